@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(Poynting VERSION 0.1.0 LANGUAGES C CXX)
+
+option(POYNTING_TESTS "Build the tests" OFF)
+option(POYNTING_WERROR "Treat compiler warnings as errors" OFF)
+set(POYNTING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+# Each layer may use only those before it.
+add_subdirectory(autodiff)
+add_subdirectory(data)
+
+if(POYNTING_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+poynting_layer(autodiff src/array.cpp src/tape.cpp src/tensor.cpp)

@@ -1,0 +1,1 @@
+#include <poynting/data/error.h>
