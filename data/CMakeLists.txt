@@ -1,2 +1,2 @@
-poynting_layer(data src/error.cpp)
+poynting_layer(data src/files.cpp src/text.cpp)
 target_link_libraries(poynting_data PUBLIC poynting_autodiff)

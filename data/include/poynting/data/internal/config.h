@@ -1,0 +1,87 @@
+// Reads a YAML config. Every value that is read, defaults included, is noted, so that the config
+// can be written out again fully resolved. Every fault is an InputError that names file, line and
+// key: "pulse.yaml:4: problem.domain.duration is 0, which must be above 0".
+#pragma once
+
+#include <poynting/data/internal/units.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace poynting::data {
+
+/// The values that a number may take, in SI units. NaN and infinities are always refused.
+struct Bounds {
+  double min = -std::numeric_limits<double>::max();
+  double max = std::numeric_limits<double>::max();
+  bool excludes_min = false;
+};
+inline constexpr Bounds positive{.min = 0, .excludes_min = true};
+
+/// A place in a config, such as `problem.sources[0].sigma`, whether or not the user wrote it.
+/// Each reader returns `fallback` when the value is absent, and without one reports it as missing.
+class Setting {
+ public:
+  [[nodiscard]] bool given() const;
+  [[nodiscard]] bool is_map() const;
+  [[nodiscard]] bool is_list() const;
+
+  /// An entry of this map; absent if this map is.
+  Setting operator[](std::string_view key) const;
+  /// Refuses any other key in this map, suggesting the nearest. Call it before reading entries.
+  void allow_keys(const std::vector<std::string_view>& keys) const;
+  /// The items of this list; none if it is absent.
+  [[nodiscard]] std::vector<Setting> items(std::size_t max_count) const;
+
+  double number(Dimension dimension, Bounds bounds = {}, std::optional<double> fallback = {}) const;
+  /// A list of exactly `count` numbers.
+  std::vector<double> numbers(std::size_t count, Dimension dimension, Bounds bounds = {},
+                              std::optional<std::vector<double>> fallback = {}) const;
+  /// A whole number, however it is written: 1000, 1000.0, 1e3.
+  std::int64_t integer(std::int64_t min, std::int64_t max,
+                       std::optional<std::int64_t> fallback = {}) const;
+  bool flag(std::optional<bool> fallback = {}) const;
+  /// The index of one of `names`, which is matched in any letter case.
+  std::size_t choice(const std::vector<std::string_view>& names,
+                     std::optional<std::size_t> fallback = {}) const;
+  /// Whether the value is `name` in any letter case. It does not count as reading it.
+  [[nodiscard]] bool is(std::string_view name) const;
+  /// An absolute path. One in a file is relative to that file; one from --set, to the working
+  /// directory.
+  std::filesystem::path path() const;
+
+  /// Throws "<file>:<line>: <key> <complaint>".
+  [[noreturn]] void fail(std::string_view complaint) const;
+};
+
+class Config {
+ public:
+  /// Each override is "key.path=value", where the value is YAML and an item of a list is
+  /// `sources[0]` or `sources.0`. The value `null` removes the key.
+  static Config load(const std::filesystem::path& file, const std::vector<std::string>& overrides);
+  /// As `load`, for text that messages call `name` and whose paths are relative to `directory`.
+  static Config parse(std::string_view text, std::string name,
+                      const std::filesystem::path& directory,
+                      const std::vector<std::string>& overrides);
+
+  [[nodiscard]] Setting root() const;
+  /// YAML of everything read so far, in reading order and SI units. Reading it back gives the same
+  /// values bit for bit, and configs that mean the same give the same text.
+  [[nodiscard]] std::string resolved() const;
+};
+
+/// A value in which two resolved configs differ. An absent value reads "absent".
+struct Difference {
+  std::string key;
+  std::string before;
+  std::string after;
+};
+std::vector<Difference> differences(std::string_view before, std::string_view after);
+
+}  // namespace poynting::data

@@ -1,0 +1,43 @@
+// PNG figures with axes, labels and colour bars. Files are written atomically.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace poynting::data {
+
+/// Ticks get the SI prefix that suits the range: {"x", "m"} over 1e-6 reads "x (µm)".
+struct Quantity {
+  std::string name;
+  std::string unit;
+};
+
+/// Values at the centres of a grid of equal cells, drawn with equal scales on both axes.
+struct Heatmap {
+  std::string title;
+  Quantity x, y, value;
+  double x_min = 0, x_max = 1, y_min = 0, y_max = 1;
+  std::int64_t x_count = 0, y_count = 0;
+  /// [x_count, y_count], with y running fastest. NaN is drawn grey.
+  std::vector<double> values;
+  /// The colours span ±limit, and the bar shows arrows where values go beyond it.
+  double limit = 1;
+};
+
+/// A grid of heatmaps, `columns` across.
+void write_heatmaps(const std::filesystem::path& file, const std::string& title,
+                    const std::vector<Heatmap>& panels, int columns);
+
+struct Curve {
+  std::string label;
+  std::vector<double> x, y;
+};
+
+/// Curves over a logarithmic y axis, with a legend. Points that are not positive are left out.
+void write_log_curves(const std::filesystem::path& file, const std::string& title,
+                      const std::string& x_label, const std::string& y_label,
+                      const std::vector<Curve>& curves);
+
+}  // namespace poynting::data

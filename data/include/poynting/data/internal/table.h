@@ -1,0 +1,26 @@
+// Arrays of numbers in .npy, .csv and .h5 files; the extension picks the format.
+#pragma once
+
+#include <poynting/autodiff/tensor.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace poynting::data {
+
+/// An array of any shape, as float64. Throws InputError, also for NaN or infinity.
+Tensor read_array(const std::filesystem::path& file);
+
+/// Rows of these columns, as float64 [rows, columns]. A CSV header that names the columns may give
+/// them in any order. Throws InputError.
+Tensor read_table(const std::filesystem::path& file, const std::vector<std::string>& columns);
+
+/// Throws InputError unless `write_table` knows the extension and the folder exists.
+void check_table_destination(const std::filesystem::path& file);
+
+/// Writes a [rows, columns] tensor atomically, keeping every bit of its precision.
+void write_table(const std::filesystem::path& file, const Tensor& rows,
+                 const std::vector<std::string>& columns);
+
+}  // namespace poynting::data

@@ -1,1 +1,0 @@
-#include <poynting/data/error.h>

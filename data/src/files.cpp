@@ -1,0 +1,80 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poynting/data/error.h>
+#include <poynting/data/internal/files.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+namespace poynting::data {
+namespace {
+
+class Descriptor {
+ public:
+  Descriptor(const std::filesystem::path& path, int flags)
+      : number_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (is_open()) ::close(number_);
+  }
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+std::string system_reason() { return std::generic_category().message(errno); }
+
+bool write_all(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(file.number(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string read_bytes(const std::filesystem::path& file, std::int64_t max_bytes) {
+  const auto refuse = [&](std::string_view reason) {
+    return InputError(fmt::format("{}: cannot be read: {}", file.string(), reason));
+  };
+  const std::string too_large = fmt::format("it is larger than the limit of {} bytes", max_bytes);
+  const Descriptor input(file, O_RDONLY);
+  if (!input.is_open()) throw refuse(system_reason());
+  std::string bytes;
+  std::error_code has_no_size;  // A pipe has none, and is read until it ends or passes the limit.
+  if (const auto size = std::filesystem::file_size(file, has_no_size); !has_no_size) {
+    if (size > static_cast<std::uintmax_t>(max_bytes)) throw refuse(too_large);
+    bytes.reserve(size);
+  }
+  std::array<char, 1 << 16> block{};
+  while (const ssize_t count = ::read(input.number(), block.data(), block.size())) {
+    if (count < 0 && errno != EINTR) throw refuse(system_reason());
+    if (count > 0) bytes.append(block.data(), count);
+    if (std::ssize(bytes) > max_bytes) throw refuse(too_large);
+  }
+  return bytes;
+}
+
+void write_atomically(const std::filesystem::path& file, std::string_view bytes) {
+  // The name is fixed, so that what a killed process left is replaced by the next write.
+  const std::filesystem::path partial = file.string() + ".partial";
+  const Descriptor output(partial, O_WRONLY | O_CREAT | O_TRUNC);
+  if (!output.is_open() || !write_all(output, bytes) || ::fsync(output.number()) != 0 ||
+      ::rename(partial.c_str(), file.c_str()) != 0) {
+    const std::string reason = system_reason();
+    ::unlink(partial.c_str());
+    throw RunError(fmt::format("{}: cannot be written: {}", file.string(), reason));
+  }
+  // Makes the new name durable. Some file systems refuse, and the file is whole either way.
+  const Descriptor folder(file.has_parent_path() ? file.parent_path() : ".", O_RDONLY);
+  if (folder.is_open()) ::fsync(folder.number());
+}
+
+}  // namespace poynting::data
