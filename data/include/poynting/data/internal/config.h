@@ -16,6 +16,8 @@
 
 namespace poynting::data {
 
+struct ConfigState;
+
 /// The values that a number may take, in SI units. NaN and infinities are always refused.
 struct Bounds {
   double min = -std::numeric_limits<double>::max();
@@ -28,6 +30,7 @@ inline constexpr Bounds positive{.min = 0, .excludes_min = true};
 /// Each reader returns `fallback` when the value is absent, and without one reports it as missing.
 class Setting {
  public:
+  /// True also for a key with no value, so that reading it as a number or choice reports that.
   [[nodiscard]] bool given() const;
   [[nodiscard]] bool is_map() const;
   [[nodiscard]] bool is_list() const;
@@ -58,6 +61,22 @@ class Setting {
 
   /// Throws "<file>:<line>: <key> <complaint>".
   [[noreturn]] void fail(std::string_view complaint) const;
+
+ private:
+  friend class Config;
+  struct Place;
+
+  Setting(std::shared_ptr<ConfigState> state, std::shared_ptr<const Place> place);
+  /// The scalar here; nothing if it is absent and `has_fallback`. `wanted` is, say, "a number".
+  [[nodiscard]] std::optional<std::string_view> scalar(std::string_view wanted,
+                                                       bool has_fallback) const;
+  [[noreturn]] void refuse(std::string_view wanted) const;
+  void require_section() const;
+  [[nodiscard]] Setting item(std::size_t index) const;
+  void note(std::string yaml) const;
+
+  std::shared_ptr<ConfigState> state_;
+  std::shared_ptr<const Place> place_;
 };
 
 class Config {
@@ -74,6 +93,11 @@ class Config {
   /// YAML of everything read so far, in reading order and SI units. Reading it back gives the same
   /// values bit for bit, and configs that mean the same give the same text.
   [[nodiscard]] std::string resolved() const;
+
+ private:
+  explicit Config(std::shared_ptr<ConfigState> state);
+
+  std::shared_ptr<ConfigState> state_;
 };
 
 /// A value in which two resolved configs differ. An absent value reads "absent".

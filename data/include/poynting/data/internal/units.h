@@ -1,9 +1,22 @@
+// Numbers as people write them, with or without a unit. Nothing here depends on the locale.
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 namespace poynting::data {
 
 enum class Dimension : std::uint8_t { none, length, time, frequency };
+
+/// The double nearest to the value in SI units, so that "4 ns" is exactly 4e-9; never -0. Throws
+/// an InputError that reads on from the name of the value: `is "4 nm", which is a length ...`.
+double parse_quantity(std::string_view text, Dimension dimension);
+/// A whole number, exactly, however it is written: 1000, 1000.0, 1e3. Throws as `parse_quantity`.
+std::int64_t parse_integer(std::string_view text);
+
+/// The shortest digits that read back as this finite value, in a form that YAML 1.1 too takes for
+/// a float: 1.0, 4.0e-09.
+std::string number_text(double value);
 
 }  // namespace poynting::data
