@@ -9,7 +9,8 @@
 namespace poynting::data {
 
 /// The file as UTF-8 with "\n" line ends, whether it was saved as UTF-8 (with or without a
-/// byte-order mark), UTF-16 or Windows-1252, with LF, CRLF or CR. Throws InputError as `read_bytes`.
+/// byte-order mark), UTF-16 or Windows-1252, with LF, CRLF or CR. Throws InputError as
+/// `read_bytes`.
 std::string read_text(const std::filesystem::path& file, std::int64_t max_bytes);
 
 std::string lower_case(std::string_view text);

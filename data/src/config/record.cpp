@@ -1,4 +1,4 @@
-#include "config_record.h"
+#include "config/record.h"
 
 #include <fmt/format.h>
 #include <poynting/data/internal/text.h>

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config_advice.h"
-#include "config_record.h"
-#include "config_tree.h"
+#include "config/advice.h"
+#include "config/record.h"
+#include "config/tree.h"
 
 namespace poynting::data {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "config_tree.h"
+#include "config/tree.h"
 
 namespace poynting::data {
 

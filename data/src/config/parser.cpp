@@ -10,8 +10,8 @@
 #include <sstream>
 #include <utility>
 
-#include "config_advice.h"
-#include "config_tree.h"
+#include "config/advice.h"
+#include "config/tree.h"
 
 namespace poynting::data {
 namespace {

@@ -1,4 +1,4 @@
-#include "config_advice.h"
+#include "config/advice.h"
 
 #include <fmt/format.h>
 #include <poynting/data/internal/text.h>
@@ -9,7 +9,7 @@
 #include <numeric>
 #include <utility>
 
-#include "config_tree.h"
+#include "config/tree.h"
 
 namespace poynting::data {
 namespace {

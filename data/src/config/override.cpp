@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "config_tree.h"
+#include "config/tree.h"
 
 namespace poynting::data {
 namespace {

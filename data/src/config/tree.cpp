@@ -1,4 +1,4 @@
-#include "config_tree.h"
+#include "config/tree.h"
 
 #include <fmt/format.h>
 #include <poynting/data/error.h>

@@ -1,0 +1,212 @@
+#include <fmt/format.h>
+#include <poynting/data/error.h>
+#include <poynting/data/internal/files.h>
+#include <poynting/data/internal/hdf5.h>
+#include <poynting/data/internal/text.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "hdf5/library.h"
+#include "size_limit.h"
+
+namespace poynting::data {
+namespace {
+
+using hdf5::checked;
+using hdf5::Handle;
+
+/// A sound file holds something that cannot be read.
+class Unsupported : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A dataset or an attribute whose values are yet to be read.
+class Stored {
+ public:
+  explicit Stored(Handle object)
+      : object_(std::move(object)),
+        is_attribute_(H5Iget_type(object_) == H5I_ATTR),
+        type_(is_attribute_ ? H5Aget_type(object_) : H5Dget_type(object_)),
+        kind_(checked(H5Tget_class(type_))) {
+    const Handle space(is_attribute_ ? H5Aget_space(object_) : H5Dget_space(object_));
+    extents_.resize(checked(H5Sget_simple_extent_ndims(space)));
+    checked(H5Sget_simple_extent_dims(space, extents_.data(), nullptr));
+    const bool is_single = bounded_bytes(extents_, 1) == 1;
+    const bool is_number = kind_ == H5T_FLOAT || kind_ == H5T_INTEGER;
+    is_wanted_ = H5Sget_simple_extent_type(space) != H5S_NULL &&
+                 (is_number ? is_single || !is_attribute_ : is_single && kind_ == H5T_STRING);
+  }
+
+  [[nodiscard]] bool is_wanted() const { return is_wanted_; }
+  [[nodiscard]] std::int64_t unpacked_bytes() const {
+    if (kind_ == H5T_STRING) return bounded_bytes(extents_, H5Tget_size(type_));
+    return bounded_bytes(extents_, is_float32() ? 4 : 8);
+  }
+
+  [[nodiscard]] Hdf5Attribute as_attribute() const {
+    if (kind_ == H5T_STRING) return text();
+    if (kind_ == H5T_INTEGER) return integers().front();
+    return numbers<double>(H5T_NATIVE_DOUBLE).front();
+  }
+
+  [[nodiscard]] Hdf5Dataset as_dataset() const {
+    check_storage();
+    if (kind_ == H5T_STRING) return text();
+    if (kind_ == H5T_INTEGER && extents_.size() == 1) return integers();
+    const Shape shape(extents_.begin(), extents_.end());
+    if (is_float32()) return Tensor(numbers<float>(H5T_NATIVE_FLOAT), shape);
+    return Tensor(numbers<double>(H5T_NATIVE_DOUBLE), shape);
+  }
+
+ private:
+  [[nodiscard]] bool is_float32() const { return kind_ == H5T_FLOAT && H5Tget_size(type_) <= 4; }
+
+  void check_storage() const {
+    const Handle properties(H5Dget_create_plist(object_));
+    if (H5Pget_layout(properties) == H5D_VIRTUAL || H5Pget_external_count(properties) > 0) {
+      throw Unsupported("its values are kept in other files; copy them into this one");
+    }
+    for (int i = 0; i < checked(H5Pget_nfilters(properties)); ++i) {
+      std::array<char, 64> name{};
+      const H5Z_filter_t filter = checked(H5Pget_filter2(properties, i, nullptr, nullptr, nullptr,
+                                                         name.size() - 1, name.data(), nullptr));
+      if (H5Zfilter_avail(filter) > 0) continue;
+      throw Unsupported(fmt::format("its filter {} ({}) is not installed; save it with gzip",
+                                    quoted_text(name.data()), filter));
+    }
+  }
+
+  void read(hid_t memory_type, void* values) const {
+    checked(is_attribute_ ? H5Aread(object_, memory_type, values)
+                          : H5Dread(object_, memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> numbers(hid_t memory_type) const {
+    std::vector<T> values(bounded_bytes(extents_, 1));
+    if (!values.empty()) read(memory_type, values.data());
+    return values;
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> integers() const {
+    if (H5Tget_sign(type_) != H5T_SGN_NONE) return numbers<std::int64_t>(H5T_NATIVE_INT64);
+    // Asked for signed values, the library would clamp the large ones without a word.
+    auto values = numbers<std::int64_t>(H5T_NATIVE_UINT64);
+    if (std::ranges::any_of(values, [](std::int64_t value) { return value < 0; })) {
+      throw Unsupported("it holds an integer of 2^63 or more");
+    }
+    return values;
+  }
+
+  [[nodiscard]] std::string text() const {
+    if (checked(H5Tis_variable_str(type_)) > 0) {
+      char* characters = nullptr;
+      read(type_, static_cast<void*>(&characters));
+      const std::unique_ptr<char, herr_t (*)(void*)> owner(characters, H5free_memory);
+      return characters != nullptr ? characters : "";
+    }
+    std::string result(H5Tget_size(type_), '\0');
+    read(type_, result.data());
+    const H5T_str_t padding = H5Tget_strpad(type_);
+    if (padding == H5T_STR_NULLTERM) return result.substr(0, result.find('\0'));
+    result.resize(result.find_last_not_of(padding == H5T_STR_SPACEPAD ? ' ' : '\0') + 1);
+    return result;
+  }
+
+  Handle object_;
+  bool is_attribute_;
+  Handle type_;
+  H5T_class_t kind_;
+  std::vector<hsize_t> extents_;
+  bool is_wanted_ = false;
+};
+
+/// No exception may pass through the library, which calls this.
+herr_t append_name(const char* name, void* names) noexcept {
+  try {
+    static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+    return 0;
+  } catch (const std::bad_alloc&) {
+    return -1;
+  }
+}
+
+std::vector<std::string> attribute_names(hid_t file) {
+  std::vector<std::string> names;
+  const auto visit = [](hid_t, const char* name, const H5A_info_t*, void* result) {
+    return append_name(name, result);
+  };
+  checked(H5Aiterate2(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, visit, &names));
+  return names;
+}
+
+/// The library enters each group once, so cycles end.
+std::vector<std::string> hard_link_paths(hid_t file) {
+  std::vector<std::string> paths;
+  const auto visit = [](hid_t, const char* path, const H5L_info_t* link, void* result) {
+    return link->type == H5L_TYPE_HARD ? append_name(path, result) : 0;
+  };
+  checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, visit, &paths));
+  return paths;
+}
+
+/// Keeps `place` up to date, for the message if something is thrown.
+Hdf5Contents contents_of(hid_t file, std::string& place) {
+  const auto enter = [&](std::string_view kind, const std::string& name) {
+    place = fmt::format("{} {}: ", kind, quoted_text(name));
+  };
+  // Every size is added up before any dataset is read.
+  std::vector<std::string> wanted;
+  std::int64_t total_bytes = 0;
+  const auto admit = [&](const Stored& stored) {
+    if (stored.is_wanted()) total_bytes += stored.unpacked_bytes();
+    if (total_bytes <= max_data_bytes) return stored.is_wanted();
+    throw Unsupported(fmt::format("unpacked, it takes the file beyond {}", max_data_text));
+  };
+  for (const std::string& path : hard_link_paths(file)) {
+    enter("dataset", path);
+    Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+    if (H5Iget_type(object) == H5I_DATASET && admit(Stored(std::move(object)))) {
+      wanted.push_back(path);
+    }
+  }
+  place.clear();
+  Hdf5Contents contents;
+  for (const std::string& name : attribute_names(file)) {
+    enter("attribute", name);
+    const Stored stored(Handle(H5Aopen(file, name.c_str(), H5P_DEFAULT)));
+    if (admit(stored)) contents.attributes.emplace(name, stored.as_attribute());
+  }
+  for (const std::string& path : wanted) {
+    enter("dataset", path);
+    const Stored stored(Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT)));
+    contents.datasets.emplace(path, stored.as_dataset());
+  }
+  return contents;
+}
+
+}  // namespace
+
+Hdf5Contents read_hdf5(const std::filesystem::path& file) {
+  std::string image = read_bytes(file, max_data_bytes);
+  const std::optional<std::uint64_t> size = hdf5::declared_size(image);
+  if (!size) throw InputError(fmt::format("{}: is not an HDF5 file", file.string()));
+  if (*size > image.size()) {
+    throw InputError(fmt::format("{}: is truncated: it has {} bytes and needs at least {}",
+                                 file.string(), image.size(), *size));
+  }
+  std::string place;
+  const hdf5::ExclusiveUse library;
+  try {
+    return contents_of(hdf5::open_in_memory(image), place);
+  } catch (const hdf5::Failure& failure) {
+    throw InputError(fmt::format("{}: is damaged: {}{}", file.string(), place, failure.what()));
+  } catch (const Unsupported& cause) {
+    throw InputError(fmt::format("{}: {}{}", file.string(), place, cause.what()));
+  }
+}
+
+}  // namespace poynting::data

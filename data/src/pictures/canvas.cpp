@@ -1,0 +1,82 @@
+#include "pictures/canvas.h"
+
+#include <fmt/format.h>
+#include <png.h>
+#include <poynting/data/error.h>
+#include <poynting/data/internal/files.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pictures/font.h"
+
+namespace poynting::data {
+
+Canvas::Canvas(int width, int height)
+    : width_(width), height_(height), pixels_(3 * width * height, 255) {}
+
+void Canvas::blend(int x, int y, Colour colour, double opacity) {
+  if (x < 0 || x >= width_ || y < 0 || y >= height_) return;
+  for (int channel = 0; channel < 3; ++channel) {
+    std::uint8_t& value = pixels_[3 * (y * width_ + x) + channel];
+    value = static_cast<std::uint8_t>(std::lround(value + opacity * (colour[channel] - value)));
+  }
+}
+
+void Canvas::fill(const Box& box, Colour colour) {
+  for (int y = box.top; y < box.bottom(); ++y) {
+    for (int x = box.left; x < box.right(); ++x) blend(x, y, colour);
+  }
+}
+
+void Canvas::frame(const Box& box) {
+  for (const int y : {box.top - 1, box.bottom()}) fill({box.left - 1, y, box.width + 2, 1}, ink);
+  for (const int x : {box.left - 1, box.right()}) fill({x, box.top, 1, box.height}, ink);
+}
+
+void Canvas::line(double x0, double y0, double x1, double y1, double thickness, Colour colour) {
+  const auto pixel = [](double at, int count) {
+    return static_cast<int>(std::clamp<double>(at, 0, count - 1));
+  };
+  const double dx = x1 - x0;
+  const double dy = y1 - y0;
+  const double squared_length = std::max(dx * dx + dy * dy, 1e-12);
+  for (int y = pixel(std::min(y0, y1) - thickness, height_);
+       y <= pixel(std::max(y0, y1) + thickness, height_); ++y) {
+    for (int x = pixel(std::min(x0, x1) - thickness, width_);
+         x <= pixel(std::max(x0, x1) + thickness, width_); ++x) {
+      const double from_x = x + 0.5 - x0;
+      const double from_y = y + 0.5 - y0;
+      const double along = std::clamp((from_x * dx + from_y * dy) / squared_length, 0.0, 1.0);
+      const double distance = std::hypot(from_x - along * dx, from_y - along * dy);
+      blend(x, y, colour, std::clamp((thickness + 1) / 2 - distance, 0.0, 1.0));
+    }
+  }
+}
+
+void Canvas::text(double x, double y, std::string_view utf8, const TextStyle& style) {
+  const TextImage image = typeset(utf8, style.size);
+  const auto start = static_cast<int>(style.anchor * image.width);
+  for (int i = 0; i < std::ssize(image.coverage); ++i) {
+    const int along = i % image.width - start;
+    const int across = i / image.width - image.middle;
+    blend(static_cast<int>(x) + (style.is_upright ? across : along),
+          static_cast<int>(y) + (style.is_upright ? -along : across), ink,
+          image.coverage[i] / 255.0);
+  }
+}
+
+void Canvas::write_png(const std::filesystem::path& file) const {
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(width_),
+                  .height = static_cast<png_uint_32>(height_),
+                  .format = PNG_FORMAT_RGB};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0, nullptr) == 0) {
+    throw RunError(fmt::format("{}: cannot be written: {}", file.string(), image.message));
+  }
+  write_atomically(file, std::string_view(bytes).substr(0, size));
+}
+
+}  // namespace poynting::data

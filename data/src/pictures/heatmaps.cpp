@@ -1,0 +1,106 @@
+#include <poynting/data/internal/pictures.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "pictures/axis.h"
+
+namespace poynting::data {
+namespace {
+
+constexpr int title_room = 40;
+constexpr int panel_title_room = 30;
+constexpr int bar_gap = 12;
+constexpr int bar_width = 13;
+constexpr int arrow_length = 9;
+constexpr Colour unknown_colour{170, 170, 170};
+
+/// Blue through white to red, for a share from -1 to 1.
+Colour diverging_colour(double share) {
+  constexpr std::array<Colour, 5> stops{
+      {{18, 52, 120}, {80, 150, 205}, {250, 250, 250}, {232, 125, 90}, {128, 10, 35}}};
+  if (std::isnan(share)) return unknown_colour;
+  const double position = 2 * (std::clamp(share, -1.0, 1.0) + 1);
+  const int below = std::min(static_cast<int>(position), 3);
+  Colour colour{};
+  for (int c = 0; c < 3; ++c) {
+    colour[c] = static_cast<std::uint8_t>(
+        std::lround(std::lerp(stops[below][c], stops[below + 1][c], position - below)));
+  }
+  return colour;
+}
+
+/// A field that is zero throughout is drawn on a scale of 1.
+double limit_of(const Heatmap& map) { return map.limit > 1e-300 ? map.limit : 1; }
+
+/// The width and height of the image. Only a very thin domain is stretched.
+Box size_of(const Heatmap& map) {
+  const double aspect = std::clamp((map.x_max - map.x_min) / (map.y_max - map.y_min), 0.25, 4.0);
+  const double height = 260 / std::sqrt(aspect);
+  return {0, 0, static_cast<int>(height * aspect), static_cast<int>(height)};
+}
+
+void draw_colour_bar(Canvas& canvas, const Box& beside, const Heatmap& map) {
+  const double limit = limit_of(map);
+  const Box bar{beside.right() + bar_gap, beside.top + arrow_length, bar_width,
+                beside.height - 2 * arrow_length};
+  for (int row = 0; row < bar.height; ++row) {
+    canvas.fill({bar.left, bar.top + row, bar.width, 1},
+                diverging_colour(1 - (2.0 * row + 1) / bar.height));
+  }
+  canvas.frame(bar);
+  for (const int sign : {1, -1}) {
+    if (std::ranges::none_of(map.values, [&](double value) { return sign * value > limit; })) {
+      continue;
+    }
+    for (int i = 0; i < arrow_length; ++i) {
+      const int inset = i * bar.width / (2 * arrow_length);
+      canvas.fill({bar.left + inset, sign > 0 ? bar.top - 2 - i : bar.bottom() + 1 + i,
+                   bar.width - 2 * inset, 1},
+                  diverging_colour(sign));
+    }
+  }
+  draw_axis(canvas, bar, Side::right, linear_axis(map.value, -limit, limit, 3 * bar.height / 2));
+}
+
+void draw_panel(Canvas& canvas, const Box& box, const Heatmap& map) {
+  for (int x = 0; x < box.width; ++x) {
+    const std::int64_t i = (2 * x + 1) * map.x_count / (2 * box.width);
+    for (int y = 0; y < box.height; ++y) {
+      const std::int64_t j = (2 * y + 1) * map.y_count / (2 * box.height);
+      canvas.blend(box.left + x, box.bottom() - 1 - y,
+                   diverging_colour(map.values.at(i * map.y_count + j) / limit_of(map)));
+    }
+  }
+  canvas.frame(box);
+  canvas.text(box.left + box.width / 2.0, box.top - 14, map.title, {.size = 16});
+  draw_axis(canvas, box, Side::bottom, linear_axis(map.x, map.x_min, map.x_max, box.width));
+  draw_axis(canvas, box, Side::left, linear_axis(map.y, map.y_min, map.y_max, box.height));
+  draw_colour_bar(canvas, box, map);
+}
+
+}  // namespace
+
+void write_heatmaps(const std::filesystem::path& file, const std::string& title,
+                    const std::vector<Heatmap>& panels, int columns) {
+  int cell_width = 0;
+  int cell_height = 0;
+  for (const Heatmap& map : panels) {
+    cell_width = std::max(cell_width, size_of(map).width);
+    cell_height = std::max(cell_height, size_of(map).height);
+  }
+  cell_width += 2 * side_axis_room + bar_gap + bar_width + 12;
+  cell_height += panel_title_room + bottom_axis_room;
+  const int count = static_cast<int>(panels.size());
+  Canvas canvas(columns * cell_width, title_room + (count + columns - 1) / columns * cell_height);
+  canvas.text(columns * cell_width / 2.0, title_room / 2.0, title, {.size = 20});
+  for (int i = 0; i < count; ++i) {
+    Box box = size_of(panels[i]);
+    box.left = i % columns * cell_width + side_axis_room;
+    box.top = title_room + i / columns * cell_height + panel_title_room;
+    draw_panel(canvas, box, panels[i]);
+  }
+  canvas.write_png(file);
+}
+
+}  // namespace poynting::data

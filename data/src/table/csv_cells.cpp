@@ -1,0 +1,157 @@
+#include "table/csv_cells.h"
+
+#include <fmt/format.h>
+#include <poynting/data/error.h>
+#include <poynting/data/internal/text.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace poynting::data::csv {
+namespace {
+
+constexpr auto nowhere = std::string_view::npos;
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+void skip_blanks(std::string_view& text, char delimiter) {
+  while (!text.empty() && is_blank(text[0]) && (text[0] != delimiter || delimiter == blanks)) {
+    text.remove_prefix(1);
+  }
+}
+
+/// Takes the text up to the next delimiter or line end.
+std::string_view take_plain(std::string_view& text, char delimiter) {
+  const auto ends_cell = [&](char c) {
+    return c == '\n' || c == delimiter || (delimiter == blanks && c == '\t');
+  };
+  const std::string_view cell(text.begin(), std::ranges::find_if(text, ends_cell));
+  text.remove_prefix(cell.size());
+  return trimmed(cell);
+}
+
+/// Takes a cell in quotes, inside which a doubled quote does not close it.
+std::optional<std::string_view> take_quoted(std::string_view& text) {
+  std::size_t end = text.find('"', 1);
+  while (end != nowhere && text.substr(end).starts_with("\"\"")) end = text.find('"', end + 2);
+  if (end == nowhere) return std::nullopt;
+  const std::string_view cell = text.substr(1, end - 1);
+  text.remove_prefix(end + 1);
+  return cell;
+}
+
+/// The spelling that std::from_chars takes.
+std::string plain_spelling(std::string_view cell) {
+  constexpr std::array<std::string_view, 2> minus_signs{"\u2212", "\u2013"};
+  std::string text;
+  while (!cell.empty()) {
+    if (std::ranges::any_of(minus_signs, [&](auto sign) { return cell.starts_with(sign); })) {
+      text += '-';
+      cell.remove_prefix(minus_signs[0].size());
+      continue;
+    }
+    const char c = cell[0];
+    text += c == ',' ? '.' : c == 'D' || c == 'd' ? 'e' : c;
+    cell.remove_prefix(1);
+  }
+  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
+  return text;
+}
+
+std::optional<Number> parse_plain(std::string_view text) {
+  Number number;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number.value);
+  if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
+  if (error == std::errc::result_out_of_range) number.value = HUGE_VAL;
+  if (text.starts_with('-')) text.remove_prefix(1);
+  const std::size_t mark = text.find('.');
+  if (mark == nowhere) return number;
+  number.decimal_mark = '.';
+  number.may_be_grouped = mark >= 1 && mark <= 3 && text[0] != '0' && text.size() == mark + 4 &&
+                          text.find_first_of("eE") == nowhere;
+  return number;
+}
+
+}  // namespace
+
+void Cursor::skip_line() {
+  rest.remove_prefix(std::min(this_line().size() + 1, rest.size()));
+  ++line;
+}
+
+bool Cursor::read_row(char delimiter, Cells& cells) {
+  cells.clear();
+  while (true) {
+    skip_blanks(rest, delimiter);
+    if (rest.starts_with('"')) {
+      const std::optional<std::string_view> cell = take_quoted(rest);
+      if (!cell || !take_plain(rest, delimiter).empty()) return false;
+      line += std::ranges::count(*cell, '\n');
+      cells.push_back(trimmed(*cell));
+    } else {
+      const std::string_view cell = take_plain(rest, delimiter);
+      // After a number, # starts a comment. Elsewhere it may be part of a label.
+      if (const std::size_t hash = cell.find('#'); hash != nowhere) {
+        const std::string_view before = trimmed(cell.substr(0, hash));
+        const bool stands_apart = hash > 0 && is_blank(cell[hash - 1]);
+        if (stands_apart && parse_number(before)) {
+          cells.push_back(before);
+          break;
+        }
+        if (is_blank(delimiter) && !cells.empty() && (cell == "#" || cell.starts_with("# "))) break;
+      }
+      if (!cell.empty() || delimiter != blanks) cells.push_back(cell);
+    }
+    if (rest.empty() || rest[0] == '\n') break;
+    rest.remove_prefix(1);
+  }
+  skip_line();
+  return true;
+}
+
+void refuse(const std::string& file, std::int64_t line, std::string_view cause) {
+  throw InputError(fmt::format("{}:{}: {}", file, line, cause));
+}
+
+Cells cells_of(std::string_view line, char delimiter) {
+  Cells cells;
+  if (!Cursor{line}.read_row(delimiter, cells)) return {trimmed(line)};
+  cells.resize(filled_width(cells));
+  return cells;
+}
+
+std::size_t filled_width(const Cells& cells) {
+  std::size_t width = cells.size();
+  while (width > 0 && cells[width - 1].empty()) --width;
+  return width;
+}
+
+bool is_empty_row(std::string_view line) {
+  // DOS programs end a file with \x1A.
+  return trimmed(line).find_first_not_of(" \t,;|\"\x1A") == nowhere;
+}
+
+bool is_comment(std::string_view line) {
+  constexpr std::array<std::string_view, 7> spreadsheet_errors{
+      "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+  line = trimmed(line);
+  if (!line.starts_with('#')) return false;
+  // Other languages have other names, such as #NV and #WERT!, and a narrow column shows ####.
+  const std::size_t end = line.find_first_not_of("#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
+  if (end != nowhere && end >= 3 && std::string_view(",;\t").find(line[end]) != nowhere) {
+    const Cells cells = cells_of(line, line[end]);
+    if (cells.size() > 1 && parse_number(cells[1])) return false;
+  }
+  return std::ranges::none_of(spreadsheet_errors, [&](auto e) { return line.starts_with(e); });
+}
+
+std::optional<Number> parse_number(std::string_view cell) {
+  if (const std::optional<Number> number = parse_plain(cell)) return number;
+  std::optional<Number> number = parse_plain(plain_spelling(cell));
+  if (number && cell.find(',') != nowhere) number->decimal_mark = ',';
+  return number;
+}
+
+}  // namespace poynting::data::csv

@@ -1,0 +1,17 @@
+// NumPy's .npy format, as the module numpy.lib.format describes it.
+#pragma once
+
+#include <poynting/autodiff/tensor.h>
+
+#include <string>
+#include <string_view>
+
+namespace poynting::data {
+
+/// Floats or integers as float64. Throws InputError, with `file` at the start of the message.
+Tensor parse_npy(std::string_view bytes, const std::string& file);
+
+/// The bytes that numpy.save would write.
+std::string format_npy(const Tensor& array);
+
+}  // namespace poynting::data

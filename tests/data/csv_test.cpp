@@ -1,0 +1,136 @@
+#include "table/csv.h"
+
+#include <poynting/data/internal/table.h>
+
+#include "samples.h"
+#include "support/scratch.h"
+
+namespace poynting::data {
+namespace {
+
+using testing::complaint_of;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Tensor table_of(const std::string& text,
+                const std::vector<std::string>& columns = {"x", "y", "t"}) {
+  const testing::ScratchFolder folder;
+  return read_table(folder.write("a.csv", text), columns);
+}
+
+void expect_same_rows(std::initializer_list<const char*> texts) {
+  for (const char* text : texts) {
+    const auto read = [&] {
+      EXPECT_THAT(table_of(text).values(), ElementsAre(1.5, -2, 3, 4, 5, 6)) << text;
+    };
+    EXPECT_EQ(complaint_of(read), "(no error)") << text;
+  }
+}
+
+void expect_complaints(std::initializer_list<std::pair<const char*, const char*>> cases) {
+  for (const auto& sample : cases) {
+    EXPECT_THAT(complaint_of([&] { table_of(sample.first); }), HasSubstr(sample.second))
+        << sample.first;
+  }
+}
+
+TEST(Csv, FindsTheDelimiter) {
+  expect_same_rows({"1.5,-2,3\n4,5,6", "1.5;-2;3\n4;5;6\n", "1.5\t-2\t3\n4\t5\t6\n",
+                    "  1.5  -2 3\n 4 5\t6 \n", "1.5, -2,\t3\n4 , 5 , 6\n", "1.5|-2|3\n4|5|6\n",
+                    "sep=;\n1.5;-2;3\n4;5;6\n", "1.5,-2,3,\n4,5,6,,\n",
+                    "x, y, t\n1.5 -2 3\n4 5 6\n"});
+}
+
+TEST(Csv, ReadsNumbersAsSpreadsheetsAndFortranSpellThem) {
+  expect_same_rows({"1,5;-2;3\n4;5;6\n", "1,5\t-2\t3\n4\t5\t6\n", "1,5 -2 3\n4 5 6\n",
+                    "\"1,5\",\"-2\",\"3\"\n4,5,6\n", "+1.5,\u22122,3.\n.4E1,0.5D+01,6\u00A0\n",
+                    "1,500;-2,000;3,000\n4;5;6\n"});
+  EXPECT_THAT(table_of("t\n0,5\n1\n", {"t"}).values(), ElementsAre(0.5, 1));
+}
+
+TEST(Csv, ReadsWindowsEncodings) {
+  expect_same_rows({"\xEF\xBB\xBFx,y,t\r\n1.5,-2,3\r\n4,5,6\r\n\x1A"});
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : std::string("x\ty\tt\r\n1\t2\t3\r\n")) utf16 += {c, '\0'};
+  EXPECT_THAT(table_of(utf16).values(), ElementsAre(1, 2, 3));
+}
+
+TEST(Csv, PassesOverTitlesCommentsAndEmptyRows) {
+  expect_same_rows({"Probes, run 3\nDate:,2024-01-02,\n,,\nx,y,t\n1.5,-2,3\n\n,,\n4,5,6\n\"\",,\n",
+                    "Probe points 2024\n\n1.5,-2,3\n4,5,6\n",
+                    "Values of t y x\nx,y,t\n1.5,-2,3\n4,5,6\n",
+                    "# note\n1.5,-2,3 # first; a, b\n# 7,8,9\n4,5,6\n",
+                    "# x and y at time t\n1.5 -2 3 # first\n4 5 6\n"});
+}
+
+TEST(Csv, PicksColumnsByTheirHeadings) {
+  expect_same_rows({"T,X,y\n3,1.5,-2\n6,4,5\n", ",x,y,t\n0,1.5,-2,3\n1,4,5,6\n",
+                    "\tx\ty\tt\n0\t1.5\t-2\t3\n1\t4\t5\t6\n", "# t y x\n3,-2,1.5\n6,5,4\n",
+                    "\"x (m)\";y/m;t [s];z (mm)\n1,5;-2;3;\n4;5;6;7\n",
+                    "# t [s] x (m) y / m\n3 1.5 -2\n6 4 5\n",
+                    "note,x,y,t\n\"a, \"\"b\"\"\nc\",1.5,-2,3\nprobe #2,4,5,6\n"});
+}
+
+TEST(Csv, RefusesHeadingsThatItWouldMisread) {
+  expect_complaints({{"x (mm),y,t\n1,2,3\n", "a.csv:1: column \"x\" has the unit \"mm\""},
+                     {"# x y t [ns]\n1 2 3\n", "a.csv:1: column \"t\" has the unit \"ns\""},
+                     {"x,y,time\n1,2,3\n", "a.csv:1: the header \"x,y,time\" has no column \"t\""},
+                     {"x_mm,y_mm,t_ns\n1,2,3\n", "has no column \"x\""},
+                     {"x,y,t,X\n1,2,3,4\n", "names column \"x\" twice"},
+                     {"# columns: t y x\n1 2 3\n", "a.csv:1: the comment names x, y, t"}});
+}
+
+TEST(Csv, NeverTakesABadRowForATitleOrAComment) {
+  expect_complaints({{"1,2,3x\n4,5,6\n", "a.csv:1: column t is \"3x\", which is not a number"},
+                     {"O.1,2x,abc\n4,5,6\n", "a.csv:1: "},
+                     {"l 2 e\n4 5 6\n", "a.csv:1: "},
+                     {"1\n4,5,6\n", "a.csv:1: "},
+                     {"N/A,N/A,N/A\n4,5,6\n", "a.csv:1: "},
+                     {"#N/A,2,3\n4,5,6\n", "a.csv:1: column x is \"#N/A\""},
+                     {"x;y;t\n#NV;2;3\n4;5;6\n", "a.csv:2: column x"},
+                     {"x,y,t\na,b,c\n4,5,6\n", "a.csv:2: column x"},
+                     {"x,y,t\n1,2,3\nx,y,t\n4,5,6\n", "a.csv:3: column x"},
+                     {"id,x,y,t\n#1,1,2,3\n2,4,5,6\n", "a.csv:2: the line may be a row"}});
+}
+
+TEST(Csv, NamesTheLineAndTheCause) {
+  expect_complaints({{"1,2,3\n\n4,5\n", "a.csv:3: the row \"4,5\" has 2 values, but line 1 has 3"},
+                     {"x,y,t\n1,5,2,3\n", "a.csv:2: the row \"1,5,2,3\" has 4 values"},
+                     {"1,2\n", "a.csv:1: the row has 2 values, but needs 3: x, y, t"},
+                     {"1,2,3\n4,,6\n", "a.csv:2: column y is empty"},
+                     {"nan,2,3\n", "a.csv:1: column x is \"nan\", which is not a finite"},
+                     {"1,2,1e999\n", "a.csv:1: column t is \"1e999\", which is not a finite"},
+                     {"1,2,3\n\"4,5,6\n", "a.csv:2: a quoted cell is not closed"},
+                     {"x,y,t,n\n1,2,3,\"a\nb\"\n?,5,6,c\n", "a.csv:4: column x"},
+                     {"x,y,t\n", "a.csv: holds no rows"},
+                     {"", "a.csv: holds no rows"}});
+}
+
+TEST(Csv, DoesNotGuessAtThousandsSeparators) {
+  expect_complaints({{"\"1,234\",2,3\n", "a.csv:1: the comma in \"1,234\" may be"},
+                     {"1.234;2;3\n4,5;5;6\n", "a.csv:2: \"4,5\" and \"1.234\" on line 1"},
+                     {"x;y;t\n1.234,5;2;3\n", "leave out thousands separators"}});
+}
+
+TEST(Csv, AnArrayHasEveryColumnButAnUnnamedIndex) {
+  EXPECT_THAT(parse_csv("1 2\n3 4\n5 6\n", "a", {}).shape(), ElementsAre(3, 2));
+  EXPECT_THAT(parse_csv("Title\n,a,b\n0,1,2\n", "a", {}).values(), ElementsAre(1, 2));
+  EXPECT_THAT(complaint_of([] { parse_csv("a (cm),b\n1,2\n", "a", {}); }), HasSubstr("\"cm\""));
+}
+
+TEST(Csv, MutatedFilesAreReadOrRefusedInOneLine) {
+  const std::vector<std::string> columns{"x", "y", "t"};
+  std::mt19937 random(1);
+  for (const char* text : {"Title\n\"t\",x (m),y\n1.5,2,3\n4,5e1,\"6\" \n", "1,5;2;3\n# c\n4;5;6\n",
+                           "# x y t\n1 2 3\n4 5 6 # c\n", "sep=\t\n\tx\ty\tt\n0\t1\t2\t3\n"}) {
+    for (int i = 0; i < 3000; ++i) {
+      const std::string damaged = testing::mutated(text, "019.,;\t \n\"#-ex([/", random);
+      const auto as_table = [&] { EXPECT_EQ(parse_csv(damaged, "a", columns).shape()[1], 3); };
+      const auto as_array = [&] { parse_csv(damaged, "a", {}); };
+      EXPECT_THAT(complaint_of(as_table) + complaint_of(as_array), ::testing::Not(HasSubstr("\n")));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace poynting::data

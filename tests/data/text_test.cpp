@@ -1,0 +1,47 @@
+#include <poynting/data/internal/text.h>
+
+#include "support/scratch.h"
+
+namespace poynting::data {
+namespace {
+
+using namespace std::string_literals;
+using testing::complaint_of;
+using ::testing::HasSubstr;
+
+std::string text_of(const std::string& bytes) {
+  const testing::ScratchFolder folder;
+  return read_text(folder.write("a.txt", bytes), 100);
+}
+
+TEST(Text, EveryEncodingGivesUtf8) {
+  EXPECT_EQ(text_of("\xC2\xB5m"), "µm");
+  EXPECT_EQ(text_of("\xEF\xBB\xBF\xC2\xB5m"), "µm");
+  EXPECT_EQ(text_of("\xFF\xFE\xB5\0m\0"s), "µm");
+  EXPECT_EQ(text_of("\xFE\xFF\0\xB5\0m"s), "µm");
+  EXPECT_EQ(text_of("\xB5m"), "µm");
+  EXPECT_EQ(text_of(""), "");
+}
+
+TEST(Text, EveryLineEndGivesOneLineFeed) { EXPECT_EQ(text_of("a\r\nb\rc\n\r"), "a\nb\nc\n\n"); }
+
+TEST(Text, RefusesBinaryFilesAndHalfCharacters) {
+  EXPECT_THAT(complaint_of([] { text_of("a\0b"s); }), HasSubstr("a.txt: is not a text file"));
+  EXPECT_THAT(complaint_of([] { text_of("\xFF\xFEm"); }), HasSubstr("is not a text file"));
+}
+
+TEST(Text, LowerCaseChangesOnlyAsciiLetters) { EXPECT_EQ(lower_case("AZ[@Ω"), "az[@Ω"); }
+
+TEST(Text, TrimsMixedBlanksAtTheEndsOnly) {
+  EXPECT_EQ(trimmed(" \u00A0\tx y\u202F \n"), "x y");
+  EXPECT_EQ(trimmed(" \t "), "");
+}
+
+TEST(Text, QuotesOnOneLineAndShortensBetweenCharacters) {
+  EXPECT_EQ(quoted_text("a\nb"), R"("a\x0ab")");
+  const std::string start(59, 'a');
+  EXPECT_EQ(quoted_text(start + "µµµ"), '"' + start + "µ...\"");
+}
+
+}  // namespace
+}  // namespace poynting::data
