@@ -40,6 +40,13 @@ struct Array {
 
   /// Row-major, uninitialised and aligned to a cache line.
   static Array allocate(Type type);
+  /// A view of memory that belongs to the caller.
+  template <class T>
+  static Array borrow(T* first, Shape shape, Shape strides) {
+    return {{std::move(shape), sizeof(T) == 4 ? DType::float32 : DType::float64},
+            std::move(strides),
+            {std::shared_ptr<void>(), reinterpret_cast<std::byte*>(first)}};
+  }
 
   template <class T>
   [[nodiscard]] T* data() const {

@@ -56,9 +56,8 @@ Tensors recorded_history(const Tensors& outputs, std::uint64_t first_sequence) {
     const Tensors& inputs = history[next++].node().inputs;
     std::for_each(inputs.begin(), inputs.end(), visit);
   }
-  std::sort(history.begin(), history.end(), [](const Tensor& a, const Tensor& b) {
-    return a.node().sequence < b.node().sequence;
-  });
+  std::sort(history.begin(), history.end(),
+            [](const Tensor& a, const Tensor& b) { return a.node().sequence < b.node().sequence; });
   return history;
 }
 

@@ -68,8 +68,9 @@ Tensor Tensor::requiring_grad() const {
 
 Tensor full(Shape shape, double value, DType dtype) {
   Array array = Array::allocate({std::move(shape), dtype});
-  autodiff::with_scalar_type(
-      dtype, [&]<class T>(T) { std::fill_n(array.data<T>(), array.size(), static_cast<T>(value)); });
+  autodiff::with_scalar_type(dtype, [&]<class T>(T) {
+    std::fill_n(array.data<T>(), array.size(), static_cast<T>(value));
+  });
   return autodiff::constant(std::move(array));
 }
 

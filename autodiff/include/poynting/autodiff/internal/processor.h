@@ -1,0 +1,22 @@
+// Which vector instructions and how many threads the CPU back end uses.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace poynting::autodiff {
+
+/// Those of "avx512", "avx2" and "portable" that this processor can run, best first.
+std::vector<std::string> available_instruction_sets();
+
+/// The one in use: the best available, unless `use_instruction_set` chose another.
+std::string instruction_set();
+
+/// Applies to eager operations and to graphs captured afterwards. Throws std::invalid_argument for
+/// a name that is not available.
+void use_instruction_set(const std::string& name);
+
+/// The number of threads that a fused region is shared among.
+int thread_count();
+
+}  // namespace poynting::autodiff

@@ -1,0 +1,119 @@
+// Builds the table of kernels. Highway compiles this file once for each instruction set.
+#include "cpu/kernels.h"
+
+// Only AVX-512, AVX2 and the compiler's baseline are built; the bits of those two are set.
+#include <hwy/detect_compiler_arch.h>
+#if HWY_ARCH_X86
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_EMU128 | HWY_SCALAR))
+#else
+#define HWY_COMPILE_ONLY_STATIC
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#endif
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "cpu/lanes-inl.h"
+#include "cpu/matrix-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace poynting::autodiff::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr int register_count = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 32 : 16;
+
+template <class T>
+constexpr std::int64_t granule = 2 * Lanes<T>::count;
+
+template <Elementwise which, class V>
+HWY_INLINE V evaluate([[maybe_unused]] V x, [[maybe_unused]] V y, [[maybe_unused]] V z) {
+#define POYNTING_ELEMENTWISE(name, arity, body, ...) \
+  if constexpr (which == Elementwise::name) return body;
+#include "ops/elementwise.def"
+#undef POYNTING_ELEMENTWISE
+}
+
+template <Elementwise which, int arity, class T>
+void map(T* out, const MapOperand<T>* operands, std::int64_t count) {
+  using V = Lanes<T>;
+  const MapOperand<T> x = operands[0];
+  const MapOperand<T> y = operands[arity > 1 ? 1 : 0];
+  const MapOperand<T> z = operands[arity > 2 ? 2 : 0];
+  for (std::int64_t i = 0; i < count; i += granule<T>) {
+    const T* const xs = x.data + (i & x.mask);
+    const T* const ys = y.data + (i & y.mask);
+    const T* const zs = z.data + (i & z.mask);
+    HWY_UNROLL(2) for (std::int64_t j = 0; j < granule<T>; j += V::count) {
+      evaluate<which>(V::load(xs + j), V::load(ys + j), V::load(zs + j)).store(out + i + j);
+    }
+  }
+}
+
+template <class T>
+void sine_and_cosine(T* sine, T* cosine, const T* angles, std::int64_t count) {
+  using V = Lanes<T>;
+  std::int64_t i = 0;
+  // The first loop makes no calls, which lets its constants stay in registers.
+  for (; has_approximations && i < count; i += V::count) {
+    const V x = V::load(angles + i);
+    if (!hn::AllTrue(typename V::Tag(), abs(x) < V(largest_reduced_angle))) break;
+    const SineAndCosine<T> both = approximate_sine_and_cosine(x);
+    both.sine.store(sine + i);
+    both.cosine.store(cosine + i);
+  }
+  for (; i < count; i += V::count) {
+    const V x = V::load(angles + i);
+    sin(x).store(sine + i);
+    cos(x).store(cosine + i);
+  }
+}
+
+template <class T>
+void add_rows(T* sums, const T* in, std::int64_t rows, std::int64_t length) {
+  using V = Lanes<T>;
+  for (std::int64_t row = 0; row < rows; ++row, sums += V::count, in += length) {
+    V sum = V::load(in);
+    for (std::int64_t i = V::count; i < length; i += V::count) sum = sum + V::load(in + i);
+    (sum + V::load(sums)).store(sums);
+  }
+}
+
+template <class T>
+constexpr Kernels<T> kernels_of{Lanes<T>::count,
+                                granule<T>,
+                                {
+#define POYNTING_ELEMENTWISE(name, arity, ...) map<Elementwise::name, arity, T>,
+#include "ops/elementwise.def"
+#undef POYNTING_ELEMENTWISE
+                                },
+                                sine_and_cosine<T>,
+                                product<T, register_count>,
+                                transpose<T>,
+                                add_rows<T>};
+
+static_assert(granule<float> <= max_granule);
+constexpr KernelSet kernel_set{kernels_of<float>, kernels_of<double>};
+
+}  // namespace
+}  // namespace poynting::autodiff::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace poynting::autodiff::cpu {
+
+std::vector<InstructionSet> supported_instruction_sets() {
+  std::vector<InstructionSet> sets;
+#if HWY_TARGETS & HWY_AVX3
+  if ((hwy::SupportedTargets() & HWY_AVX3) != 0) sets.push_back({"avx512", &N_AVX3::kernel_set});
+#endif
+#if HWY_TARGETS & HWY_AVX2
+  if ((hwy::SupportedTargets() & HWY_AVX2) != 0) sets.push_back({"avx2", &N_AVX2::kernel_set});
+#endif
+  sets.push_back({"portable", &HWY_STATIC_DISPATCH(kernel_set)});
+  return sets;
+}
+
+}  // namespace poynting::autodiff::cpu
+#endif

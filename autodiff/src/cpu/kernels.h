@@ -1,0 +1,83 @@
+// The vector kernels, compiled once for each instruction set and chosen at run time. Eager
+// operations and fused tiles call the same ones. Strides count elements.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "ops/elementwise.h"
+
+namespace poynting::autodiff::cpu {
+
+/// Element i of an operand is data[i & mask], so a short buffer can stand for a repeated one.
+template <class T>
+struct MapOperand {
+  static constexpr std::int64_t unrepeated = -1;
+  const T* data = nullptr;
+  std::int64_t mask = unrepeated;
+};
+
+/// out = start + left · right, where `columns` is a multiple of the lane count.
+template <class T>
+struct Product {
+  std::int64_t rows, columns, depth;
+  T* out;
+  std::int64_t out_stride;
+  /// Laid out as `out`, and may be it. Null for zero.
+  const T* start;
+  /// The left matrix is these `depth`-wide segments side by side; the right has their rows in turn.
+  const T* const* left_segments;
+  std::int64_t segment_count;
+  std::int64_t left_row_stride, left_depth_stride;
+  const T* right;
+  std::int64_t right_stride;
+};
+
+template <class T>
+struct Kernels {
+  /// `count` is a multiple of the granule. `out` may be an operand that is not repeated.
+  using Map = void (*)(T* out, const MapOperand<T>* operands, std::int64_t count);
+
+  std::int64_t lanes;
+  /// The elements that elementwise kernels take at a time: a power of two, at most `max_granule`.
+  std::int64_t granule;
+  std::array<Map, static_cast<std::size_t>(Elementwise::count)> map;
+  /// Both at little more than the cost of one. `count` is a multiple of the granule.
+  void (*sine_and_cosine)(T* sine, T* cosine, const T* x, std::int64_t count);
+  void (*product)(const Product<T>& product);
+  /// out[j][i] = in[i][j] for i < rows and j < columns.
+  void (*transpose)(T* out, std::int64_t out_stride, const T* in, std::int64_t in_stride,
+                    std::int64_t rows, std::int64_t columns);
+  /// Adds each row of `in`, whose length is a multiple of the lane count, into one vector of
+  /// `sums`.
+  void (*add_rows)(T* sums, const T* in, std::int64_t rows, std::int64_t length);
+};
+
+inline constexpr std::int64_t max_granule = 32;
+
+struct KernelSet {
+  Kernels<float> float32;
+  Kernels<double> float64;
+
+  template <class T>
+  [[nodiscard]] const Kernels<T>& of() const {
+    if constexpr (std::is_same_v<T, float>) {
+      return float32;
+    } else {
+      return float64;
+    }
+  }
+};
+
+struct InstructionSet {
+  const char* name;
+  const KernelSet* kernels;
+};
+
+/// Those that this build and this processor have, best first.
+std::vector<InstructionSet> supported_instruction_sets();
+
+const KernelSet& current_kernels();
+
+}  // namespace poynting::autodiff::cpu

@@ -1,0 +1,190 @@
+// The value type that the bodies of elementwise.def are compiled with, and its primitives.
+// Highway includes this file once for each instruction set, hence the toggling guard.
+#if defined(POYNTING_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef POYNTING_LANES_INL_H
+#undef POYNTING_LANES_INL_H
+#else
+#define POYNTING_LANES_INL_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+HWY_BEFORE_NAMESPACE();
+namespace poynting::autodiff::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+struct Lanes {
+  using Tag = hn::ScalableTag<T>;
+  static constexpr std::int64_t count = hn::MaxLanes(Tag());
+
+  HWY_INLINE Lanes() : raw(hn::Zero(Tag())) {}
+  HWY_INLINE explicit Lanes(hn::Vec<Tag> vector) : raw(vector) {}
+  HWY_INLINE explicit Lanes(double value) : raw(hn::Set(Tag(), static_cast<T>(value))) {}
+  static HWY_INLINE Lanes load(const T* from) { return Lanes(hn::LoadU(Tag(), from)); }
+  HWY_INLINE void store(T* to) const { hn::StoreU(raw, Tag(), to); }
+
+  HWY_INLINE Lanes operator-() const { return Lanes(hn::Neg(raw)); }
+  HWY_INLINE Lanes operator+(Lanes y) const { return Lanes(hn::Add(raw, y.raw)); }
+  HWY_INLINE Lanes operator-(Lanes y) const { return Lanes(hn::Sub(raw, y.raw)); }
+  HWY_INLINE Lanes operator*(Lanes y) const { return Lanes(hn::Mul(raw, y.raw)); }
+  HWY_INLINE Lanes operator/(Lanes y) const { return Lanes(hn::Div(raw, y.raw)); }
+  HWY_INLINE hn::Mask<Tag> operator<(Lanes y) const { return hn::Lt(raw, y.raw); }
+  HWY_INLINE hn::Mask<Tag> operator==(Lanes y) const { return hn::Eq(raw, y.raw); }
+
+  hn::Vec<Tag> raw;
+};
+
+template <class T, class Mask>
+HWY_INLINE Lanes<T> select(Mask mask, Lanes<T> yes, Lanes<T> no) {
+  return Lanes<T>(hn::IfThenElse(mask, yes.raw, no.raw));
+}
+template <class T>
+HWY_INLINE Lanes<T> fma(Lanes<T> x, Lanes<T> y, Lanes<T> z) {
+  return Lanes<T>(hn::MulAdd(x.raw, y.raw, z.raw));
+}
+template <class T>
+HWY_INLINE Lanes<T> abs(Lanes<T> x) {
+  return Lanes<T>(hn::Abs(x.raw));
+}
+template <class T>
+HWY_INLINE Lanes<T> sqrt(Lanes<T> x) {
+  return Lanes<T>(hn::Sqrt(x.raw));
+}
+
+/// Applies a function of the C library to `count` values.
+template <class T>
+HWY_NOINLINE void apply_in_place(T* values, std::int64_t count, double (*function)(double)) {
+  for (std::int64_t i = 0; i < count; ++i) values[i] = static_cast<T>(function(values[i]));
+}
+
+template <class T>
+HWY_INLINE Lanes<T> lane_by_lane(Lanes<T> x, double (*function)(double)) {
+  T values[Lanes<T>::count];
+  x.store(values);
+  apply_in_place(values, Lanes<T>::count, function);
+  return Lanes<T>::load(values);
+}
+
+// Without fused multiply-adds the vector approximations lose accuracy, so the portable kernels
+// take these functions from the C library.
+inline constexpr bool has_approximations = HWY_NATIVE_FMA;
+
+/// `approximate` in the lanes that are `valid`, and the C library's answer in the rest. That is how
+/// NaN, infinities, overflow and huge angles come out right at no cost to ordinary arguments.
+template <class T, class Mask>
+HWY_INLINE Lanes<T> where_valid(Mask valid, Lanes<T> approximate, Lanes<T> x,
+                                double (*exact)(double)) {
+  if (!has_approximations) return lane_by_lane(x, exact);
+  if (HWY_LIKELY(hn::AllTrue(typename Lanes<T>::Tag(), valid))) return approximate;
+  return select(valid, approximate, lane_by_lane(x, exact));
+}
+
+template <class T>
+struct SineAndCosine {
+  Lanes<T> sine, cosine;
+};
+
+inline constexpr double largest_reduced_angle = 30000;
+
+/// For |x| below `largest_reduced_angle`.
+HWY_INLINE SineAndCosine<double> approximate_sine_and_cosine(Lanes<double> x) {
+  const Lanes<double>::Tag tag;
+  return {Lanes<double>(hn::Sin(tag, x.raw)), Lanes<double>(hn::Cos(tag, x.raw))};
+}
+
+// With x = kπ + r and |r| ≤ π/2, both functions are those of r times (-1)^k: one reduction serves
+// the two, and nothing needs swapping. The coefficients are minimax fits on that interval.
+HWY_INLINE SineAndCosine<float> approximate_sine_and_cosine(Lanes<float> x) {
+  using V = Lanes<float>;
+  const V::Tag tag;
+  const V shift(0x1.8p23);  // Adding it rounds to an integer, which lands in the lowest bits.
+  const V shifted = fma(x, V(0.318309886183790672), shift);
+  const V k = shifted - shift;
+  const auto sign =
+      hn::BitCast(tag, hn::ShiftLeft<31>(hn::BitCast(hn::RebindToUnsigned<V::Tag>(), shifted.raw)));
+  const V r = fma(k, V(8.742278000372485e-8), fma(k, V(-3.1415927410125732), x));
+  const V r2 = r * r;
+  const V signed_r(hn::Xor(r.raw, sign));
+  V odd = fma(r2, V(2.599448192e-06), V(-1.980634217e-04));
+  odd = fma(r2, fma(r2, odd, V(8.333013532e-03)), V(-1.666665694e-01));
+  V even = fma(r2, V(2.318814702e-05), V(-1.385566814e-03));
+  even = fma(r2, fma(r2, even, V(4.166395767e-02)), V(-4.999993122e-01));
+  return {fma(signed_r * r2, odd, signed_r), V(hn::Xor(fma(r2, even, V(1)).raw, sign))};
+}
+
+template <class T>
+HWY_INLINE Lanes<T> sin(Lanes<T> x) {
+  return where_valid(abs(x) < Lanes<T>(largest_reduced_angle), approximate_sine_and_cosine(x).sine,
+                     x, std::sin);
+}
+template <class T>
+HWY_INLINE Lanes<T> cos(Lanes<T> x) {
+  return where_valid(abs(x) < Lanes<T>(largest_reduced_angle),
+                     approximate_sine_and_cosine(x).cosine, x, std::cos);
+}
+
+/// Within it, e^x is a normal number.
+template <class T>
+inline constexpr double largest_exponent = std::is_same_v<T, float> ? 87 : 705;
+
+/// x, or `floor` where x is below it; NaN stays. It keeps the far tail of a Gaussian, where the
+/// result no longer changes, on the vector path.
+template <class T>
+HWY_INLINE Lanes<T> at_least(Lanes<T> x, double floor) {
+  return select(x < Lanes<T>(floor), Lanes<T>(floor), x);
+}
+
+template <class T>
+HWY_INLINE Lanes<T> exp(Lanes<T> x) {
+  using V = Lanes<T>;
+  const V bounded = at_least(x, -largest_exponent<T>);
+  const V result = where_valid(bounded < V(largest_exponent<T>),
+                               V(hn::Exp(typename V::Tag(), bounded.raw)), bounded, std::exp);
+  return select(x < bounded, V(0), result);
+}
+template <class T>
+HWY_INLINE Lanes<T> expm1(Lanes<T> x) {
+  using V = Lanes<T>;
+  const V bounded = at_least(x, -50);
+  return where_valid(bounded < V(largest_exponent<T>), V(hn::Expm1(typename V::Tag(), bounded.raw)),
+                     bounded, std::expm1);
+}
+template <class T>
+HWY_INLINE Lanes<T> tanh(Lanes<T> x) {
+  using V = Lanes<T>;
+  return where_valid(abs(x) < V(std::numeric_limits<T>::max()),
+                     V(hn::Tanh(typename V::Tag(), x.raw)), x, std::tanh);
+}
+
+template <class T>
+HWY_INLINE auto is_positive_and_normal(Lanes<T> x) {
+  return hn::And(Lanes<T>(std::numeric_limits<T>::min()) < x,
+                 x < Lanes<T>(std::numeric_limits<T>::max()));
+}
+template <class T>
+HWY_INLINE Lanes<T> log(Lanes<T> x) {
+  using V = Lanes<T>;
+  return where_valid(is_positive_and_normal(x), V(hn::Log(typename V::Tag(), x.raw)), x, std::log);
+}
+template <class T>
+HWY_INLINE Lanes<T> log1p(Lanes<T> x) {
+  using V = Lanes<T>;
+  return where_valid(is_positive_and_normal(x + V(1)), V(hn::Log1p(typename V::Tag(), x.raw)), x,
+                     std::log1p);
+}
+template <class T>
+HWY_INLINE Lanes<T> erf(Lanes<T> x) {
+  return lane_by_lane(x, std::erf);
+}
+
+}  // namespace poynting::autodiff::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,237 @@
+// Turns a region's nodes into tile instructions, and gives each value a place in the workspace.
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "fusion/tile_program.h"
+#include "ops/elementwise.h"
+
+namespace poynting::autodiff {
+namespace {
+
+using Code = Instruction::Code;
+
+constexpr int copy_kernel = static_cast<int>(Elementwise::detach);
+
+class Lowering {
+ public:
+  Lowering(const Graph& graph, const Region& region, std::int64_t tile, std::int64_t lanes)
+      : graph_(graph),
+        region_(region),
+        lanes_(lanes),
+        members_(region.nodes.begin(), region.nodes.end()),
+        results_(region.results.begin(), region.results.end()) {
+    program_.tile = tile;
+    for (const int n : region.nodes) {
+      for (std::size_t i = 0; i < node(n).inputs.size(); ++i) {
+        if (by_point(n, i)) ++uses_left_[node(n).inputs[i]];
+      }
+    }
+    find_pairs();
+  }
+
+  TileProgram run() {
+    for (const int n : region_.nodes) {
+      if (folded_matmuls_.contains(n)) continue;
+      if (!slots_.contains(n)) lower_node(n);
+      for (std::size_t i = 0; i < node(n).inputs.size(); ++i) release(n, i);
+      if (!results_.contains(n) || !slots_.contains(n)) continue;
+      program_.instructions.push_back({Code::store, {}, {slots_[n]}, n});
+      if (uses_left_[n] == 0) free_slots_[slots_[n].width].push_back(slots_[n]);
+    }
+    program_.scratch_offset = reserve(scratch_size_);
+    // Transposition reads whole vectors' worth of rows, which may run past the last slot.
+    reserve(lanes_ * program_.tile);
+    return std::move(program_);
+  }
+
+ private:
+  [[nodiscard]] const Node& node(int n) const { return graph_.nodes[n]; }
+  [[nodiscard]] std::int64_t width_of(int n) const {
+    return node(n).shape().empty() ? 1 : node(n).shape().back();
+  }
+  [[nodiscard]] bool is(int n, Elementwise which) const {
+    return node(n).operation == operation_of(which);
+  }
+  [[nodiscard]] bool by_point(int n, std::size_t operand) const {
+    return takes_by_point(graph_, n, operand, region_.points);
+  }
+
+  /// Finds nodes that one instruction computes together: a sine and the cosine of the same angle,
+  /// and a matmul and the addition that is its only use.
+  void find_pairs() {
+    for (const int n : region_.nodes) {
+      if (is(n, Elementwise::sin)) sines_[node(n).inputs[0]] = n;
+      if (is(n, Elementwise::cos)) cosines_[node(n).inputs[0]] = n;
+      if (!is(n, Elementwise::add)) continue;
+      for (const int side : {1, 0}) {
+        const int term = node(n).inputs[side];
+        if (members_.contains(term) && node(term).is(Kind::matmul) && uses_left_[term] == 1 &&
+            !results_.contains(term) && width_of(term) == width_of(node(n).inputs[1 - side])) {
+          folded_matmuls_.insert(term);
+          break;
+        }
+      }
+    }
+  }
+
+  std::int64_t reserve(std::int64_t size) {
+    constexpr std::int64_t alignment = 16;
+    return std::exchange(program_.workspace_size,
+                         program_.workspace_size + round_up(size, alignment));
+  }
+
+  /// Takes the slot that was freed last, which is the likeliest to be in cache.
+  Slot new_slot(std::int64_t width) {
+    std::vector<Slot>& free = free_slots_[width];
+    if (free.empty()) return {reserve(width * program_.tile), width};
+    const Slot slot = free.back();
+    free.pop_back();
+    return slot;
+  }
+
+  Slot define(int n) { return slots_[n] = new_slot(width_of(n)); }
+
+  /// Notes that node n has no more need of its operand.
+  void release(int n, std::size_t operand) {
+    const int input = node(n).inputs[operand];
+    if (!by_point(n, operand) || !released_.emplace(n, operand).second) return;
+    if (folded_matmuls_.contains(input)) return release(input, 0);
+    if (--uses_left_[input] == 0) free_slots_[slots_[input].width].push_back(slots_[input]);
+  }
+
+  Slot operand(int n, std::size_t index) {
+    const int input = node(n).inputs[index];
+    if (by_point(n, index)) {
+      if (!slots_.contains(input)) {
+        program_.instructions.push_back({Code::load, define(input), {}, input});
+      }
+      return slots_[input];
+    }
+    const bool is_weights = node(n).is(Kind::matmul);
+    const auto [entry, is_new] = preloaded_.try_emplace({input, is_weights});
+    if (is_new) {
+      const std::int64_t width = width_of(input);
+      const std::int64_t size = is_weights ? node(input).value.size() : width * program_.tile;
+      entry->second = {reserve(size), width};
+      program_.preloads.push_back({input, entry->second, is_weights});
+    }
+    return entry->second;
+  }
+
+  std::vector<Slot> operands(int n) {
+    std::vector<Slot> slots;
+    for (std::size_t i = 0; i < node(n).inputs.size(); ++i) slots.push_back(operand(n, i));
+    return slots;
+  }
+
+  /// Lets the result of node n overwrite an operand of its own width that nothing else needs.
+  void release_early(int n, std::size_t operand) {
+    if (width_of(node(n).inputs[operand]) == width_of(n)) release(n, operand);
+  }
+
+  [[nodiscard]] Slot columns(Slot slot, std::int64_t first, std::int64_t count) const {
+    return {slot.offset + first * program_.tile, count};
+  }
+
+  void emit(Code code, Slot out, std::vector<Slot> in, int index = 0) {
+    program_.instructions.push_back({code, out, std::move(in), index});
+  }
+
+  void lower_elementwise(int n) {
+    const std::vector<int>& inputs = node(n).inputs;
+    for (std::size_t side = 0; side < inputs.size(); ++side) {
+      if (!folded_matmuls_.contains(inputs[side])) continue;
+      std::vector<Slot> in = operands(inputs[side]);
+      in.push_back(operand(n, 1 - side));
+      release_early(n, 1 - side);
+      return emit(Code::matmul, define(n), in);
+    }
+    std::vector<Slot> in = operands(n);
+    if ((is(n, Elementwise::sin) || is(n, Elementwise::cos)) && sines_.contains(inputs[0]) &&
+        cosines_.contains(inputs[0])) {
+      release(sines_[inputs[0]], 0);
+      release(cosines_[inputs[0]], 0);
+      const Slot sine = define(sines_[inputs[0]]);
+      in.push_back(define(cosines_[inputs[0]]));
+      return emit(Code::sine_and_cosine, sine, in);
+    }
+    for (std::size_t i = 0; i < inputs.size(); ++i) release_early(n, i);
+    emit(Code::map, define(n), in, node(n).operation->kernel);
+  }
+
+  Slot new_accumulator(int n, Accumulator::Layout layout, std::int64_t rows, std::int64_t stride) {
+    program_.accumulators.push_back({n, layout, reserve(rows * stride), rows, stride});
+    return {program_.accumulators.back().offset, stride};
+  }
+
+  /// Vectors run along the right operand's columns, so the side that wastes fewer lanes goes there.
+  void lower_contraction(int n) {
+    std::vector<Slot> in = operands(n);
+    const auto cost = [&](Slot left, Slot right) {
+      return left.width * round_up(right.width, lanes_);
+    };
+    const bool is_swapped = cost(in[1], in[0]) < cost(in[0], in[1]);
+    for (std::size_t i = 0; is_swapped && i < in.size(); i += 2) std::swap(in[i], in[i + 1]);
+    const std::int64_t stride = round_up(in[1].width, lanes_);
+    scratch_size_ = std::max(scratch_size_, std::ssize(in) / 2 * program_.tile * stride);
+    const auto layout =
+        is_swapped ? Accumulator::Layout::transposed_matrix : Accumulator::Layout::matrix;
+    emit(Code::contract, new_accumulator(n, layout, in[0].width, stride), in);
+  }
+
+  void lower_node(int n) {
+    const Attributes& attributes = node(n).attributes;
+    switch (node(n).operation->kind) {
+      case Kind::elementwise:
+        return lower_elementwise(n);
+      case Kind::contract:
+        return lower_contraction(n);
+      case Kind::random:
+        program_.random_nodes.push_back(n);
+        return emit(Code::draw, define(n), {}, static_cast<int>(program_.random_nodes.size()) - 1);
+      default:
+        break;
+    }
+    const std::vector<Slot> in = operands(n);
+    if (node(n).is(Kind::sum) && attributes[0] == 0) {
+      const auto layout = Accumulator::Layout::vector_for_each_column;
+      return emit(Code::add_points, new_accumulator(n, layout, in[0].width, lanes_), in);
+    }
+    const Slot out = define(n);
+    if (node(n).is(Kind::sum)) return emit(Code::add_columns, out, in);
+    if (node(n).is(Kind::matmul)) return emit(Code::matmul, out, in);
+    if (node(n).is(Kind::broadcast)) return emit(Code::map, out, in, copy_kernel);
+    if (node(n).is(Kind::slice)) {
+      return emit(Code::map, out, {columns(in[0], attributes[1], out.width)}, copy_kernel);
+    }
+    std::int64_t first = 0;
+    for (const Slot& part : in) {
+      emit(Code::map, columns(out, first, part.width), {part}, copy_kernel);
+      first += part.width;
+    }
+  }
+
+  const Graph& graph_;
+  const Region& region_;
+  std::int64_t lanes_;
+  std::set<int> members_, results_, folded_matmuls_;
+  /// The sine and cosine nodes, by the node of their angle.
+  std::map<int, int> sines_, cosines_;
+  std::map<int, int> uses_left_;
+  std::set<std::pair<int, std::size_t>> released_;
+  std::map<int, Slot> slots_;
+  std::map<std::pair<int, bool>, Slot> preloaded_;
+  std::map<std::int64_t, std::vector<Slot>> free_slots_;
+  std::int64_t scratch_size_ = 0;
+  TileProgram program_;
+};
+
+}  // namespace
+
+TileProgram lower(const Graph& graph, const Region& region, std::int64_t tile, std::int64_t lanes) {
+  return Lowering(graph, region, tile, lanes).run();
+}
+
+}  // namespace poynting::autodiff

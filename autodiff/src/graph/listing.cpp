@@ -1,0 +1,53 @@
+#include <poynting/autodiff/internal/listing.h>
+
+#include "graph/graph.h"
+
+namespace poynting::autodiff {
+
+Tensors Listing::operator()(const Tensors& arguments) const {
+  if (std::ssize(arguments) != argument_count) {
+    refuse("the graph takes {} arguments, not {}", argument_count, arguments.size());
+  }
+  Tensors values = arguments;
+  values.insert(values.end(), constants.begin(), constants.end());
+  const auto gather = [&](const std::vector<std::int64_t>& numbers) {
+    Tensors gathered;
+    for (const std::int64_t number : numbers) {
+      if (number < 0 || number >= std::ssize(values)) {
+        refuse("the graph uses value {} before it is defined", number);
+      }
+      gathered.push_back(values[number]);
+    }
+    return gathered;
+  };
+  for (const Line& line : lines) {
+    values.push_back(apply(operation_named(line.operation), gather(line.inputs), line.attributes));
+  }
+  return gather(outputs);
+}
+
+Listing list_operations(const TensorFunction& function, const Tensors& examples) {
+  std::vector<Type> types;
+  for (const Tensor& example : examples) types.push_back(example.node().value.type);
+  const Graph graph = capture(function, types);
+
+  Listing listing{.argument_count = graph.input_count};
+  std::vector<std::int64_t> numbers(graph.size());
+  std::int64_t next = 0;
+  for (int n = 0; n < graph.size(); ++n) {
+    if (graph.nodes[n].operation == nullptr) numbers[n] = next++;
+    if (graph.nodes[n].is_constant()) listing.constants.push_back(constant(graph.nodes[n].value));
+  }
+  for (int n = 0; n < graph.size(); ++n) {
+    const Node& node = graph.nodes[n];
+    if (node.operation == nullptr) continue;
+    numbers[n] = next++;
+    Listing::Line line{std::string(node.operation->name), {}, node.attributes};
+    for (const int input : node.inputs) line.inputs.push_back(numbers[input]);
+    listing.lines.push_back(std::move(line));
+  }
+  for (const int output : graph.outputs) listing.outputs.push_back(numbers[output]);
+  return listing;
+}
+
+}  // namespace poynting::autodiff

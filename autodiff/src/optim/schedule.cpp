@@ -1,0 +1,18 @@
+#include <poynting/autodiff/internal/schedule.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace poynting::optim {
+
+double Schedule::at(std::int64_t step, double progress) const {
+  double value = rate * std::pow(std::clamp(1 - progress, 0.0, 1.0), power);
+  if (step < warmup_steps)
+    value *= static_cast<double>(step + 1) / static_cast<double>(warmup_steps);
+  for (const std::int64_t milestone : milestones) {
+    if (step >= milestone) value *= milestone_factor;
+  }
+  return value;
+}
+
+}  // namespace poynting::optim
