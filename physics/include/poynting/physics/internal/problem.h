@@ -1,0 +1,64 @@
+// What is to be solved: 2D TE Maxwell in a vacuum box with second-order Mur walls.
+//
+//   ε ∂t Ex = ∂y Hz + Jx      ε ∂t Ey = −∂x Hz + Jy      μ ∂t Hz = ∂y Ex − ∂x Ey + Jz
+//
+// All fields are zero at t = 0.
+#pragma once
+
+#include <poynting/data/internal/config.h>
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+namespace poynting::physics {
+
+inline constexpr double speed_of_light = 299792458.0;      // m/s
+inline constexpr double vacuum_impedance = 376.730313668;  // Ω, CODATA 2018
+
+using Point = std::array<double, 2>;
+
+enum Field : std::uint8_t { ex, ey, hz };
+inline constexpr std::array<std::string_view, 3> field_names{"Ex", "Ey", "Hz"};
+inline constexpr std::array<std::string_view, 3> field_units{"V/m", "V/m", "A/m"};
+
+struct Domain {
+  Point min{}, max{};
+  double duration = 0;
+
+  [[nodiscard]] double extent(int axis) const { return max[axis] - min[axis]; }
+  [[nodiscard]] double longer_side() const { return std::max(extent(0), extent(1)); }
+  [[nodiscard]] double area() const { return extent(0) * extent(1); }
+};
+
+/// exp(−((t − delay) / width)²)
+struct Waveform {
+  double width = 0;
+  double delay = 0;
+
+  [[nodiscard]] double at(double t) const;
+  /// The frequency at which the spectrum has fallen to a tenth.
+  [[nodiscard]] double max_frequency() const;
+};
+
+/// amplitude × waveform × a Gaussian of unit integral, on the right side of `field`'s equation.
+struct Source {
+  Field field = hz;
+  Point position{};
+  double sigma = 0;
+  double amplitude = 1;
+  Waveform waveform;
+};
+
+struct Problem {
+  Domain domain;
+  std::vector<Source> sources;
+
+  /// The width of the shortest pulse.
+  [[nodiscard]] double shortest_width() const;
+};
+
+/// Reads the `problem` section, in SI units.
+Problem read_problem(const data::Setting& section);
+
+}  // namespace poynting::physics
