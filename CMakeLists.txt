@@ -20,6 +20,10 @@ include(cmake/Targets.cmake)
 # Each layer may use only those before it.
 add_subdirectory(autodiff)
 add_subdirectory(data)
+add_subdirectory(physics)
+add_subdirectory(solvers)
+include(cmake/Package.cmake)
+add_subdirectory(apps)
 
 if(POYNTING_TESTS)
   enable_testing()

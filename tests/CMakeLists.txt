@@ -11,10 +11,14 @@ function(poynting_tests layer)
   target_include_directories(${layer}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests
                                                     ${PROJECT_SOURCE_DIR}/${layer}/src)
   target_compile_definitions(${layer}_tests PRIVATE POYNTING_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${layer}_tests PRIVATE poynting_${layer} GTest::gmock GTest::gtest_main
-                                               rapidcheck fmt::fmt)
+  target_link_libraries(${layer}_tests PRIVATE $<TARGET_NAME_IF_EXISTS:poynting_${layer}>
+    GTest::gmock GTest::gtest_main rapidcheck fmt::fmt OpenMP::OpenMP_CXX)
   gtest_discover_tests(${layer}_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES LABELS ${layer} ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
+add_subdirectory(autodiff)
 add_subdirectory(data)
+add_subdirectory(physics)
+add_subdirectory(solvers)
+add_subdirectory(apps)

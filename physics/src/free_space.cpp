@@ -100,9 +100,9 @@ class RadialTable {
  public:
   RadialTable(const Source& source, double t, double farthest) {
     const double coarsest = std::max(source.waveform.width, source.sigma);
-    for (double r = source.sigma / 24;
+    for (double r = source.sigma / 48;
          std::ssize(radii_) < order || radii_.end()[-order / 2] < farthest;
-         r += std::clamp(r, source.sigma, coarsest) / 12) {
+         r += std::clamp(r, source.sigma, coarsest) / 24) {
       radii_.push_back(r);
     }
     values_.resize(radii_.size());

@@ -11,25 +11,8 @@
 #include <numbers>
 
 namespace poynting::physics {
-namespace {
 
 using std::numbers::pi;
-
-/// The source's strength g, its rate of change, and the charge q that it has moved.
-struct Drive {
-  Tensor current, rate, charge;
-};
-
-Drive drive_at(const Source& source, const Tensor& t) {
-  const Waveform& waveform = source.waveform;
-  const Tensor phase = (t - waveform.delay) * (1 / waveform.width);
-  const Tensor current = source.amplitude * waveform_at(waveform, t);
-  const double half_charge = source.amplitude * waveform.width * std::sqrt(pi) / 2;
-  return {current, current * phase * (-2 / waveform.width),
-          half_charge * (erf(phase) + std::erf(waveform.delay / waveform.width))};
-}
-
-}  // namespace
 
 Tensor static_potential(const Source& source, const Tensor& squared_distance) {
   // Exactly, 4πψ = log r² + E₁(s) with s = r² / 2σ². Under one logarithm that is r² plus a core
@@ -49,14 +32,17 @@ Fields near_field(const Source& source, const Points& points, double reach) {
   const Tensor psi = static_potential(source, r2) - std::log(reach) / (2 * pi);
   // ∇ψ = f × (dx, dy)
   const Tensor f = expm1(r2 * (-0.5 / variance)) / r2 * (-0.5 / pi);
-  const Drive drive = drive_at(source, points.t);
-  const Tensor swirl = drive.current * f;
-  if (source.field == hz) return {-(swirl * dy), swirl * dx, -(drive.rate * psi)};
+  const Tensor current = current_at(source, points.t);
+  const auto [width, delay] = source.waveform;
+  const Tensor rate = current * (points.t - delay) * (-2 / (width * width));
+  const Tensor swirl = current * f;
+  if (source.field == hz) return {-(swirl * dy), swirl * dx, -(rate * psi)};
 
   // E = along × p + outward × r̂ (r̂·p)
+  const Tensor charge = charge_at(source, points.t);
   const Tensor tail = 0.25 / pi - variance * f;
-  const Tensor along = drive.charge * f - 0.5 * drive.rate * (psi + tail);
-  const Tensor outward = drive.charge * (profile_at(source, r2) - 2 * f) + drive.rate * tail;
+  const Tensor along = charge * f - 0.5 * rate * (psi + tail);
+  const Tensor outward = charge * (profile_at(source, r2) - 2 * f) + rate * tail;
   const Tensor radial = outward * (source.field == ex ? dx : dy) / r2;
   if (source.field == ex) return {along + radial * dx, radial * dy, -(swirl * dy)};
   return {radial * dx, along + radial * dy, swirl * dx};

@@ -111,9 +111,9 @@ class Soap : public Adam {
     std::vector<double> ones(size * size);
     for (std::int64_t j = 0; j < size; ++j) ones[order[j] * size + j] = 1;
     Tensor permutation(ones, {size, size}, basis.dtype());
-    const Tensor old = basis;
+
     basis = orthonormalized(matmul(image, permutation));
-    if (getenv("VROT")) return square(matmul(transpose(old), basis));
+
     return permutation;
   }
 

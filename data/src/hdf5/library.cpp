@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 
 namespace poynting::data::hdf5 {
@@ -63,7 +64,11 @@ std::string unused_name() {
 
 }  // namespace
 
-Failure::Failure() : std::runtime_error(innermost_reason()) {}
+Failure::Failure() : std::runtime_error(innermost_reason()) {
+  // HDF5 1.10 leaks on a damaged object, and complains of the leak at exit unless it is silenced.
+  [[maybe_unused]] static const int silenced =
+      std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
+}
 
 ExclusiveUse::ExclusiveUse() : lock_(library_mutex) {
 #ifndef H5_NO_DEPRECATED_SYMBOLS

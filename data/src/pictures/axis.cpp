@@ -44,7 +44,7 @@ std::string with_minus_sign(std::string number) {
 }  // namespace
 
 Axis linear_axis(const Quantity& quantity, double low, double high, int pixels) {
-  const double step = round_step((high - low) / std::max(2, pixels / 44));
+  const double step = round_step((high - low) / std::max(5, pixels / 44));
   // A short range far from zero is labelled from its first tick, or the labels would be too long.
   const double first = std::ceil(low / step - 1e-6);
   const double skipped = std::abs(first) > 1000 ? first : 0;

@@ -46,7 +46,7 @@ std::vector<std::array<double, 2>> drawable_points(const Curve& curve) {
 void write_log_curves(const std::filesystem::path& file, const std::string& title,
                       const std::string& x_label, const std::string& y_label,
                       const std::vector<Curve>& curves) {
-  Range x_range;
+  Range x_range{0, 0};
   Range decades;
   for (const Curve& curve : curves) {
     for (const auto& [x, height] : drawable_points(curve)) {

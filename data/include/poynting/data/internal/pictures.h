@@ -35,7 +35,8 @@ struct Curve {
   std::vector<double> x, y;
 };
 
-/// Curves over a logarithmic y axis, with a legend. Points that are not positive are left out.
+/// Curves with a legend, on a logarithmic y axis and an x axis that includes zero. Points whose y
+/// is not positive are left out.
 void write_log_curves(const std::filesystem::path& file, const std::string& title,
                       const std::string& x_label, const std::string& y_label,
                       const std::vector<Curve>& curves);

@@ -1,5 +1,5 @@
-// Maxwell's equations and the wall conditions as residuals, in natural units. Every tensor is a
-// column with a row for each point.
+// Maxwell's equations as residuals, in natural units. Every tensor is a column with a row for each
+// point.
 #pragma once
 
 #include <poynting/autodiff/derivatives.h>
@@ -11,32 +11,33 @@ struct Points {
   Tensor x, y, t;
 };
 
-/// Ex, Ey and Hz, indexed by Field.
+/// Ex, Ey and Hz, indexed by Field. Auxiliary fields may follow.
 using Fields = Tensors;
 using FieldFunction = std::function<Fields(const Points&)>;
 
-struct FieldDerivatives {
-  Fields by_x, by_y, by_t;
+/// Fields and their first derivatives at some points.
+struct FieldJet {
+  Points at;
+  Fields value, by_x, by_y, by_t;
 };
 
 /// All three derivatives from one forward pass.
-FieldDerivatives differentiate(const FieldFunction& fields, const Points& points);
+FieldJet differentiate(const FieldFunction& fields, const Points& points);
 
 /// The left side minus the right of the equations for Ex, Ey and Hz.
-Tensors maxwell_residuals(const FieldDerivatives& d, const Points& points,
-                          const std::vector<Source>& sources);
+Tensors maxwell_residuals(const FieldJet& jet, const std::vector<Source>& sources);
 
-/// Mur's second-order condition on a wall whose outward normal is (±1, 0) or (0, ±1).
-Tensor mur_residual(const FieldDerivatives& d, const Tensor& normal_x, const Tensor& normal_y);
-
-/// What the conditions of two walls imply for a smooth field at their corner, where the outward
-/// normals are (normal_x, 0) and (0, normal_y).
-Tensor corner_residual(const FieldDerivatives& d, const Tensor& normal_x, const Tensor& normal_y);
+/// The divergence of E minus the charge that the currents have left. The other equations imply it,
+/// but only through its rate of change.
+Tensor gauss_residual(const FieldJet& jet, const std::vector<Source>& sources);
 
 /// The square of the distance from a source.
 Tensor squared_distance(const Source& source, const Points& points);
-Tensor waveform_at(const Waveform& waveform, const Tensor& t);
 /// The source's Gaussian of unit integral.
 Tensor profile_at(const Source& source, const Tensor& squared_distance);
+/// Its amplitude times its waveform.
+Tensor current_at(const Source& source, const Tensor& t);
+/// The integral of that from time 0.
+Tensor charge_at(const Source& source, const Tensor& t);
 
 }  // namespace poynting::physics

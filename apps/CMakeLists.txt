@@ -1,0 +1,11 @@
+find_package(CLI11 2 REQUIRED)
+
+foreach(program maxwell_train maxwell_predict)
+  add_executable(${program} ${program}.cpp)
+  poynting_configure(${program})
+  # Nearly all of their code is the flag parser, which is slow to optimise and runs once.
+  target_compile_options(${program} PRIVATE -O0)
+  target_link_libraries(${program} PRIVATE Poynting::poynting CLI11::CLI11 fmt::fmt)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  install(TARGETS ${program})
+endforeach()

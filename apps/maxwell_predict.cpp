@@ -1,0 +1,25 @@
+#include <poynting/solvers/predict.h>
+
+#include "program.h"
+
+int main(int argc, char** argv) {
+  poynting::PredictOptions options;
+  const auto declare_flags = [&](CLI::App& app) {
+    const auto add_file = [&](const char* flag, std::filesystem::path& file, const char* meaning) {
+      app.add_option(flag, file, meaning)->type_name("FILE")->required();
+    };
+    add_file("--checkpoint", options.checkpoint, "The checkpoint.h5 of a run");
+    add_file("--input", options.input, "Rows of (x, y, t) in SI units: .npy, .csv or .h5");
+    add_file("--output", options.output, "Rows of (Ex, Ey, Hz) in SI units: .npy, .csv or .h5");
+  };
+  const auto predict = [&] {
+    const poynting::PredictSummary summary = solve(options);
+    for (const std::string& warning : summary.warnings)
+      fmt::print(stderr, "Warning: {}\n", warning);
+    fmt::print(stderr, "Wrote {} rows to {}\n", summary.rows, options.output.string());
+    return poynting::apps::done;
+  };
+  return poynting::apps::run_program("maxwell_predict",
+                                     "Gives a trained model's fields at any points.", argc, argv,
+                                     declare_flags, predict);
+}

@@ -1,0 +1,41 @@
+// What every program shares: flags, errors and exit statuses.
+#pragma once
+
+#include <fmt/format.h>
+#include <poynting/data/error.h>
+#include <poynting/solvers/train.h>
+
+#include <CLI/CLI.hpp>
+
+namespace poynting::apps {
+
+enum ExitStatus : int { done = 0, run_failed = 1, wrong_input = 2, signal_base = 128 };
+
+/// Lets `declare` add the program's flags, parses them, and returns the status of `run`.
+template <class Declare, class Run>
+int run_program(const char* name, const char* description, int argc, char** argv, Declare declare,
+                Run run) noexcept {
+  const auto fail = [name](const char* message, ExitStatus status) {
+    std::fprintf(stderr, "%s: %s\n", name, message);
+    return status;
+  };
+  try {
+    CLI::App app(description, name);
+    app.set_version_flag("--version", "Poynting " + version());
+    declare(app);
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app.exit(error) == 0 ? done : wrong_input;
+    }
+    return run();
+  } catch (const InputError& error) {
+    return fail(error.what(), wrong_input);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", run_failed);
+  } catch (const std::exception& error) {
+    return fail(error.what(), run_failed);
+  }
+}
+
+}  // namespace poynting::apps

@@ -1,0 +1,51 @@
+// Runs a trained model: all that `maxwell_predict` does.
+#pragma once
+
+#include <poynting/autodiff/tensor.h>
+#include <poynting/data/error.h>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace poynting {
+
+/// The model in a checkpoint. One object serves one calling thread at a time.
+class Model {
+ public:
+  /// Throws InputError if the file is not a whole checkpoint.
+  explicit Model(const std::filesystem::path& checkpoint);
+  Model(Model&&) noexcept;
+  Model& operator=(Model&&) noexcept;
+  ~Model();
+
+  [[nodiscard]] const std::vector<std::string>& input_names() const;
+  [[nodiscard]] const std::vector<std::string>& output_names() const;
+
+  /// [rows, inputs] to float64 [rows, outputs], in SI units. It can be differentiated by the rows.
+  Tensor operator()(const Tensor& rows);
+
+  /// How many rows lie outside the range that the model was trained on, where it means nothing.
+  [[nodiscard]] std::int64_t count_outside(const Tensor& rows) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+struct PredictOptions {
+  std::filesystem::path checkpoint;
+  /// The extensions pick the formats: .npy, .csv or .h5.
+  std::filesystem::path input, output;
+};
+
+struct PredictSummary {
+  std::int64_t rows = 0;
+  std::vector<std::string> warnings;
+};
+
+/// Throws InputError for a file that is wrong, and RunError if the output cannot be written.
+PredictSummary solve(const PredictOptions& options);
+
+}  // namespace poynting

@@ -1,0 +1,74 @@
+// Trains a solver from a config: all that `maxwell_train` does.
+#pragma once
+
+#include <poynting/autodiff/tensor.h>
+#include <poynting/data/error.h>
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace poynting {
+
+struct Progress {
+  std::int64_t step = 0;
+  /// The sum of the loss terms.
+  double loss = 0;
+  /// Training time, earlier parts of a resumed run included.
+  double seconds = 0;
+  double seconds_left = 0;
+};
+
+struct TrainOptions {
+  /// May be empty when resuming, as the checkpoint holds the config.
+  std::filesystem::path config;
+  /// Each is "key.path=value".
+  std::vector<std::string> overrides;
+  /// If empty, a new folder under runs/.
+  std::filesystem::path output;
+  Device device;
+  /// Goes on from the folder's checkpoint, if it has one.
+  bool resume = false;
+  /// Replaces a run that the folder already holds.
+  bool overwrite = false;
+
+  /// Called after each step.
+  std::function<void(const Progress&)> on_progress;
+  /// Called with what a user should hear as it happens: the folder, a resumption, a warning.
+  std::function<void(const std::string&)> on_message;
+  /// Asked before each step; true saves a checkpoint and ends the run as interrupted.
+  std::function<bool()> should_stop;
+};
+
+enum class RunStatus : std::uint8_t { finished, interrupted, diverged };
+
+/// What `summary.json` says.
+struct Summary {
+  RunStatus status = RunStatus::finished;
+  std::int64_t steps = 0;
+  double seconds = 0;
+  /// The median.
+  double step_ms = 0;
+  /// Of the whole process.
+  double peak_mib = 0;
+  double loss = 0;
+  /// Whether the step ran wholly on the fused path.
+  bool fused = false;
+  /// Relative L2 errors by field, if the run finished and has a reference, and what that was.
+  std::map<std::string, double> errors;
+  std::string reference;
+  std::vector<std::string> warnings;
+  std::filesystem::path output;
+  std::vector<std::filesystem::path> pictures;
+};
+
+/// Throws InputError, before anything is written, if the config or a file it names is wrong, and
+/// RunError if the device is missing or a file cannot be written.
+Summary solve(const TrainOptions& options);
+
+/// The library's version, as "major.minor.patch".
+std::string version();
+
+}  // namespace poynting

@@ -1,0 +1,101 @@
+#include "evaluation/figures.h"
+
+#include <fmt/format.h>
+#include <poynting/data/internal/pictures.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace poynting::solvers {
+namespace {
+
+constexpr int field_count = physics::field_names.size();
+
+std::string time_text(double seconds) {
+  constexpr std::array units{"s", "ms", "µs", "ns", "ps", "fs", "as"};
+  std::size_t unit = 0;
+  for (; seconds < 0.9995 && unit + 1 < units.size(); ++unit) seconds *= 1e3;
+  return fmt::format("{:.3g} {}", seconds, units[unit]);
+}
+
+/// Leaves out the largest half percent, or the peak at a small source would wash out the wave.
+double colour_limit(const std::vector<double>& values) {
+  std::vector<double> sizes;
+  for (const double value : values) {
+    if (std::isfinite(value)) sizes.push_back(std::abs(value));
+  }
+  if (sizes.empty()) return 0;
+  const auto limit = sizes.end() - 1 - std::ssize(sizes) / 200;
+  std::nth_element(sizes.begin(), limit, sizes.end());
+  return *limit;
+}
+
+/// A row for each of the grid's times nearest to a half, three quarters and all of time `last`.
+void draw_snapshots(const std::filesystem::path& file, const std::string& title,
+                    std::string_view prefix, const Grid& grid, std::int64_t last,
+                    const std::function<std::vector<double>(std::int64_t)>& fields_at) {
+  const physics::Domain& domain = grid.domain;
+  std::vector<data::Heatmap> panels;
+
+  for (const std::int64_t k : std::set{last / 2, 3 * last / 4, last}) {
+    const std::vector<double> fields = fields_at(k);
+    for (int field = 0; field < field_count; ++field) {
+      const std::string name = fmt::format("{}{}", prefix, physics::field_names[field]);
+      data::Heatmap panel{.title = fmt::format("{} at {}", name, time_text(grid.time(k))),
+                          .x = {"x", "m"},
+                          .y = {"y", "m"},
+                          .value = {name, std::string(physics::field_units[field])},
+                          .x_min = domain.min[0],
+                          .x_max = domain.max[0],
+                          .y_min = domain.min[1],
+                          .y_max = domain.max[1],
+                          .x_count = grid.x_count,
+                          .y_count = grid.y_count};
+      for (std::size_t i = field; i < fields.size(); i += field_count) {
+        panel.values.push_back(fields[i]);
+      }
+      panel.limit = colour_limit(panel.values);
+      panels.push_back(std::move(panel));
+    }
+  }
+  data::write_heatmaps(file, title, panels, field_count);
+}
+
+}  // namespace
+
+void draw_fields(const std::filesystem::path& file, Model& model, const physics::Domain& domain) {
+  const Grid grid = Grid::covering(domain, 4, 40'000);
+  draw_snapshots(file, "The trained fields", "", grid, grid.time_count - 1,
+                 [&](std::int64_t k) { return model(grid.rows(k)).values(); });
+}
+
+void draw_error(const std::filesystem::path& file, Model& model, const Reference& reference) {
+  const auto error_at = [&](std::int64_t k) {
+    std::vector<double> error = model(reference.grid.rows(k)).values();
+    const std::vector<double> expected = reference.fields(k);
+    std::transform(error.begin(), error.end(), expected.begin(), error.begin(), std::minus());
+    return error;
+  };
+  // A reference that holds only until the echoes come is drawn while it holds for half the domain.
+  const auto is_mostly_unknown = [&](std::int64_t k) {
+    const std::vector<double> fields = reference.fields(k);
+    const auto is_unknown = [](double value) { return std::isnan(value); };
+    return 2 * std::ranges::count_if(fields, is_unknown) > std::ssize(fields);
+  };
+  std::int64_t last = reference.grid.time_count - 1;
+  while (last > 0 && is_mostly_unknown(last)) --last;
+  draw_snapshots(file, "Error against " + reference.description, "Δ", reference.grid, last,
+                 error_at);
+}
+
+void draw_loss(const std::filesystem::path& file, const LossHistory& history,
+               const std::vector<std::string>& term_names) {
+  std::vector<data::Curve> curves;
+  for (std::int64_t term = 0; term < std::ssize(term_names); ++term) {
+    curves.push_back({term_names[term], history.centres(), history.means(term)});
+  }
+  data::write_log_curves(file, "Loss terms", "step", "loss", curves);
+}
+
+}  // namespace poynting::solvers

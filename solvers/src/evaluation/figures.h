@@ -1,0 +1,18 @@
+// The pictures of a run.
+#pragma once
+
+#include "evaluation/reference.h"
+#include "training/history.h"
+
+namespace poynting::solvers {
+
+/// Each field at three times.
+void draw_fields(const std::filesystem::path& file, Model& model, const physics::Domain& domain);
+
+/// The model minus the reference, for each field at three times.
+void draw_error(const std::filesystem::path& file, Model& model, const Reference& reference);
+
+void draw_loss(const std::filesystem::path& file, const LossHistory& history,
+               const std::vector<std::string>& term_names);
+
+}  // namespace poynting::solvers

@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/table.h>
+#include <poynting/solvers/predict.h>
+
+#include "training/checkpoint.h"
+
+namespace poynting {
+
+struct Model::State {
+  solvers::InferenceGraph graph;
+  CompiledFunction function = compile(graph.listing, {.batched_inputs = {0}});
+
+  [[nodiscard]] Tensor checked(const Tensor& rows) const {
+    if (rows.rank() != 2 || rows.shape()[1] != std::ssize(graph.input_names)) {
+      throw std::invalid_argument(fmt::format("the model takes rows of ({}), but the shape is [{}]",
+                                              fmt::join(graph.input_names, ", "),
+                                              fmt::join(rows.shape(), ", ")));
+    }
+    return cast(rows, DType::float64);
+  }
+};
+
+Model::Model(const std::filesystem::path& checkpoint)
+    : state_(std::make_unique<State>(State{solvers::Checkpoint(checkpoint).inference_graph()})) {}
+Model::Model(Model&&) noexcept = default;
+Model& Model::operator=(Model&&) noexcept = default;
+Model::~Model() = default;
+
+const std::vector<std::string>& Model::input_names() const { return state_->graph.input_names; }
+const std::vector<std::string>& Model::output_names() const { return state_->graph.output_names; }
+
+Tensor Model::operator()(const Tensor& rows) {
+  return state_->function({state_->checked(rows)})[0];
+}
+
+std::int64_t Model::count_outside(const Tensor& rows) const {
+  const solvers::InferenceGraph& graph = state_->graph;
+  const Tensor values = state_->checked(rows);
+  // The margin forgives a boundary that was rounded to float32.
+  const Tensor margin = (graph.input_max - graph.input_min) * 1e-4;
+  const Tensor misses =
+      less(values, graph.input_min - margin) + less(graph.input_max + margin, values);
+  return static_cast<std::int64_t>(sum(less(-sum_along(misses, 1), 0)).item());
+}
+
+PredictSummary solve(const PredictOptions& options) {
+  data::check_table_destination(options.output);
+  for (const std::filesystem::path& source : {options.checkpoint, options.input}) {
+    if (std::error_code absent; std::filesystem::equivalent(source, options.output, absent)) {
+      throw InputError(
+          fmt::format("{}: is being read, and the output would replace it; choose "
+                      "another --output",
+                      source.string()));
+    }
+  }
+  Model model(options.checkpoint);
+  const Tensor rows = data::read_table(options.input, model.input_names());
+  data::write_table(options.output, model(rows), model.output_names());
+  PredictSummary summary{rows.shape()[0], {}};
+  if (const std::int64_t outside = model.count_outside(rows); outside > 0) {
+    summary.warnings.push_back(fmt::format(
+        "{} of {} rows lie outside the domain that the model was trained on, where its answers "
+        "mean nothing; the columns are ({}) in SI units",
+        outside, summary.rows, fmt::join(model.input_names(), ", ")));
+  }
+  return summary;
+}
+
+}  // namespace poynting

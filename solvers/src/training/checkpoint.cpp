@@ -1,0 +1,191 @@
+#include "training/checkpoint.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <sstream>
+
+namespace poynting::solvers {
+namespace {
+
+using Integers = std::vector<std::int64_t>;
+
+constexpr std::string_view format_name = "poynting-checkpoint";
+constexpr std::int64_t format_version = 1;
+
+std::string joined(const std::vector<std::string>& words) {
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::vector<std::string> words_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+std::string parameter_path(const nn::Parameter& parameter) {
+  return "parameters/" + parameter.name;
+}
+
+std::string optimizer_path(const nn::Parameter& parameter, const std::string& state_name) {
+  return fmt::format("optimizer/{}/{}", parameter.name, state_name);
+}
+
+std::string constant_path(std::size_t index) { return fmt::format("graph/constants/{}", index); }
+
+void add_graph(data::Hdf5Contents& contents, const InferenceGraph& graph) {
+  std::vector<std::string> operations;
+  Integers operands;
+  for (const autodiff::Listing::Line& line : graph.listing.lines) {
+    operations.push_back(line.operation);
+    for (const Integers& list : {line.inputs, line.attributes}) {
+      operands.push_back(std::ssize(list));
+      operands.insert(operands.end(), list.begin(), list.end());
+    }
+  }
+  for (std::size_t i = 0; i < graph.listing.constants.size(); ++i) {
+    contents.datasets[constant_path(i)] = graph.listing.constants[i];
+  }
+  contents.datasets.insert({{"graph/operations", joined(operations)},
+                            {"graph/operands", operands},
+                            {"graph/outputs", graph.listing.outputs},
+                            {"graph/input_names", joined(graph.input_names)},
+                            {"graph/output_names", joined(graph.output_names)},
+                            {"graph/input_min", graph.input_min},
+                            {"graph/input_max", graph.input_max}});
+}
+
+/// Takes a count and that many integers from the front of `rest`.
+Integers take_list(std::span<const std::int64_t>& rest) {
+  if (rest.empty() || rest.front() < 0 || rest.front() >= std::ssize(rest)) {
+    throw std::invalid_argument("its operands end too soon");
+  }
+  const auto list = rest.subspan(1, rest.front());
+  rest = rest.subspan(1 + list.size());
+  return {list.begin(), list.end()};
+}
+
+}  // namespace
+
+void write_checkpoint(const std::filesystem::path& file, const std::string& resolved_config,
+                      const StateLayout& layout, const TrainingState& state,
+                      const InferenceGraph& graph) {
+  data::Hdf5Contents contents{{{"format", std::string(format_name)},
+                               {"format_version", format_version},
+                               {"poynting_version", version()},
+                               {"step", state.step},
+                               {"seconds", state.seconds},
+                               {"step_ms", state.step_ms}},
+                              {{"config", resolved_config},
+                               {"random_state", Integers{layout.settings.seed, state.step}},
+                               {"history/terms", joined(layout.objective.term_names)},
+                               {"history/sums", state.history.sums()}}};
+  const std::vector<std::string> state_names = layout.settings.optimizer->state_names();
+  for (std::size_t i = 0; i < state.parameters.size(); ++i) {
+    const nn::Parameter& parameter = layout.objective.initial_parameters[i];
+    contents.datasets[parameter_path(parameter)] = state.parameters[i];
+    for (std::size_t j = 0; j < state_names.size(); ++j) {
+      contents.datasets[optimizer_path(parameter, state_names[j])] = state.optimizer[i][j];
+    }
+  }
+  add_graph(contents, graph);
+  data::write_hdf5(file, contents);
+}
+
+Checkpoint::Checkpoint(std::filesystem::path file)
+    : file_(std::move(file)), contents_(data::read_hdf5(file_)) {
+  const auto format = contents_.attributes.find("format");
+  if (format == contents_.attributes.end() ||
+      format->second != data::Hdf5Attribute(std::string(format_name))) {
+    throw InputError(
+        fmt::format("{}: is an HDF5 file, but not a Poynting checkpoint; give the "
+                    "checkpoint.h5 that maxwell_train wrote",
+                    file_.string()));
+  }
+  const auto stored_version = entry<std::int64_t>(contents_.attributes, "format_version");
+  if (stored_version != format_version) {
+    throw InputError(
+        fmt::format("{}: has checkpoint format {}, and Poynting {} reads format {}; "
+                    "use a newer release",
+                    file_.string(), stored_version, version(), format_version));
+  }
+}
+
+void Checkpoint::fail(std::string_view fault) const {
+  throw InputError(fmt::format("{}: the checkpoint is damaged: {}", file_.string(), fault));
+}
+
+template <class T, class Entries>
+const T& Checkpoint::entry(const Entries& entries, const std::string& name) const {
+  const auto found = entries.find(name);
+  if (found == entries.end()) fail(fmt::format("{} is missing", name));
+  if (!std::holds_alternative<T>(found->second)) fail(fmt::format("{} has the wrong type", name));
+  return std::get<T>(found->second);
+}
+
+Tensor Checkpoint::tensor_like(const std::string& name, const Tensor& model) const {
+  const auto& tensor = entry<Tensor>(contents_.datasets, name);
+  if (tensor.shape() != model.shape() || tensor.dtype() != model.dtype()) {
+    fail(fmt::format("{} should have the shape [{}] and the type {}", name,
+                     fmt::join(model.shape(), ", "),
+                     model.dtype() == DType::float32 ? "float32" : "float64"));
+  }
+  return tensor;
+}
+
+const std::string& Checkpoint::config() const {
+  return entry<std::string>(contents_.datasets, "config");
+}
+
+TrainingState Checkpoint::training_state(const StateLayout& layout) const {
+  TrainingState state = initial_state(layout.objective, layout.settings);
+  state.step = entry<std::int64_t>(contents_.attributes, "step");
+  state.seconds = entry<double>(contents_.attributes, "seconds");
+  state.step_ms = entry<double>(contents_.attributes, "step_ms");
+  if (entry<Integers>(contents_.datasets, "random_state") !=
+          Integers{layout.settings.seed, state.step} ||
+      state.step < 0 || state.step > TrainingSettings::max_steps || !(state.seconds >= 0)) {
+    fail("its step, time and random state do not agree");
+  }
+  const std::vector<std::string> state_names = layout.settings.optimizer->state_names();
+  for (std::size_t i = 0; i < state.parameters.size(); ++i) {
+    const nn::Parameter& parameter = layout.objective.initial_parameters[i];
+    state.parameters[i] = tensor_like(parameter_path(parameter), state.parameters[i]);
+    for (std::size_t j = 0; j < state_names.size(); ++j) {
+      Tensor& tensor = state.optimizer[i][j];
+      tensor = tensor_like(optimizer_path(parameter, state_names[j]), tensor);
+    }
+  }
+  const Shape history{LossHistory::bin_count(state.step), std::ssize(layout.objective.term_names)};
+  state.history = {tensor_like("history/sums", zeros(history, DType::float64)), state.step};
+  return state;
+}
+
+InferenceGraph Checkpoint::inference_graph() const {
+  const auto& datasets = contents_.datasets;
+  InferenceGraph graph{{.argument_count = 1, .outputs = entry<Integers>(datasets, "graph/outputs")},
+                       words_of(entry<std::string>(datasets, "graph/input_names")),
+                       words_of(entry<std::string>(datasets, "graph/output_names"))};
+  const Tensor row = zeros({1, std::ssize(graph.input_names)}, DType::float64);
+  graph.input_min = tensor_like("graph/input_min", row);
+  graph.input_max = tensor_like("graph/input_max", row);
+  for (std::size_t i = 0; datasets.contains(constant_path(i)); ++i) {
+    graph.listing.constants.push_back(entry<Tensor>(datasets, constant_path(i)));
+  }
+  try {
+    std::span<const std::int64_t> operands = entry<Integers>(datasets, "graph/operands");
+    for (const std::string& operation :
+         words_of(entry<std::string>(datasets, "graph/operations"))) {
+      graph.listing.lines.push_back({operation, take_list(operands), take_list(operands)});
+    }
+    const Tensors answer = graph.listing({row});
+    if (answer.size() != 1 || answer[0].shape() != Shape{1, std::ssize(graph.output_names)}) {
+      throw std::invalid_argument("it does not give one value for each output name");
+    }
+  } catch (const std::invalid_argument& error) {
+    fail(fmt::format("its graph is malformed ({})", error.what()));
+  }
+  return graph;
+}
+
+}  // namespace poynting::solvers

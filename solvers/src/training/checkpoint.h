@@ -1,0 +1,49 @@
+// The checkpoint file. Its layout is in docs/checkpoints.md.
+#pragma once
+
+#include <poynting/autodiff/internal/listing.h>
+#include <poynting/data/internal/hdf5.h>
+
+#include "training/loop.h"
+
+namespace poynting::solvers {
+
+/// A trained model in a form that needs no physics to run: rows in, rows out, float64, SI units.
+struct InferenceGraph {
+  autodiff::Listing listing;
+  std::vector<std::string> input_names, output_names;
+  /// The range of each input over which the model was trained, as [1, inputs].
+  Tensor input_min, input_max;
+};
+
+/// What names the tensors of a TrainingState.
+struct StateLayout {
+  const Objective& objective;
+  const TrainingSettings& settings;
+};
+
+void write_checkpoint(const std::filesystem::path& file, const std::string& resolved_config,
+                      const StateLayout& layout, const TrainingState& state,
+                      const InferenceGraph& graph);
+
+/// Each method throws InputError if the file is not a whole checkpoint that this version can read.
+class Checkpoint {
+ public:
+  explicit Checkpoint(std::filesystem::path file);
+
+  [[nodiscard]] const std::string& config() const;
+  [[nodiscard]] TrainingState training_state(const StateLayout& layout) const;
+  [[nodiscard]] InferenceGraph inference_graph() const;
+
+ private:
+  template <class T, class Entries>
+  const T& entry(const Entries& entries, const std::string& name) const;
+  /// A dataset that must have the shape and dtype of `model`.
+  [[nodiscard]] Tensor tensor_like(const std::string& name, const Tensor& model) const;
+  [[noreturn]] void fail(std::string_view fault) const;
+
+  std::filesystem::path file_;
+  data::Hdf5Contents contents_;
+};
+
+}  // namespace poynting::solvers

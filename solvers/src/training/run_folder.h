@@ -1,0 +1,43 @@
+// The folder that a run writes to.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace poynting::solvers {
+
+inline constexpr std::string_view checkpoint_file = "checkpoint.h5";
+inline constexpr std::string_view config_file = "config.yaml";
+inline constexpr std::string_view summary_file = "summary.json";
+inline constexpr std::string_view fields_picture = "fields.png";
+inline constexpr std::string_view error_picture = "error.png";
+inline constexpr std::string_view loss_picture = "loss.png";
+
+/// Makes a folder under runs/ that no other run has, named after the config and the time.
+std::filesystem::path new_run_folder(const std::filesystem::path& config);
+
+/// Holds a folder for one run, and keeps other processes out of it where the file system has locks.
+class RunFolder {
+ public:
+  /// Makes the folder if need be.
+  explicit RunFolder(std::filesystem::path path);
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+  ~RunFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path operator/(std::string_view name) const {
+    return path_ / name;
+  }
+
+  [[nodiscard]] bool holds_a_run() const;
+  /// Removes the results of the run that was here, and writes the config of the one that begins.
+  /// Other files are left alone, and a config.yaml that no run wrote is never replaced.
+  void begin(const std::string& resolved_config, bool keep_checkpoint) const;
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+}  // namespace poynting::solvers

@@ -1,0 +1,66 @@
+#include <poynting/data/internal/table.h>
+
+#include "apps/process.h"
+#include "support/paths.h"
+#include "support/tensors.h"
+
+namespace poynting::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Predict : public ::testing::Test {
+ protected:
+  Outcome run(const std::string& input, const std::string& output) {
+    return Process({"maxwell_predict", "--checkpoint", checkpoint, "--input", input, "--output",
+                    output},
+                   folder.path())
+        .finish();
+  }
+
+  ScratchFolder folder;
+  std::filesystem::path checkpoint = source_file("tests/solvers/fixtures/format_1.h5");
+  std::filesystem::path table = source_file("tests/solvers/fixtures/format_1_fields.csv");
+};
+
+TEST_F(Predict, GivesTheSameFieldsInEveryFormat) {
+  const std::vector<std::string> inputs{"x", "y", "t"};
+  const std::vector<std::string> outputs{"Ex", "Ey", "Hz"};
+  for (const std::string extension : {".npy", ".csv", ".h5"}) {
+    data::write_table(folder / ("in" + extension), data::read_table(table, inputs), inputs);
+    const Outcome outcome = run("in" + extension, "out" + extension);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_LT(difference(data::read_table(folder / ("out" + extension), outputs),
+                         data::read_table(table, outputs)),
+              1e-4);
+  }
+}
+
+TEST_F(Predict, WarnsOfRowsOutsideTheDomain) {
+  folder.write("in.csv", "0.5,0.5,2\n0.5,1,4e-9\n");
+  EXPECT_THAT(run("in.csv", "out.csv").err, HasSubstr("1 of 2 rows lie outside"));
+}
+
+TEST_F(Predict, NeverWritesOverItsInput) {
+  folder.write("in.csv", "0.5,0.5,0\n");
+  EXPECT_EQ(run("in.csv", "./in.csv").status, 2);
+  EXPECT_EQ(bytes_of(folder / "in.csv"), "0.5,0.5,0\n");
+}
+
+TEST_F(Predict, ATruncatedDamagedOrForeignCheckpointGetsOneClearLine) {
+  const std::string whole = bytes_of(checkpoint);
+  std::string damaged = whole;
+  damaged[damaged.find("maxwell_te")] ^= 1;
+  for (const auto& [bytes, cause] : {std::pair{whole.substr(0, whole.size() / 2), "is truncated"},
+                                     {damaged, "is damaged"},
+                                     {"PK\3\4 not ours", "is not an HDF5 file"}}) {
+    checkpoint = folder.write("bad.h5", bytes);
+    const Outcome outcome = run(table, "out.csv");
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(std::string("bad.h5: ") + cause));
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+  }
+}
+
+}  // namespace
+}  // namespace poynting::testing

@@ -1,0 +1,160 @@
+#include <poynting/data/internal/hdf5.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "apps/process.h"
+#include "support/paths.h"
+
+namespace poynting::testing {
+namespace {
+
+using Words = std::vector<std::string>;
+using ::testing::HasSubstr;
+
+class Train : public ::testing::Test {
+ protected:
+  /// A small, unscored run of configs/pulse.yaml.
+  static Words command(int steps, const Words& flags) {
+    Words words{"maxwell_train", "--config=" + source_file("configs/pulse.yaml").string(),
+                "--set=solver.network={width: 16, depth: 2}",
+                "--set=training={steps: " + std::to_string(steps) + "}", "--set=evaluation=null"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    return words;
+  }
+
+  Outcome run(const Words& words) { return Process(words, folder.path()).finish(); }
+
+  nlohmann::json summary(const std::string& output) {
+    return nlohmann::json::parse(bytes_of(folder / output / "summary.json"));
+  }
+
+  /// Every number in a checkpoint: weights, optimiser, history and inference graph.
+  std::map<std::string, std::vector<double>> numbers(const std::string& output) {
+    std::map<std::string, std::vector<double>> all;
+    for (const auto& [name, dataset] :
+         data::read_hdf5(folder / output / "checkpoint.h5").datasets) {
+      if (const auto* tensor = std::get_if<Tensor>(&dataset)) all[name] = tensor->values();
+    }
+    return all;
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(Train, EndsWithItsErrorsAndPicturesInANewFolderUnderRuns) {
+  const Outcome outcome =
+      run(command(20, {"--device", "cpu", "--set", "evaluation.reference=Free_Space"}));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto output =
+      relative(*std::filesystem::directory_iterator(folder / "runs"), folder.path());
+  EXPECT_THAT(outcome.out, HasSubstr("Relative L2 error against the free-space solution"));
+  for (const char* picture : {"fields.png", "error.png", "loss.png"}) {
+    EXPECT_THAT(outcome.out, HasSubstr((output / picture).string()));
+    EXPECT_EQ(bytes_of(folder / output / picture).substr(1, 3), "PNG");
+  }
+  const nlohmann::json json = summary(output);
+  EXPECT_EQ(json["status"], "finished");
+  EXPECT_EQ(json["steps"], 20);
+  EXPECT_EQ(json["errors"].size(), 3);
+  for (const char* figure : {"seconds", "step_ms", "peak_mib"})
+    EXPECT_GT(json[figure], 0) << figure;
+}
+
+TEST_F(Train, IntegersFloatsAndTheResolvedConfigGiveTheSameBits) {
+  run(command(15, {"--output=floats"}));
+  run(command(15, {"--output=integers", "--set=problem.domain.coord_min=[0, 0]",
+                   "--set=problem.domain.coord_max=[1, 100 cm]"}));
+  run({"maxwell_train", "--config=floats/config.yaml", "--output=resolved"});
+  run(command(15, {"--output=seed", "--set=training.seed=2"}));
+  EXPECT_EQ(numbers("integers"), numbers("floats"));
+  EXPECT_EQ(numbers("resolved"), numbers("floats"));
+  EXPECT_NE(numbers("seed"), numbers("floats"));
+}
+
+TEST_F(Train, KilledAtAnyMomentAndResumedItEndsWithTheSameBits) {
+  constexpr int steps = 400;
+  ASSERT_EQ(run(command(steps, {"--output=whole"})).status, 0);
+  // Saving this often, many of the kills land in the middle of a write.
+  const Words resume =
+      command(steps, {"--output=killed", "--resume", "--set=training.checkpoint_every=3"});
+  std::mt19937 engine(1);
+  for (int kills = 0; kills < 12; ++kills) {
+    Process process(resume, folder.path());
+    if (kills > 2) process.wait_until_it_says("% ");
+    std::this_thread::sleep_for(std::chrono::microseconds(engine() % 50'000));
+    process.send(SIGKILL);
+    const Outcome outcome = process.finish();
+    ASSERT_THAT(outcome.status, ::testing::AnyOf(-SIGKILL, 0)) << outcome.err;
+  }
+  const Outcome last = run(resume);
+  ASSERT_EQ(last.status, 0) << last.err;
+  EXPECT_THAT(last.err, ::testing::ContainsRegex("Resuming killed at step [1-9]"));
+  EXPECT_EQ(numbers("killed"), numbers("whole"));
+}
+
+TEST_F(Train, SigintAndSigtermSaveAndStop) {
+  std::int64_t reached = 0;
+  for (const int signal : {SIGINT, SIGTERM}) {
+    Process process(command(100'000'000, {"--output=out", "--resume"}), folder.path());
+    process.wait_until_it_says("% ");
+    process.send(signal);
+    EXPECT_EQ(process.finish().status, 128 + signal);
+    EXPECT_EQ(summary("out")["status"], "interrupted");
+    const auto saved =
+        std::get<std::int64_t>(data::read_hdf5(folder / "out/checkpoint.h5").attributes["step"]);
+    EXPECT_EQ(summary("out")["steps"], saved);
+    EXPECT_GT(saved, std::exchange(reached, saved));
+  }
+}
+
+TEST_F(Train, DivergenceFailsAndKeepsAFiniteCheckpoint) {
+  const Outcome outcome = run(command(50, {"--output=out", "--set=training.learning_rate=1e30"}));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("diverged"));
+  EXPECT_EQ(summary("out")["status"], "diverged");
+  for (const auto& [name, values] : numbers("out")) {
+    EXPECT_TRUE(std::ranges::all_of(values, [](double x) { return std::isfinite(x); })) << name;
+  }
+}
+
+TEST_F(Train, AnotherRunIsReplacedOnlyWithOverwrite) {
+  run(command(3, {"--output=out"}));
+  folder.write("out/notes.txt", "mine");
+  const Outcome refused = run(command(4, {"--output=out"}));
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("--overwrite"));
+  EXPECT_EQ(summary("out")["steps"], 3);
+  EXPECT_EQ(run(command(4, {"--output=out", "--overwrite"})).status, 0);
+  EXPECT_EQ(summary("out")["steps"], 4);
+  EXPECT_EQ(bytes_of(folder / "out/notes.txt"), "mine");
+}
+
+TEST_F(Train, TwoRunsCannotShareAFolder) {
+  Process first(command(100'000'000, {"--output=out"}), folder.path());
+  first.wait_until_it_says("% ");
+  EXPECT_THAT(run(command(3, {"--output=out", "--overwrite"})).err, HasSubstr("still writing"));
+}
+
+TEST_F(Train, WrongInputIsRefusedBeforeAnythingIsWritten) {
+  std::string config = bytes_of(source_file("configs/pulse.yaml"));
+  folder.write("typo.yaml", config.replace(config.find("sigma"), 5, "sigam"));
+  const Outcome typo = run({"maxwell_train", "--config", "typo.yaml"});
+  EXPECT_EQ(typo.status, 2);
+  EXPECT_THAT(typo.err, ::testing::ContainsRegex("typo.yaml:9: .*sigam.*sigma"));
+  for (const char* flag : {"--frobnicate", "--device=TPU", "--set=training.steps=-1",
+                           "--set=evaluation.reference=absent.npy"}) {
+    EXPECT_EQ(run(command(3, {flag})).status, 2) << flag;
+  }
+  EXPECT_FALSE(exists(folder / "runs"));
+}
+
+TEST_F(Train, AMissingGpuIsAnErrorAndNoFallback) {
+  const Outcome outcome = run(command(3, {"--device=gpu"}));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("--device GPU"));
+  EXPECT_FALSE(exists(folder / "runs"));
+}
+
+}  // namespace
+}  // namespace poynting::testing

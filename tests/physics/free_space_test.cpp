@@ -1,0 +1,106 @@
+#include <poynting/data/internal/table.h>
+#include <poynting/physics/internal/free_space.h>
+#include <poynting/physics/internal/natural_units.h>
+#include <poynting/physics/internal/near_field.h>
+
+#include <numbers>
+
+#include "support/paths.h"
+#include "support/tensors.h"
+
+namespace poynting::testing {
+namespace {
+
+using namespace physics;
+
+constexpr double permittivity = 8.8541878128e-12;
+constexpr double permeability = 1.25663706212e-6;
+
+Problem one_source(Field field, double sigma) {
+  return {{{-1, -1}, {1, 1}, 4e-9}, {{field, {0.1, -0.2}, sigma, -2.5, {0.5e-9, 2e-9}}}};
+}
+
+// With zero fields at the start, the equations have only one solution.
+TEST(FreeSpace, SolvesMaxwellsEquationsInSiUnitsInsideAndOutsideTheSource) {
+  for (const Field field : {ex, ey, hz}) {
+    const Problem problem = one_source(field, 0.04);
+    const Source& source = problem.sources[0];
+    for (const auto& [x, y, t] : {std::array{0.12, -0.17, 1.8e-9}, {0.4, 0.05, 3.4e-9}}) {
+      const Point place{x, y};
+      const auto derivative = [&, time = t](double dx, double dy, double dt) {
+        const auto at = [&](const Tensors& step) {
+          const double s = step[0].item();
+          const std::vector<Point> places{Point{place[0] + s * dx, place[1] + s * dy}};
+          return free_space_fields(problem, places, time + s * dt);
+        };
+        const Tensor one = full({}, 1, DType::float64);
+        return (finite_difference(at, {one * 0}, {one}, 1) / (dx + dy + dt)).values();
+      };
+      const auto by_x = derivative(3e-3, 0, 0);
+      const auto by_y = derivative(0, 3e-3, 0);
+      const auto by_t = derivative(0, 0, 1e-11);
+      const double spread = 2 * source.sigma * source.sigma;
+      std::array<double, 3> current{};
+      current[field] = source.amplitude * source.waveform.at(t) / (std::numbers::pi * spread) *
+                       std::exp(-(std::pow(x - 0.1, 2) + std::pow(y + 0.2, 2)) / spread);
+      const auto expect_balanced = [](double rate, double a, double b, double c) {
+        EXPECT_NEAR(rate, a + b + c, 1e-4 * (std::abs(a) + std::abs(b) + std::abs(c)));
+        EXPECT_NE(rate, 0);
+      };
+      SCOPED_TRACE(field_names[field]);
+      expect_balanced(permittivity * by_t[ex], by_y[hz], 0, current[ex]);
+      expect_balanced(permittivity * by_t[ey], -by_x[hz], 0, current[ey]);
+      expect_balanced(permeability * by_t[hz], by_y[ex], -by_x[ey], current[hz]);
+    }
+    const std::vector<Point> ahead_of_the_front{Point{0.9, 0.7}};
+    EXPECT_LT(sum(abs(free_space_fields(problem, ahead_of_the_front, 2e-9))).item(), 1e-12);
+  }
+}
+
+TEST(FreeSpace, MatchesTheHankelIntegralOfTheOutsideData) {
+  const std::filesystem::path file = outside_data("pulse/free_space.npy");
+  if (!exists(file)) GTEST_SKIP() << "skipped: there is no " << file;
+  const Problem problem =
+      read_problem(data::Config::load(source_file("configs/pulse.yaml"), {}).root()["problem"]);
+  std::vector<Point> places;
+  for (int i = 0; i < 100; ++i) {
+    for (int j = 0; j < 100; ++j) places.push_back({0.005 + 0.01 * i, 0.005 + 0.01 * j});
+  }
+  Tensors frames;
+  for (int k = 1; k <= 20; ++k) frames.push_back(free_space_fields(problem, places, 0.2e-9 * k));
+  const Tensor expected = reshape(data::read_array(file), {200'000, 3});
+  const Tensor error = concatenate(frames, 0) - expected;
+  for (const double share :
+       sqrt(sum_along(square(error), 0) / sum_along(square(expected), 0)).values()) {
+    EXPECT_LT(share, 1e-4);
+  }
+}
+
+TEST(FreeSpace, TheFirstEchoComesByWayOfTheNearestWall) {
+  // From y = -0.2 to the wall at -1 and back to -0.5, less three sigmas, after 0.5 ns of quiet.
+  EXPECT_NEAR(first_echo_time(one_source(hz, 0.01), {0.1, -0.5}), 0.5e-9 + 1.27 / speed_of_light,
+              1e-20);
+}
+
+// What the network has to supply must stay small while the field itself grows without bound.
+TEST(NearField, LeavesABoundedRemainderAsTheSourceShrinks) {
+  for (const Field field : {ex, ey, hz}) {
+    for (const double sigma : {1e-3, 1e-5}) {
+      const Problem problem = one_source(field, sigma);
+      const NaturalUnits units(problem);
+      const Source& source = units.problem.sources[0];
+      const auto value = [](double x) { return full({1, 1}, x, DType::float64); };
+      const Points point{value(source.position[0] + 4 * source.sigma),
+                         value(source.position[1] + 3 * source.sigma), value(1.8e-9 / units.time)};
+      const std::vector<Point> place{Point{0.1 + 4 * sigma, -0.2 + 3 * sigma}};
+      const Tensor exact = free_space_fields(problem, place, 1.8e-9) / Tensor(units.fields, {3});
+      const Tensor near = concatenate(near_field(source, point, 1), 1);
+      EXPECT_LT(sum(abs(near - exact)).item(), 2 + 1e-6 * sum(abs(exact)).item())
+          << field_names[field];
+      EXPECT_GT(sum(abs(exact)).item(), 20);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace poynting::testing

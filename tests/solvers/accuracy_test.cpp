@@ -1,0 +1,52 @@
+// Short runs against exact and grid solutions. benchmarks/ has the runs of full length.
+#include "solvers/runs.h"
+
+namespace poynting::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::Lt;
+using ::testing::Pair;
+
+auto all_below(double limit) {
+  return ElementsAre(Pair("Ex", Lt(limit)), Pair("Ey", Lt(limit)), Pair("Hz", Lt(limit)));
+}
+
+std::string against(const std::filesystem::path& file) {
+  return "evaluation.reference=\"" + file.string() + "\"";
+}
+
+TEST(Accuracy, ThePulseMatchesTheOutsideSolutionWithWalls) {
+  const std::filesystem::path file = outside_data("pulse/mur_box.npy");
+  if (!exists(file)) GTEST_SKIP() << "skipped: there is no " << file;
+  const ScratchFolder folder;
+  EXPECT_THAT(solve(pulse_run(folder.path(), 5000, {against(file)})).errors, all_below(2e-3));
+}
+
+TEST(Accuracy, EchoesInASmallBoxFarFromTheOriginMatchAGridSolution) {
+  const ScratchFolder folder;
+  const Summary summary = solve(TrainOptions{
+      .config = source_file("tests/solvers/fixtures/echoes.yaml"), .output = folder.path()});
+  EXPECT_THAT(summary.errors, all_below(1e-2));
+  EXPECT_THAT(summary.warnings, ElementsAre());
+}
+
+TEST(Accuracy, MagneticAndElectricSourcesTogetherMatchFreeSpace) {
+  const ScratchFolder folder;
+  const std::string sources = R"(problem.sources=[
+      {field: Ex, position: [0.4, 0.5], sigma: 1 cm, amplitude: 1e-3, waveform: {max_frequency: 1 GHz}},
+      {field: Hz, position: [0.6, 0.45], sigma: 4 mm, waveform: {max_frequency: 0.9 GHz}}])";
+  const TrainOptions run =
+      pulse_run(folder.path(), 5000, {sources, "evaluation.reference=free_space"});
+  EXPECT_THAT(solve(run).errors, all_below(5e-3));
+}
+
+TEST(Accuracy, AnUntrainedNetworkScoresBadlyAndIsWarnedOf) {
+  const ScratchFolder folder;
+  const Summary summary = solve(pulse_run(folder.path(), 1, {"evaluation.reference=free_space"}));
+  EXPECT_GT(summary.errors.at("Hz"), 0.3);
+  EXPECT_THAT(summary.warnings, ElementsAre(::testing::HasSubstr("has not learned")));
+}
+
+}  // namespace
+}  // namespace poynting::testing
