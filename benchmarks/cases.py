@@ -42,14 +42,21 @@ CASES: dict[str, Problem] = {
     "off_centre": _pulse_at((0.3, 0.65)),
     "near_wall": _pulse_at((0.12, 0.2)),
     "five_wavelengths": _unit_box(_source("Hz", (0.62, 0.41), 4e-3, 1.5e9)),
+    "five_and_long": _unit_box(_source("Hz", (0.25, 0.7), 1e-3, 1.5e9), duration=6e-9),
+    "in_a_corner": _unit_box(_source("Hz", (0.05, 0.06), 5e-3, 1.5e9), duration=5e-9),
+    "thin": Problem((0.0, 0.0), (1.5, 0.3), 6e-9, (_source("Hz", (0.3, 0.1), 2.5e-3, 1e9),)),
     "oblong": Problem((-2.0, 3.0), (-0.4, 3.8), 5.5e-9, (_source("Hz", (-1.5, 3.3), 1e-2, 0.9e9),)),
     "micro": _scaled(_pulse_at((0.4, 0.55)), 1e-6),
     "slow_wide": _unit_box(_source("Hz", (0.7, 0.4), 3e-2, 0.4e9), duration=10e-9),
+    "low_frequency": _unit_box(_source("Hz", (0.3, 0.6), 1e-2, 1e8), duration=40e-9),
     "two_sources": _unit_box(
         _source("Hz", (0.3, 0.4), 2.5e-3, 1e9),
         _source("Hz", (0.7, 0.6), 5e-3, 0.8e9, amplitude=-0.7),
     ),
-    "in_plane": _unit_box(_source("Ey", (0.45, 0.55), 1e-2, 1e9)),
+    "four_sources": _unit_box(
+        *(_source("Hz", at, 4e-3, 1e9) for at in [(0.2, 0.3), (0.7, 0.2), (0.5, 0.6), (0.8, 0.8)])
+    ),
+    "in_plane": _unit_box(_source("Ey", (0.45, 0.55), 2.5e-3, 1e9)),
 }
 
 

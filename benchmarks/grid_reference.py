@@ -176,12 +176,13 @@ def _weights(x: Array) -> Array:
     return np.asarray(x[1] * np.r_[0.5, np.ones(len(x) - 2), 0.5])
 
 
-def _line_matrices(x: Array) -> tuple[sparse.sparray, sparse.sparray, sparse.sparray]:
+def _line_matrices(x: Array) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
     """The lumped mass, the stiffness and the selector of both ends, for one axis."""
     n = len(x)
     difference = sparse.eye_array(n - 1, n, k=1) - sparse.eye_array(n - 1, n)
     ends = sparse.diags_array(np.r_[1.0, np.zeros(n - 2), 1.0])
-    return sparse.diags_array(_weights(x)), difference.T @ difference / x[1], ends
+    stiffness = difference.T @ difference / x[1]
+    return sparse.diags_array(_weights(x)).tocsr(), stiffness.tocsr(), ends.tocsr()
 
 
 def _echo(problem: Problem, cells: list[int], steps: int, frames: int, at: list[Array]) -> Array:

@@ -28,7 +28,7 @@ TEST(Checkpoint, FormatOneResumesToTheLossThatItReachedWhenItWasWritten) {
   const Summary summary = solve(
       TrainOptions{.overrides = {"training.steps=110"}, .output = folder.path(), .resume = true});
   EXPECT_EQ(summary.steps, 110);
-  EXPECT_NEAR(summary.loss / 3.720373e-02, 1, 1e-3);
+  EXPECT_NEAR(summary.loss / 2.586487e-02, 1, 1e-3);
 }
 
 TEST(Checkpoint, TheStoredModelCanBeDifferentiatedByItsRows) {

@@ -6,6 +6,13 @@
 #include "graph/passes.h"
 
 namespace poynting::autodiff {
+namespace {
+
+/// One column of a tile. Half as much spends longer on dispatch, and twice as much on cache misses.
+constexpr std::int64_t tile_bytes = 128;
+static_assert(tile_bytes >= cpu::max_granule * size_of(DType::float32));
+
+}  // namespace
 
 Plan::Plan(Graph graph, const std::vector<int>& batched_inputs) : graph_(std::move(graph)) {
   simplify(graph_);
@@ -33,12 +40,9 @@ void Plan::order_steps(const std::vector<Placement>& placements) {
     }
   }
   for (Region& region : find_regions(graph_, placements)) {
-    TileProgram program = with_scalar_type(region.dtype, [&]<class T>(T) {
-      const cpu::Kernels<T>& kernels = kernels_.of<T>();
-      const char* e = getenv("TILE");
-      return lower(graph_, region, e ? atoi(e) : std::max<std::int64_t>(kernels.granule, 16),
-                   kernels.lanes);
-    });
+    const std::int64_t lanes =
+        with_scalar_type(region.dtype, [&]<class T>(T) { return kernels_.of<T>().lanes; });
+    TileProgram program = lower(graph_, region, tile_bytes / size_of(region.dtype), lanes);
     steps_.push_back({.region = std::move(region), .program = std::move(program)});
   }
   // Within a stage the whole nodes stay first, as the regions may need them.

@@ -1,0 +1,46 @@
+"""Runs maxwell_train for a benchmark."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def train(config: Path, changes: Sequence[str], threads: int | None = None) -> dict[str, Any]:
+    """The run's summary, and under `first_step_s` the time from launch to the end of step 1."""
+    environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
+    with tempfile.TemporaryDirectory() as folder:
+        command = [
+            str(ROOT / "build/bin/maxwell_train"),
+            f"--config={config}",
+            f"--output={folder}",
+        ]
+        command += [f"--set={change}" for change in changes]
+        start = time.perf_counter()
+        with subprocess.Popen(
+            command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as process:
+            lines = [(time.perf_counter() - start, line) for line in process.stderr or ()]
+        if process.returncode != 0:
+            raise SystemExit("".join(line for _, line in lines))
+        summary: dict[str, Any] = json.loads((Path(folder) / "summary.json").read_text())
+    return summary | {"first_step_s": next(at for at, line in lines if " step 1 " in line)}
+
+
+def print_row(*cells: object) -> None:
+    """One row of a Markdown table."""
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_heading(*cells: str) -> None:
+    print()
+    print_row(*cells)
+    print("|" + "---|" * len(cells))
