@@ -4,12 +4,24 @@
 #include <fmt/format.h>
 #include <poynting/data/error.h>
 #include <poynting/solvers/train.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
 namespace poynting::apps {
 
 enum ExitStatus : int { done = 0, run_failed = 1, wrong_input = 2, signal_base = 128 };
+
+/// GCC's OpenMP spins for milliseconds when a thread waits, so that a run which shares its cores
+/// can be ten times slower than on one thread. A short spin costs 2% on an idle machine. It can be
+/// set only before a program starts, hence the restart; if that fails, the program just goes on.
+inline void restart_with_short_spins(char** argv) {
+  if (std::getenv("GOMP_SPINCOUNT") != nullptr || std::getenv("OMP_WAIT_POLICY") != nullptr) return;
+  std::error_code error;
+  const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", error);
+  const bool is_self = !error && self.filename() == std::filesystem::path(argv[0]).filename();
+  if (is_self && setenv("GOMP_SPINCOUNT", "2000", 1) == 0) execv(self.c_str(), argv);
+}
 
 /// Lets `declare` add the program's flags, parses them, and returns the status of `run`.
 template <class Declare, class Run>
@@ -20,6 +32,7 @@ int run_program(const char* name, const char* description, int argc, char** argv
     return status;
   };
   try {
+    restart_with_short_spins(argv);
     CLI::App app(description, name);
     app.set_version_flag("--version", "Poynting " + version());
     declare(app);
