@@ -11,11 +11,27 @@ namespace {
 using namespace poynting;
 
 std::atomic<int> received_signal{0};
+std::atomic<std::int64_t> first_signal_ms{0};
 
-/// Signals stay caught after the first: a scheduler or a shell may well send one twice.
+/// A scheduler or a shell may well send a signal twice, so only a Ctrl-C that comes a second after
+/// the first signal gives up on the save.
+void on_stop_signal(int signal) {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const std::int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+  if (received_signal.exchange(signal) == 0) {
+    first_signal_ms = now_ms;
+    constexpr std::string_view notice =
+        "\nStopping after this step; a later Ctrl-C quits without saving\n";
+    std::ignore = write(STDERR_FILENO, notice.data(), notice.size());
+  } else if (signal == SIGINT && first_signal_ms > 0 && now_ms - first_signal_ms > 1000) {
+    _exit(apps::signal_base + signal);
+  }
+}
+
 void catch_stop_signals() {
   struct sigaction action {};
-  action.sa_handler = [](int signal) { received_signal = signal; };
+  action.sa_handler = on_stop_signal;
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
@@ -35,7 +51,8 @@ void declare_flags(CLI::App& app, TrainOptions& options) {
          "Where to train (default: CPU)")
       ->transform(CLI::IsMember({"CPU", "GPU"}, CLI::ignore_case));
   app.add_option("--output", options.output, "The run's folder (default: a new one under runs/)")
-      ->type_name("DIR");
+      ->type_name("DIR")
+      ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
   app.add_option("--set", options.overrides, "Overrides a config value; may be repeated")
       ->type_name("KEY.PATH=VALUE")
       ->allow_extra_args(false);
@@ -50,6 +67,9 @@ void print_results(const Summary& summary) {
   for (const auto& [field, error] : summary.errors) fmt::print("  {}  {:.2e}\n", field, error);
   fmt::print("The checkpoint and summary.json are in {}. Pictures:\n", summary.output.string());
   for (const auto& picture : summary.pictures) fmt::print("  {}\n", picture.string());
+  if (std::fflush(stdout) != 0) {
+    throw RunError("standard output cannot be written; the results are in summary.json");
+  }
 }
 
 int train(TrainOptions& options) {
@@ -68,7 +88,8 @@ int train(TrainOptions& options) {
     case RunStatus::diverged:
       throw RunError(fmt::format(
           "training diverged: the loss is {} at step {}. The last good "
-          "checkpoint, if any, stays in {}; try a lower training.learning_rate",
+          "checkpoint, if any, stays in {}; start again with --overwrite and a lower "
+          "training.learning_rate",
           std::isnan(summary.loss) ? "NaN" : "infinite", summary.steps, summary.output.string()));
     case RunStatus::finished:
       print_results(summary);

@@ -38,6 +38,16 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
   return true;
 }
 
+/// Renaming onto a symbolic link would replace the link, and leave its target as it was.
+std::filesystem::path behind_links(std::filesystem::path file) {
+  constexpr int most_links = 40;
+  std::error_code ignored;
+  for (int links = 0; links < most_links && is_symlink(file, ignored); ++links) {
+    file = file.parent_path() / read_symlink(file, ignored);
+  }
+  return file;
+}
+
 }  // namespace
 
 std::string read_bytes(const std::filesystem::path& file, std::int64_t max_bytes) {
@@ -62,7 +72,11 @@ std::string read_bytes(const std::filesystem::path& file, std::int64_t max_bytes
   return bytes;
 }
 
-void write_atomically(const std::filesystem::path& file, std::string_view bytes) {
+void write_atomically(const std::filesystem::path& name, std::string_view bytes) {
+  const std::filesystem::path file = behind_links(name);
+  if (std::error_code ignored; exists(file, ignored) && !is_regular_file(file, ignored)) {
+    throw RunError(fmt::format("{}: cannot be written: it is not a regular file", name.string()));
+  }
   // The name is fixed, so that what a killed process left is replaced by the next write.
   const std::filesystem::path partial = file.string() + ".partial";
   const Descriptor output(partial, O_WRONLY | O_CREAT | O_TRUNC);
@@ -70,7 +84,7 @@ void write_atomically(const std::filesystem::path& file, std::string_view bytes)
       ::rename(partial.c_str(), file.c_str()) != 0) {
     const std::string reason = system_reason();
     ::unlink(partial.c_str());
-    throw RunError(fmt::format("{}: cannot be written: {}", file.string(), reason));
+    throw RunError(fmt::format("{}: cannot be written: {}", name.string(), reason));
   }
   // Makes the new name durable. Some file systems refuse, and the file is whole either way.
   const Descriptor folder(file.has_parent_path() ? file.parent_path() : ".", O_RDONLY);

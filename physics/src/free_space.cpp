@@ -177,7 +177,7 @@ Tensor free_space_fields(const Problem& problem, std::span<const Point> places, 
 double first_echo_time(const Problem& problem, Point place) {
   double first = std::numeric_limits<double>::infinity();
   for (const Source& source : problem.sources) {
-    const double onset = std::max(0.0, source.waveform.delay - 3 * source.waveform.width);
+    const double onset = std::max(0.0, source.waveform.onset());
     for (const Point& corner : {problem.domain.min, problem.domain.max}) {
       for (const int axis : {0, 1}) {
         Point image = source.position;

@@ -87,7 +87,8 @@ Source read_source(const Setting& section, const Domain& domain) {
                     "longer side, {:.6g} m; is a unit missing?",
                     source.sigma, finest_share * domain.longer_side(), domain.longer_side()));
   }
-  source.amplitude = section["amplitude"].number(Dimension::none, {-1e30, 1e30}, 1);
+  const Dimension unit = source.field == hz ? Dimension::voltage : Dimension::current;
+  source.amplitude = section["amplitude"].number(unit, {-1e30, 1e30}, 1);
   source.waveform = read_waveform(section["waveform"]);
   return source;
 }
@@ -108,7 +109,7 @@ void require_excitation(const Problem& problem, const Setting& section) {
   double first_onset = std::numeric_limits<double>::infinity();
   for (const Source& source : problem.sources) {
     if (std::abs(source.amplitude) < 1e-30) continue;
-    first_onset = std::min(first_onset, source.waveform.delay - 3 * source.waveform.width);
+    first_onset = std::min(first_onset, source.waveform.onset());
   }
   if (std::isinf(first_onset)) {
     section["sources"].fail("must list a source whose amplitude is not zero");
@@ -139,6 +140,10 @@ double Problem::shortest_width() const {
 Problem read_problem(const Setting& section) {
   if (!section.given()) section.fail("is missing");
   section.allow_keys({"equation", "domain", "sources", "boundary"});
+  for (const char* other : {"maxwell_tm", "maxwell_3d", "custom"}) {
+    if (!section["equation"].is(other)) continue;
+    section["equation"].fail(fmt::format("is {}, but this release solves only maxwell_te", other));
+  }
   section["equation"].choice({"maxwell_te"});
   Problem problem{read_domain(section["domain"]), {}};
   for (const Setting& item : section["sources"].items(max_sources)) {

@@ -4,12 +4,19 @@
 #include <poynting/data/internal/table.h>
 #include <poynting/solvers/predict.h>
 
+#include <cmath>
+
 #include "training/checkpoint.h"
+#include "training/run_folder.h"
 
 namespace poynting {
 
 struct Model::State {
+  explicit State(const solvers::Checkpoint& checkpoint)
+      : graph(checkpoint.inference_graph()), share_trained(checkpoint.share_done()) {}
+
   solvers::InferenceGraph graph;
+  double share_trained;
   CompiledFunction function = compile(graph.listing, {.batched_inputs = {0}});
 
   [[nodiscard]] Tensor checked(const Tensor& rows) const {
@@ -23,13 +30,15 @@ struct Model::State {
 };
 
 Model::Model(const std::filesystem::path& checkpoint)
-    : state_(std::make_unique<State>(State{solvers::Checkpoint(checkpoint).inference_graph()})) {}
+    : state_(std::make_unique<State>(solvers::Checkpoint(
+          is_directory(checkpoint) ? checkpoint / solvers::checkpoint_file : checkpoint))) {}
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
 
 const std::vector<std::string>& Model::input_names() const { return state_->graph.input_names; }
 const std::vector<std::string>& Model::output_names() const { return state_->graph.output_names; }
+double Model::share_trained() const { return state_->share_trained; }
 
 Tensor Model::operator()(const Tensor& rows) {
   return state_->function({state_->checked(rows)})[0];
@@ -55,10 +64,21 @@ PredictSummary solve(const PredictOptions& options) {
                       source.string()));
     }
   }
+  if (solvers::is_checkpoint(options.output)) {
+    throw InputError(
+        fmt::format("{}: is a checkpoint, and the output would replace it; choose another --output",
+                    options.output.string()));
+  }
   Model model(options.checkpoint);
   const Tensor rows = data::read_table(options.input, model.input_names());
   data::write_table(options.output, model(rows), model.output_names());
   PredictSummary summary{rows.shape()[0], {}};
+  if (model.share_trained() < 1) {
+    summary.warnings.push_back(
+        fmt::format("the checkpoint is from {:.0f}% of the way through a run that has not "
+                    "finished, and most of a model's accuracy comes late",
+                    std::floor(100 * model.share_trained())));
+  }
   if (const std::int64_t outside = model.count_outside(rows); outside > 0) {
     summary.warnings.push_back(fmt::format(
         "{} of {} rows lie outside the domain that the model was trained on, where its answers "

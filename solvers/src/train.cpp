@@ -1,12 +1,13 @@
-// Puts a run together: reads the config, claims the folder, trains, scores and reports.
+// Puts a run together: claims the folder, trains, scores and reports.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/solvers/train.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "evaluation/figures.h"
+#include "job.h"
 #include "pinn/loss.h"
-#include "training/checkpoint.h"
 #include "training/run_folder.h"
 #include "training/summary.h"
 
@@ -15,82 +16,19 @@ namespace {
 
 using namespace solvers;
 
-/// A config, read and checked whole.
-struct Job {
-  physics::Problem problem;
-  FieldModel model;
-  TrainingSettings training;
-  std::optional<Reference> reference;
-  std::string resolved_config;
-};
-
-Job read_job(const data::Config& config) {
-  const data::Setting root = config.root();
-  root.allow_keys({"problem", "solver", "training", "evaluation"});
-  const physics::Problem problem = physics::read_problem(root["problem"]);
-  const physics::NaturalUnits units(problem);
-  return {problem, FieldModel(units, read_pinn(root["solver"], units, root["problem"])),
-          read_training(root["training"]), read_evaluation(root["evaluation"], problem),
-          config.resolved()};
-}
-
-data::Config find_config(const TrainOptions& options) {
-  if (!options.config.empty()) return data::Config::load(options.config, options.overrides);
-  const std::filesystem::path file = options.output / checkpoint_file;
-  if (!options.resume || options.output.empty() || !std::filesystem::exists(file)) {
-    throw InputError("--config is required, unless --resume finds a checkpoint in --output");
-  }
-  return data::Config::parse(Checkpoint(file).config(), file.string() + ":/config", options.output,
-                             options.overrides);
-}
-
-/// A resumed run may change how long it goes on and how it is scored, but not what it is.
-void require_same_run(const std::string& stored, const std::string& given,
-                      const RunFolder& folder) {
-  constexpr std::array free_keys{"training.steps", "training.max_seconds",
-                                 "training.checkpoint_every", "evaluation"};
-  for (const data::Difference& difference : data::differences(stored, given)) {
-    const auto is_under = [&](const char* key) { return difference.key.starts_with(key); };
-    if (std::any_of(free_keys.begin(), free_keys.end(), is_under)) continue;
-    throw InputError(fmt::format(
-        "{}: belongs to another run: {} was {}, and is now {}; change it back, or start afresh "
-        "with --overwrite in place of --resume",
-        (folder / checkpoint_file).string(), difference.key, difference.before, difference.after));
-  }
-}
-
-InferenceGraph inference_graph(const Job& job, const Tensors& parameters) {
-  const physics::Domain& domain = job.problem.domain;
-  const Tensor lowest({domain.min[0], domain.min[1], 0}, {1, 3}, DType::float64);
-  const Tensor highest({domain.max[0], domain.max[1], domain.duration}, {1, 3}, DType::float64);
-  const auto predict = [&](const Tensors& rows) {
-    return Tensors{job.model.in_si_units(parameters, rows[0])};
-  };
-  return {autodiff::list_operations(predict, {lowest}),
-          {"x", "y", "t"},
-          {physics::field_names.begin(), physics::field_names.end()},
-          lowest,
-          highest};
-}
-
 class Run {
  public:
   explicit Run(const TrainOptions& options)
       : options_(options),
-        job_(read_job(find_config(options))),
+        job_(read_job(options)),
         objective_(pinn_objective(job_.model, job_.training.seed)),
         state_(initial_state(objective_, job_.training)),
         folder_(claim_folder()) {}
 
   Summary execute() {
     begin();
-    for (const std::string& warning : pinn_warnings(job_.model.problem())) warn(warning);
-    const auto save = [&](const TrainingState& state) {
-      write_checkpoint(folder_ / checkpoint_file, job_.resolved_config, {objective_, job_.training},
-                       state, inference_graph(job_, state.parameters));
-    };
-    const LoopResult result = run_training(objective_, job_.training, state_,
-                                           {save, options_.on_progress, options_.should_stop});
+    for (const std::string& warning : job_.warnings) warn(warning);
+    const LoopResult result = train();
     if (result.status == RunStatus::finished) {
       check_progress(result.loss);
       evaluate();
@@ -120,20 +58,54 @@ class Run {
   }
 
   void begin() {
-    const bool resumes = options_.resume && std::filesystem::exists(folder_ / checkpoint_file);
-    if (resumes) {
-      const Checkpoint checkpoint(folder_ / checkpoint_file);
-      require_same_run(checkpoint.config(), job_.resolved_config, folder_);
-      state_ = checkpoint.training_state({objective_, job_.training});
-    } else if (!options_.overwrite && folder_.holds_a_run() &&
-               (!options_.resume || std::filesystem::exists(folder_ / fields_picture))) {
-      throw InputError(fmt::format(
-          "{}: holds another run; {}replace it with --overwrite, or choose another --output",
-          folder_.path().string(), options_.resume ? "" : "go on with --resume, "));
+    folder_.admit(options_.resume      ? Start::resume
+                  : options_.overwrite ? Start::overwrite
+                                       : Start::afresh);
+    if (options_.resume && folder_.has_checkpoint()) return resume();
+    tell("Training in " + folder_.path().string());
+    if (options_.resume && options_.output.empty()) {
+      tell("Without --output, --resume has no run to go on with, so this one starts afresh");
     }
-    folder_.begin(job_.resolved_config, resumes);
-    tell(resumes ? fmt::format("Resuming {} at step {}", folder_.path().string(), state_.step)
-                 : fmt::format("Training in {}", folder_.path().string()));
+  }
+
+  void resume() {
+    const std::filesystem::path file = folder_ / checkpoint_file;
+    const Checkpoint checkpoint(file);
+    require_same_run(job_, checkpoint, file);
+    const TrainingSettings& training = job_.training;
+    state_ = checkpoint.training_state({objective_, training});
+    if (training.steps && *training.steps < state_.step) {
+      throw InputError(fmt::format("{}: is already at step {}, beyond training.steps = {}",
+                                   file.string(), state_.step, *training.steps));
+    }
+    has_own_checkpoint_ = true;
+    tell(fmt::format("Resuming {} at step {}", folder_.path().string(), state_.step));
+    if (training.share_done(state_.step, state_.seconds) < 1) return;
+    tell(fmt::format("The run has reached training.{}; raise that to train on",
+                     training.steps == state_.step ? "steps" : "max_seconds"));
+  }
+
+  /// What the folder held stays until this run has something to put in its place.
+  LoopResult train() {
+    bool has_taken_over = false;
+    const auto take_over = [&] {
+      if (std::exchange(has_taken_over, true)) return;
+      folder_.take_over(job_.resolved_config, has_own_checkpoint_);
+    };
+    const auto save = [&](const TrainingState& state) {
+      write_checkpoint(folder_ / checkpoint_file, job_.resolved_config, {objective_, job_.training},
+                       state, job_.inference_graph(state.parameters));
+      has_own_checkpoint_ = true;
+      take_over();
+    };
+    const auto on_progress = [&](const Progress& progress) {
+      take_over();
+      if (options_.on_progress) options_.on_progress(progress);
+    };
+    const LoopResult result =
+        run_training(objective_, job_.training, state_, {save, on_progress, options_.should_stop});
+    take_over();
+    return result;
   }
 
   /// A bounded network can go wrong without ever reaching a NaN.
@@ -152,14 +124,20 @@ class Run {
   /// Works from the checkpoint, so what is scored is what `maxwell_predict` will give.
   void evaluate() {
     Model model(folder_ / checkpoint_file);
-    draw_fields(new_picture(fields_picture), model, job_.problem.domain);
+    draw_fields(new_picture(fields_picture), model, job_.problem);
     if (!job_.reference) return;
     summary_.reference = job_.reference->description;
-    summary_.errors = relative_errors(model, *job_.reference);
-    if (summary_.errors.empty()) {
-      return warn(fmt::format("there is no field to score against in {}", summary_.reference));
+    const Score result = score(model, *job_.reference);
+    summary_.errors = result.errors;
+    if (!result.unscored.empty()) {
+      const std::string_view cause = job_.reference->expiry.empty()
+                                         ? "the reference is zero"
+                                         : "the echoes come so early that free space says nothing "
+                                           "of most of the field; score against a file instead";
+      warn(fmt::format("no error is given for {}: {}", fmt::join(result.unscored, ", "), cause));
     }
-    draw_error(new_picture(error_picture), model, *job_.reference);
+    if (!result.errors.empty())
+      draw_error(new_picture(error_picture), model, job_.problem, *job_.reference);
   }
 
   std::filesystem::path new_picture(std::string_view name) {
@@ -180,6 +158,7 @@ class Run {
   Objective objective_;
   TrainingState state_;
   RunFolder folder_;
+  bool has_own_checkpoint_ = false;
   Summary summary_;
 };
 

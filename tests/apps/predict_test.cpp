@@ -47,6 +47,18 @@ TEST_F(Predict, NeverWritesOverItsInput) {
   EXPECT_EQ(bytes_of(folder / "in.csv"), "0.5,0.5,0\n");
 }
 
+TEST_F(Predict, NeverWritesOverAnotherCheckpoint) {
+  copy_file(checkpoint, folder / "other.h5");
+  EXPECT_EQ(run(table, "other.h5").status, 2);
+  EXPECT_EQ(bytes_of(folder / "other.h5"), bytes_of(checkpoint));
+}
+
+TEST_F(Predict, WritesThroughALink) {
+  create_symlink("target.csv", folder / "link.csv");
+  ASSERT_EQ(run(table, "link.csv").status, 0);
+  EXPECT_THAT(bytes_of(folder / "target.csv"), HasSubstr("Ex,Ey,Hz"));
+}
+
 TEST_F(Predict, ATruncatedDamagedOrForeignCheckpointGetsOneClearLine) {
   const std::string whole = bytes_of(checkpoint);
   std::string damaged = whole;

@@ -130,6 +130,55 @@ TEST_F(Train, AnotherRunIsReplacedOnlyWithOverwrite) {
   EXPECT_EQ(bytes_of(folder / "out/notes.txt"), "mine");
 }
 
+TEST_F(Train, ResumeNeverReplacesFilesThatNoCheckpointGoesWith) {
+  create_directory(folder / "out");
+  folder.write("out/error.png", "mine");
+  EXPECT_EQ(run(command(3, {"--output=out", "--resume"})).status, 2);
+  EXPECT_EQ(bytes_of(folder / "out/error.png"), "mine");
+}
+
+TEST_F(Train, ARunThatCannotSaveLeavesTheEarlierOneWhole) {
+  run(command(3, {"--output=out"}));
+  const auto earlier = numbers("out");
+  create_directory(folder / "out/checkpoint.h5.partial");  // In the way of every save.
+  for (const char* flag : {"--overwrite", "--resume"}) {
+    EXPECT_EQ(run(command(3, {"--output=out", flag})).status, 1) << flag;
+    EXPECT_EQ(numbers("out"), earlier);
+    EXPECT_EQ(summary("out")["status"], "finished");
+    EXPECT_TRUE(exists(folder / "out/fields.png"));
+  }
+}
+
+TEST_F(Train, ResumingFollowsTheFoldersConfigAndNamesALimitThatIsReached) {
+  run(command(3, {"--output=out"}));
+  const Words resume{"maxwell_train", "--resume", "--output=out"};
+  EXPECT_THAT(run(resume).err, HasSubstr("has reached training.steps"));
+  std::string config = bytes_of(folder / "out/config.yaml");
+  folder.write("out/config.yaml", config.replace(config.find(" steps: 3"), 9, " steps: 5"));
+  run(resume);
+  EXPECT_EQ(summary("out")["steps"], 5);
+  EXPECT_THAT(run(command(4, {"--output=out", "--resume"})).err, HasSubstr("already at step 5"));
+}
+
+TEST_F(Train, ACheckpointAloneResumesEvenIfItsReferenceHasGone) {
+  copy_file(source_file("tests/solvers/fixtures/echoes.npy"), folder / "fields.npy");
+  run(command(3, {"--output=out", "--set=evaluation.reference=fields.npy"}));
+  remove(folder / "fields.npy");
+  remove(folder / "out/config.yaml");
+  const Outcome outcome =
+      run({"maxwell_train", "--resume", "--output=out", "--set=training.steps=5"});
+  EXPECT_THAT(outcome.err, HasSubstr("will not be scored"));
+  EXPECT_EQ(summary("out")["steps"], 5);
+}
+
+TEST_F(Train, PredictingFromAnUnfinishedRunIsWarnedOf) {
+  run(command(50, {"--output=out", "--set=training.learning_rate=1e30"}));
+  folder.write("in.csv", "0.5,0.5,0\n");
+  EXPECT_THAT(
+      run({"maxwell_predict", "--checkpoint=out", "--input=in.csv", "--output=out.csv"}).err,
+      HasSubstr("a run that has not finished"));
+}
+
 TEST_F(Train, TwoRunsCannotShareAFolder) {
   Process first(command(100'000'000, {"--output=out"}), folder.path());
   first.wait_until_it_says("% ");
@@ -142,8 +191,9 @@ TEST_F(Train, WrongInputIsRefusedBeforeAnythingIsWritten) {
   const Outcome typo = run({"maxwell_train", "--config", "typo.yaml"});
   EXPECT_EQ(typo.status, 2);
   EXPECT_THAT(typo.err, ::testing::ContainsRegex("typo.yaml:9: .*sigam.*sigma"));
-  for (const char* flag : {"--frobnicate", "--device=TPU", "--set=training.steps=-1",
-                           "--set=evaluation.reference=absent.npy"}) {
+  for (const char* flag :
+       {"--frobnicate", "--set=problem.equation=maxwell_tm", "--set=evaluation={}", "--device=TPU",
+        "--set=training.steps=-1", "--set=evaluation.reference=absent.npy"}) {
     EXPECT_EQ(run(command(3, {flag})).status, 2) << flag;
   }
   EXPECT_FALSE(exists(folder / "runs"));

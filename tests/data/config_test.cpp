@@ -165,10 +165,15 @@ TEST(Config, ExplainsCommonMistakesOfSyntax) {
       {"a: 1\n---\nb: 2", "2: a second YAML document"},
       {"# nothing\n", "1: the config is empty"},
       {"- 1\n", "1: the config is a list"},
+      {"```yaml\na: 1\n```\n", "1: remove this Markdown fence"},
   };
   for (const auto& [text, start] : cases) {
     EXPECT_THAT(refusal(text), StartsWith("pulse.yaml:" + start)) << text;
   }
+}
+
+TEST(Config, TakesNoBreakSpacesForPlainOnes) {
+  EXPECT_EQ(resolve(edited("  boundary: ", "\u00A0\u00A0boundary:\u00A0")), resolve(pulse));
 }
 
 TEST(Config, MergesMapsBeneathTheirOwnKeys) {

@@ -41,6 +41,13 @@ TEST(Csv, FindsTheDelimiter) {
                     "x, y, t\n1.5 -2 3\n4 5 6\n"});
 }
 
+TEST(Csv, NeverIgnoresNamesThatPutTheColumnsInAnotherOrder) {
+  expect_same_rows({"# y_m,x_m,t_s\n-2,1.5,3\n5,4,6\n", "# y x time\n-2 1.5 3\n5 4 6\n",
+                    "Time (s),x,y,x_error\n3,1.5,-2,0\n6,4,5,0\n", "# x y tau\n1.5 -2 3\n4 5 6\n"});
+  expect_complaints({{"# y x tau\n1 2 3\n", "has no column \"t\""},
+                     {"# x_mm,y_mm,t_s\n1,2,3\n", "has the unit \"mm\""}});
+}
+
 TEST(Csv, ReadsNumbersAsSpreadsheetsAndFortranSpellThem) {
   expect_same_rows({"1,5;-2;3\n4;5;6\n", "1,5\t-2\t3\n4\t5\t6\n", "1,5 -2 3\n4 5 6\n",
                     "\"1,5\",\"-2\",\"3\"\n4,5,6\n", "+1.5,\u22122,3.\n.4E1,0.5D+01,6\u00A0\n",
@@ -74,8 +81,8 @@ TEST(Csv, PicksColumnsByTheirHeadings) {
 TEST(Csv, RefusesHeadingsThatItWouldMisread) {
   expect_complaints({{"x (mm),y,t\n1,2,3\n", "a.csv:1: column \"x\" has the unit \"mm\""},
                      {"# x y t [ns]\n1 2 3\n", "a.csv:1: column \"t\" has the unit \"ns\""},
-                     {"x,y,time\n1,2,3\n", "a.csv:1: the header \"x,y,time\" has no column \"t\""},
-                     {"x_mm,y_mm,t_ns\n1,2,3\n", "has no column \"x\""},
+                     {"x,y,tau\n1,2,3\n", "a.csv:1: the header \"x,y,tau\" has no column \"t\""},
+                     {"x_mm,y_mm,t_ns\n1,2,3\n", "has the unit \"mm\""},
                      {"x,y,t,X\n1,2,3,4\n", "names column \"x\" twice"},
                      {"# columns: t y x\n1 2 3\n", "a.csv:1: the comment names x, y, t"}});
 }

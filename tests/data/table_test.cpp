@@ -34,8 +34,9 @@ class Table : public ::testing::Test {
 };
 
 TEST_F(Table, ReadsWhatNumPyAndH5pyWrite) {
-  for (const char* name : {"float64.npy", "float32.npy", "float16_version2.npy",
-                           "big_endian_version3.npy", "savetxt.txt", "mixed.h5"}) {
+  for (const char* name :
+       {"float64.npy", "float32.npy", "float16_version2.npy", "big_endian_version3.npy",
+        "savetxt.txt", "mixed.h5", "named_columns.h5"}) {
     const Tensor table = read_table(fixture(name), columns);
     EXPECT_EQ(table.values(), points) << name;
     EXPECT_THAT(table.shape(), ElementsAre(2, 3)) << name;

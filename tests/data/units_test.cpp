@@ -47,8 +47,9 @@ TEST(Units, GivesTheSameDoubleAsTheLiteralInSiUnits) {
 }
 
 TEST(Units, SaysWhichUnitIsExpected) {
-  EXPECT_EQ(refusal("4 nm", Dimension::time),
-            "is \"4 nm\", which is a length but must be a time (s, ms, us, ns, ps, fs, as)");
+  EXPECT_EQ(
+      refusal("4 nm", Dimension::time),
+      "is \"4 nm\", which is a length but must be a time (s, ms, us, ns, ps, fs, as, min, h)");
   EXPECT_THAT(refusal("1 ghz", Dimension::frequency), HasSubstr("did you mean GHz?"));
   EXPECT_THAT(refusal("1 ft", Dimension::length), HasSubstr("must be a length (km, m, cm"));
   EXPECT_THAT(refusal("1 mm"), HasSubstr("must be a number with no unit"));

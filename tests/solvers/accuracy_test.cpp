@@ -48,5 +48,30 @@ TEST(Accuracy, AnUntrainedNetworkScoresBadlyAndIsWarnedOf) {
   EXPECT_THAT(summary.warnings, ElementsAre(::testing::HasSubstr("has not learned")));
 }
 
+std::vector<std::string> warnings_with(const std::string& change) {
+  const ScratchFolder folder;
+  return solve(pulse_run(folder.path(), 1, {small_network, change})).warnings;
+}
+
+TEST(Warnings, NameWhatTheDefaultsAreNotMadeFor) {
+  for (const auto& [change, cause] : {std::pair{"position=[0.01, 0.5]", "close to a wall"},
+                                      {"waveform.max_frequency=3 GHz", "10.0 wavelengths"},
+                                      {"waveform.delay=0", "switches on at 1 of its peak"}}) {
+    EXPECT_THAT(warnings_with(std::string("problem.sources[0].") + change),
+                ::testing::Contains(::testing::HasSubstr(cause)));
+  }
+}
+
+TEST(Warnings, FreeSpaceGivesNoScoreWhereTheEchoesComeBeforeThePulse) {
+  const ScratchFolder folder;
+  const Summary summary = solve(
+      pulse_run(folder.path(), 1,
+                {small_network, "evaluation.reference=free_space", "problem.domain.duration=40 ns",
+                 "problem.sources[0].waveform.max_frequency=100 MHz"}));
+  EXPECT_THAT(summary.errors, ElementsAre());
+  EXPECT_THAT(summary.warnings,
+              ::testing::Contains(::testing::HasSubstr("no error is given for Ex, Ey, Hz")));
+}
+
 }  // namespace
 }  // namespace poynting::testing

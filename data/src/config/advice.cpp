@@ -123,6 +123,7 @@ SyntaxFault explain(const SyntaxFault& reported, const std::vector<std::string_v
   for (int number = last; number >= 1; --number) {
     if (is_indented_with_tab(lines[number - 1])) return {number, std::string(tab_advice)};
     std::string_view content = without_comment(lines[number - 1]);
+    if (content.starts_with("```")) return {number, "remove this Markdown fence"};
     if (content.starts_with("- ")) content = trimmed(content.substr(2));
     if (auto advice = entry_advice(content)) return {number, std::move(*advice)};
   }

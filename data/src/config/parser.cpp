@@ -29,6 +29,22 @@ std::vector<std::string_view> split_lines(std::string_view text) {
   return lines;
 }
 
+/// Text copied from a web page has no-break spaces where YAML needs plain ones: in the indentation
+/// and after its punctuation.
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view no_break_space = "\u00A0";
+  std::string plain;
+  for (bool may_be_quoted = false; !text.empty();) {
+    const char previous = plain.empty() ? '\n' : plain.back();
+    may_be_quoted = previous == '"' || previous == '\'' || (may_be_quoted && previous != '\n');
+    const bool replaces = !may_be_quoted && text.starts_with(no_break_space) &&
+                          std::string_view("\n :-,").find(previous) != std::string_view::npos;
+    plain += replaces ? ' ' : text.front();
+    text.remove_prefix(replaces ? no_break_space.size() : 1);
+  }
+  return plain;
+}
+
 class TreeBuilder : public YAML::EventHandler {
  public:
   TreeBuilder(std::string_view text, Origin origin)
@@ -234,7 +250,7 @@ ConfigNode parse_yaml(std::string_view text, const Origin& origin) {
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   // yaml-cpp 0.7 overlooks an unclosed quote if the text ends with a line break.
   text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-  return TreeBuilder(text, origin).build();
+  return TreeBuilder(with_plain_spaces(text), origin).build();
 }
 
 }  // namespace poynting::data

@@ -28,7 +28,9 @@ constexpr auto units = std::to_array<Unit>({
     {"ns", time, -9},       {"ps", time, -12},        {"fs", time, -15},
     {"as", time, -18},      {"Hz", frequency, 0},     {"kHz", frequency, 3},
     {"MHz", frequency, 6},  {"GHz", frequency, 9},    {"THz", frequency, 12},
-    {"PHz", frequency, 15},
+    {"PHz", frequency, 15}, {"min", time, 1, 6},      {"h", time, 2, 36},
+    {"kV", voltage, 3},     {"V", voltage, 0},        {"mV", voltage, -3},
+    {"A", current, 0},      {"mA", current, -3},
 });
 
 /// ±digits × 10^exponent. It is exact, so that the one rounding is the conversion to double.
@@ -105,7 +107,8 @@ Decimal take_decimal(std::string_view& rest) {
 }
 
 std::string_view name_of(Dimension dimension) {
-  constexpr std::array<std::string_view, 4> names{"a number", "a length", "a time", "a frequency"};
+  constexpr std::array<std::string_view, 6> names{"a number",    "a length",  "a time",
+                                                  "a frequency", "a voltage", "a current"};
   return names[static_cast<std::size_t>(dimension)];
 }
 
@@ -174,6 +177,10 @@ double parse_quantity(std::string_view text, Dimension dimension) {
     refuse(text, is_large ? "is too large for a 64-bit float" : "is too small for a 64-bit float");
   }
   return number.negative ? -value : value;
+}
+
+bool is_unit(std::string_view symbol) {
+  return std::ranges::any_of(units, [&](const Unit& unit) { return unit.symbol == symbol; });
 }
 
 std::int64_t parse_integer(std::string_view text) {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/files.h>
 #include <poynting/data/internal/hdf5.h>
@@ -37,7 +38,8 @@ class Stored {
     const bool is_single = bounded_bytes(extents_, 1) == 1;
     const bool is_number = kind_ == H5T_FLOAT || kind_ == H5T_INTEGER;
     is_wanted_ = H5Sget_simple_extent_type(space) != H5S_NULL &&
-                 (is_number ? is_single || !is_attribute_ : is_single && kind_ == H5T_STRING);
+                 (is_number ? is_single || !is_attribute_
+                            : kind_ == H5T_STRING && (is_single || is_attribute_));
   }
 
   [[nodiscard]] bool is_wanted() const { return is_wanted_; }
@@ -101,19 +103,32 @@ class Stored {
     return values;
   }
 
+  /// Several strings are joined with commas.
   [[nodiscard]] std::string text() const {
+    std::vector<std::string> strings;
+    const std::size_t count = bounded_bytes(extents_, 1);
+    if (count == 0) return {};
     if (checked(H5Tis_variable_str(type_)) > 0) {
-      char* characters = nullptr;
-      read(type_, static_cast<void*>(&characters));
-      const std::unique_ptr<char, herr_t (*)(void*)> owner(characters, H5free_memory);
-      return characters != nullptr ? characters : "";
+      std::vector<char*> pointers(count);
+      read(type_, static_cast<void*>(pointers.data()));
+      for (char* characters : pointers) {
+        const std::unique_ptr<char, herr_t (*)(void*)> owner(characters, H5free_memory);
+        strings.emplace_back(characters != nullptr ? characters : "");
+      }
+    } else {
+      const std::size_t size = H5Tget_size(type_);
+      std::string padded(count * size, '\0');
+      read(type_, padded.data());
+      for (std::size_t i = 0; i < count; ++i)
+        strings.push_back(unpadded(padded.substr(i * size, size)));
     }
-    std::string result(H5Tget_size(type_), '\0');
-    read(type_, result.data());
+    return fmt::to_string(fmt::join(strings, ","));
+  }
+
+  [[nodiscard]] std::string unpadded(const std::string& text) const {
     const H5T_str_t padding = H5Tget_strpad(type_);
-    if (padding == H5T_STR_NULLTERM) return result.substr(0, result.find('\0'));
-    result.resize(result.find_last_not_of(padding == H5T_STR_SPACEPAD ? ' ' : '\0') + 1);
-    return result;
+    if (padding == H5T_STR_NULLTERM) return text.substr(0, text.find('\0'));
+    return text.substr(0, text.find_last_not_of(padding == H5T_STR_SPACEPAD ? ' ' : '\0') + 1);
   }
 
   Handle object_;
@@ -134,12 +149,12 @@ herr_t append_name(const char* name, void* names) noexcept {
   }
 }
 
-std::vector<std::string> attribute_names(hid_t file) {
+std::vector<std::string> attribute_names(hid_t object) {
   std::vector<std::string> names;
   const auto visit = [](hid_t, const char* name, const H5A_info_t*, void* result) {
     return append_name(name, result);
   };
-  checked(H5Aiterate2(file, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, visit, &names));
+  checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, visit, &names));
   return names;
 }
 
@@ -175,15 +190,20 @@ Hdf5Contents contents_of(hid_t file, std::string& place) {
   }
   place.clear();
   Hdf5Contents contents;
-  for (const std::string& name : attribute_names(file)) {
-    enter("attribute", name);
-    const Stored stored(Handle(H5Aopen(file, name.c_str(), H5P_DEFAULT)));
-    if (admit(stored)) contents.attributes.emplace(name, stored.as_attribute());
-  }
+  const auto read_attributes = [&](hid_t object, const std::string& prefix) {
+    for (const std::string& name : attribute_names(object)) {
+      enter("attribute", prefix + name);
+      const Stored stored(Handle(H5Aopen(object, name.c_str(), H5P_DEFAULT)));
+      if (admit(stored)) contents.attributes.emplace(prefix + name, stored.as_attribute());
+    }
+  };
+  read_attributes(file, "");
   for (const std::string& path : wanted) {
     enter("dataset", path);
-    const Stored stored(Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT)));
-    contents.datasets.emplace(path, stored.as_dataset());
+    Handle dataset(H5Dopen2(file, path.c_str(), H5P_DEFAULT));
+    read_attributes(dataset, path + "/");
+    enter("dataset", path);
+    contents.datasets.emplace(path, Stored(std::move(dataset)).as_dataset());
   }
   return contents;
 }

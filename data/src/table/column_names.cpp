@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/text.h>
+#include <poynting/data/internal/units.h>
 
 #include <algorithm>
 #include <array>
@@ -16,10 +17,15 @@ struct Heading {
   std::string_view unit;
 };
 
-/// Splits "x (m)", "x [m]" and "x / m".
+/// Splits "x (m)", "x [m]", "x / m" and "x_m".
 Heading split_heading(std::string_view text) {
   const std::size_t start = text.find_first_of("([/");
-  if (start == std::string_view::npos) return {trimmed(text), {}};
+  if (start == std::string_view::npos) {
+    text = trimmed(text);
+    const std::size_t bar = text.rfind('_');
+    if (bar == std::string_view::npos || !is_unit(text.substr(bar + 1))) return {text, {}};
+    return {text.substr(0, bar), text.substr(bar + 1)};
+  }
   std::string_view unit = trimmed(text.substr(start + 1));
   if (text[start] != '/' && (unit.ends_with(')') || unit.ends_with(']'))) unit.remove_suffix(1);
   return {trimmed(text.substr(0, start)), trimmed(unit)};
@@ -29,6 +35,7 @@ Heading split_heading(std::string_view text) {
 
 bool is_heading_of(std::string_view heading, std::string_view column) {
   const auto matches = [&](std::string_view name) {
+    if (column == "t" && name.size() == 4) return lower_case(name) == "time";
     return name.size() == column.size() && lower_case(name) == lower_case(column);
   };
   return matches(trimmed(heading)) || matches(split_heading(heading).name);
@@ -54,7 +61,12 @@ std::vector<std::size_t> find_columns(std::span<const std::string_view> headings
     const bool needs_case = std::ranges::count_if(columns, [&](const std::string& other) {
                               return lower_case(other) == lower_case(column);
                             }) > 1;
+    // A heading that is the name itself wins over "time" or "x_m".
+    const bool has_exact = std::ranges::find(headings, column) != headings.end();
     const auto matches = [&](std::string_view heading) {
+      if (has_exact && heading.size() > column.size() &&
+          heading.find_first_of("([/") == heading.npos)
+        return false;
       return is_heading_of(heading, column) && (!needs_case || heading.starts_with(column));
     };
     const auto found = std::ranges::find_if(headings, matches);

@@ -1,4 +1,4 @@
-// Headings of columns, such as "x", "X (m)" or "t [s]".
+// Headings of columns, such as "x", "X (m)", "y_m" or "time [s]".
 #pragma once
 
 #include <span>

@@ -53,6 +53,17 @@ auto count_named(const Cells& headings, Columns columns) {
   });
 }
 
+/// Whether, with a heading for each column, one names a column that belongs elsewhere.
+bool names_out_of_place(const Cells& headings, Columns columns) {
+  if (headings.size() != columns.size()) return false;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (!is_heading_of(headings[i], columns[i]) && count_named({headings[i]}, columns) > 0)
+      return true;
+  }
+  return false;
+}
+
+/// A comment that names only some columns counts too if ignoring it would swap them.
 std::optional<Header> as_header(const Cursor& place, Columns columns) {
   if (columns.empty()) return std::nullopt;
   std::string_view line = place.this_line();
@@ -60,7 +71,9 @@ std::optional<Header> as_header(const Cursor& place, Columns columns) {
   if (commented) line.remove_prefix(std::min(line.find_first_not_of("# \t"), line.size()));
   for (const char delimiter : {';', ',', '\t', '|', blanks}) {
     Cells headings = headings_of(line, delimiter);
-    if (count_named(headings, columns) < std::ssize(columns)) continue;
+    const auto named = count_named(headings, columns);
+    const bool would_swap = commented && named > 1 && names_out_of_place(headings, columns);
+    if (named < std::ssize(columns) && !would_swap) continue;
     return Header{place, std::move(headings), delimiter, commented};
   }
   return std::nullopt;

@@ -49,7 +49,7 @@ Tensor read_csv(const Path& file, const Columns& columns) {
   return parse_csv(read_text(file, max_data_bytes), file.string(), columns);
 }
 
-Tensor main_dataset(const Path& file, const Hdf5Contents& contents) {
+std::string main_dataset(const Path& file, const Hdf5Contents& contents) {
   std::vector<std::string> names;
   for (const auto& [name, dataset] : contents.datasets) {
     if (!std::holds_alternative<std::string>(dataset)) names.push_back(name);
@@ -64,7 +64,10 @@ Tensor main_dataset(const Path& file, const Hdf5Contents& contents) {
                                all));
     }
   }
-  const Hdf5Dataset& dataset = contents.datasets.at(names.front());
+  return names.front();
+}
+
+Tensor as_tensor(const Hdf5Dataset& dataset) {
   if (const auto* tensor = std::get_if<Tensor>(&dataset)) return *tensor;
   const auto& integers = std::get<std::vector<std::int64_t>>(dataset);
   return {{integers.begin(), integers.end()}, {std::ssize(integers)}, DType::float64};
@@ -76,7 +79,7 @@ const T* attribute_of(const Hdf5Contents& contents, const std::string& name) {
   return found == contents.attributes.end() ? nullptr : std::get_if<T>(&found->second);
 }
 
-/// The attribute `columns` serves as a header does in a CSV file.
+/// The attribute `columns`, of the dataset or of the file, serves as a header does in a CSV file.
 Tensor read_h5(const Path& file, const Columns& columns) {
   const Hdf5Contents contents = read_hdf5(file);
   const auto* header = attribute_of<std::string>(contents, "columns");
@@ -85,7 +88,9 @@ Tensor read_h5(const Path& file, const Columns& columns) {
     refuse(file, fmt::format("has format_version {}, but this version of Poynting reads only {}",
                              *version, format_version));
   }
-  const Tensor array = main_dataset(file, contents);
+  const std::string name = main_dataset(file, contents);
+  if (const auto* own = attribute_of<std::string>(contents, name + "/columns")) header = own;
+  const Tensor array = as_tensor(contents.datasets.at(name));
   const csv::Cells headings = header != nullptr ? csv::cells_of(*header, ',') : csv::Cells{};
   if (columns.empty() || headings.empty() || array.rank() < 1 || array.rank() > 2 ||
       array.shape().back() != std::ssize(headings)) {
@@ -148,7 +153,7 @@ Tensor read_array(const Path& file) { return format_of(file, Use::reading).read(
 
 Tensor read_table(const Path& file, const Columns& columns) {
   if (columns.empty()) throw std::invalid_argument("a table needs at least one column");
-  const Tensor array = format_of(file, Use::reading).read(file, columns);
+  Tensor array = format_of(file, Use::reading).read(file, columns);
   const std::int64_t width = std::ssize(columns);
   if (array.size() == 0) refuse(file, "holds no rows of numbers");
   if (array.rank() == 2 && array.shape()[1] == width) return array;

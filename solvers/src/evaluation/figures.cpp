@@ -10,7 +10,7 @@
 namespace poynting::solvers {
 namespace {
 
-constexpr int field_count = physics::field_names.size();
+using physics::field_count;
 
 std::string time_text(double seconds) {
   constexpr std::array units{"s", "ms", "µs", "ns", "ps", "fs", "as"};
@@ -31,14 +31,38 @@ double colour_limit(const std::vector<double>& values) {
   return *limit;
 }
 
-/// A row for each of the grid's times nearest to a half, three quarters and all of time `last`.
+/// Three of the grid's times up to index `last`, between the first pulse's peak and the moment that
+/// the last pulse reaches its farthest corner.
+std::set<std::int64_t> telling_times(const physics::Problem& problem, const Grid& grid,
+                                     std::int64_t last) {
+  double start = problem.domain.duration;
+  double end = 0;
+  for (const physics::Source& source : problem.sources) {
+    const auto reach = [&](int axis) {
+      return std::max(source.position[axis] - problem.domain.min[axis],
+                      problem.domain.max[axis] - source.position[axis]);
+    };
+    const double crossing = std::hypot(reach(0), reach(1)) / physics::speed_of_light;
+    start = std::min(start, source.waveform.delay);
+    end = std::max(end, source.waveform.delay + std::max(crossing, source.waveform.width));
+  }
+  end = std::min(end, grid.time(last));
+  if (start >= end) start = end / 2;
+  std::set<std::int64_t> indices;
+  for (const double share : {0.1, 0.55, 1.0}) {
+    const std::int64_t nearest = std::llround(std::lerp(start, end, share) / grid.time(0)) - 1;
+    indices.insert(std::clamp<std::int64_t>(nearest, 0, last));
+  }
+  return indices;
+}
+
+/// A row for each of some of the grid's times.
 void draw_snapshots(const std::filesystem::path& file, const std::string& title,
-                    std::string_view prefix, const Grid& grid, std::int64_t last,
+                    std::string_view prefix, const Grid& grid, const std::set<std::int64_t>& times,
                     const std::function<std::vector<double>(std::int64_t)>& fields_at) {
   const physics::Domain& domain = grid.domain;
   std::vector<data::Heatmap> panels;
-
-  for (const std::int64_t k : std::set{last / 2, 3 * last / 4, last}) {
+  for (const std::int64_t k : times) {
     const std::vector<double> fields = fields_at(k);
     for (int field = 0; field < field_count; ++field) {
       const std::string name = fmt::format("{}{}", prefix, physics::field_names[field]);
@@ -64,29 +88,32 @@ void draw_snapshots(const std::filesystem::path& file, const std::string& title,
 
 }  // namespace
 
-void draw_fields(const std::filesystem::path& file, Model& model, const physics::Domain& domain) {
-  const Grid grid = Grid::covering(domain, 4, 40'000);
-  draw_snapshots(file, "The trained fields", "", grid, grid.time_count - 1,
+void draw_fields(const std::filesystem::path& file, Model& model, const physics::Problem& problem) {
+  const Grid grid = Grid::covering(problem.domain, 4000, 40'000);
+  draw_snapshots(file, "The trained fields", "", grid,
+                 telling_times(problem, grid, grid.time_count - 1),
                  [&](std::int64_t k) { return model(grid.rows(k)).values(); });
 }
 
-void draw_error(const std::filesystem::path& file, Model& model, const Reference& reference) {
+void draw_error(const std::filesystem::path& file, Model& model, const physics::Problem& problem,
+                const Reference& reference) {
   const auto error_at = [&](std::int64_t k) {
     std::vector<double> error = model(reference.grid.rows(k)).values();
     const std::vector<double> expected = reference.fields(k);
-    std::transform(error.begin(), error.end(), expected.begin(), error.begin(), std::minus());
+    for (std::size_t i = 0; i < error.size(); ++i) {
+      error[i] = reference.holds(k, i / field_count) ? error[i] - expected[i] : std::nan("");
+    }
     return error;
   };
   // A reference that holds only until the echoes come is drawn while it holds for half the domain.
-  const auto is_mostly_unknown = [&](std::int64_t k) {
-    const std::vector<double> fields = reference.fields(k);
-    const auto is_unknown = [](double value) { return std::isnan(value); };
-    return 2 * std::ranges::count_if(fields, is_unknown) > std::ssize(fields);
+  const auto has_mostly_expired = [&](std::int64_t k) {
+    const auto has_expired = [&](double expiry) { return expiry < reference.grid.time(k); };
+    return 2 * std::ranges::count_if(reference.expiry, has_expired) > reference.grid.place_count();
   };
   std::int64_t last = reference.grid.time_count - 1;
-  while (last > 0 && is_mostly_unknown(last)) --last;
-  draw_snapshots(file, "Error against " + reference.description, "Δ", reference.grid, last,
-                 error_at);
+  while (last > 0 && has_mostly_expired(last)) --last;
+  draw_snapshots(file, "Error against " + reference.description, "Δ", reference.grid,
+                 telling_times(problem, reference.grid, last), error_at);
 }
 
 void draw_loss(const std::filesystem::path& file, const LossHistory& history,

@@ -6,11 +6,12 @@
 
 namespace poynting::solvers {
 
-/// Each field at three times.
-void draw_fields(const std::filesystem::path& file, Model& model, const physics::Domain& domain);
+/// Each field at three times, while the pulses cross the domain.
+void draw_fields(const std::filesystem::path& file, Model& model, const physics::Problem& problem);
 
 /// The model minus the reference, for each field at three times.
-void draw_error(const std::filesystem::path& file, Model& model, const Reference& reference);
+void draw_error(const std::filesystem::path& file, Model& model, const physics::Problem& problem,
+                const Reference& reference);
 
 void draw_loss(const std::filesystem::path& file, const LossHistory& history,
                const std::vector<std::string>& term_names);

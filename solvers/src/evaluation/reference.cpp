@@ -11,30 +11,32 @@
 namespace poynting::solvers {
 namespace {
 
-constexpr std::int64_t field_count = physics::field_names.size();
+using physics::field_count;
+
+constexpr double least_scored_share = 0.1;
 
 Reference free_space_reference(const physics::Problem& problem) {
   const Grid grid = Grid::covering(problem.domain, 20, 10'000);
-  return {"the free-space solution, where no echo has yet arrived", grid,
-          [problem, grid](std::int64_t time_index) {
-            const std::vector<physics::Point> places = grid.places();
-            const double t = grid.time(time_index);
-            std::vector<double> fields = physics::free_space_fields(problem, places, t).values();
-            for (std::size_t i = 0; i < places.size(); ++i) {
-              if (t <= physics::first_echo_time(problem, places[i])) continue;
-              std::fill_n(&fields[field_count * i], field_count, std::nan(""));
-            }
-            return fields;
-          }};
+  std::vector<double> echo_times;
+  for (const physics::Point& place : grid.places()) {
+    echo_times.push_back(physics::first_echo_time(problem, place));
+  }
+  const auto fields = [problem, grid](std::int64_t time_index) {
+    return physics::free_space_fields(problem, grid.places(), grid.time(time_index)).values();
+  };
+  return {"the free-space solution, where no echo has yet arrived", grid, fields, echo_times};
 }
 
 Reference file_reference(const data::Setting& setting, const physics::Domain& domain) {
+  constexpr std::string_view wanted = "must be free_space, or a .npy or .h5 file of fields";
+  if (!setting.given()) setting.fail(fmt::format("is missing; it {}", wanted));
   const std::filesystem::path file = setting.path();
+  if (!file.has_extension()) setting.fail(wanted);
   Tensor fields;
   try {
     fields = data::read_array(file);
   } catch (const InputError& error) {
-    setting.fail(fmt::format("must be free_space or a file of fields, but {}", error.what()));
+    setting.fail(fmt::format("{}, but {}", wanted, error.what()));
   }
   const Shape& shape = fields.shape();
   if (shape.size() != 4 || shape[3] != field_count || fields.size() == 0) {
@@ -58,25 +60,32 @@ std::optional<Reference> read_evaluation(const data::Setting& section,
   return free_space_reference(problem);
 }
 
-std::map<std::string, double> relative_errors(Model& model, const Reference& reference) {
-  std::array<double, field_count> error_squares{};
-  std::array<double, field_count> reference_squares{};
+Score score(Model& model, const Reference& reference) {
+  struct Squares {
+    double error = 0, scored = 0, all = 0;
+  };
+  std::array<Squares, field_count> squares;
   for (std::int64_t k = 0; k < reference.grid.time_count; ++k) {
     const std::vector<double> expected = reference.fields(k);
     const std::vector<double> found = model(reference.grid.rows(k)).values();
     for (std::size_t i = 0; i < expected.size(); ++i) {
-      if (std::isnan(expected[i])) continue;
-      error_squares[i % field_count] += std::pow(found[i] - expected[i], 2);
-      reference_squares[i % field_count] += std::pow(expected[i], 2);
+      Squares& sums = squares[i % field_count];
+      sums.all += std::pow(expected[i], 2);
+      if (!reference.holds(k, i / field_count)) continue;
+      sums.error += std::pow(found[i] - expected[i], 2);
+      sums.scored += std::pow(expected[i], 2);
     }
   }
-  std::map<std::string, double> errors;
+  Score result;
   for (std::int64_t field = 0; field < field_count; ++field) {
-    if (reference_squares[field] == 0) continue;
-    errors.emplace(physics::field_names[field],
-                   std::sqrt(error_squares[field] / reference_squares[field]));
+    const Squares& sums = squares[field];
+    if (sums.scored > least_scored_share * sums.all) {
+      result.errors.emplace(physics::field_names[field], std::sqrt(sums.error / sums.scored));
+    } else {
+      result.unscored.push_back(physics::field_names[field]);
+    }
   }
-  return errors;
+  return result;
 }
 
 }  // namespace poynting::solvers

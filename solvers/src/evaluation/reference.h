@@ -15,16 +15,28 @@ namespace poynting::solvers {
 struct Reference {
   std::string description;
   Grid grid;
-  /// (Ex, Ey, Hz) for each place of the grid at one of its times; NaN where it is not known.
+  /// (Ex, Ey, Hz) for each place of the grid at one of its times.
   std::function<std::vector<double>(std::int64_t time_index)> fields;
+  /// For each place, the time after which those are no longer the problem's; empty for never.
+  std::vector<double> expiry;
+
+  [[nodiscard]] bool holds(std::int64_t time_index, std::size_t place) const {
+    return expiry.empty() || grid.time(time_index) <= expiry[place];
+  }
 };
 
 /// A reference file is read at once, so that a fault in it shows before any training.
 std::optional<Reference> read_evaluation(const data::Setting& section,
                                          const physics::Problem& problem);
 
-/// The L2 norm of the error over that of the reference, by field, wherever the reference is known.
-/// A field whose reference is zero throughout has none.
-std::map<std::string, double> relative_errors(Model& model, const Reference& reference);
+struct Score {
+  /// The L2 norm of the error over that of the reference, by field, wherever the reference holds.
+  std::map<std::string, double> errors;
+  /// The fields without one: their reference is zero, or holds for under a tenth of their energy.
+  /// An error relative to a pulse's faint leading edge would say nothing of the model.
+  std::vector<std::string_view> unscored;
+};
+
+Score score(Model& model, const Reference& reference);
 
 }  // namespace poynting::solvers

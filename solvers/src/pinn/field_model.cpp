@@ -9,6 +9,7 @@
 namespace poynting::solvers {
 namespace {
 
+using physics::field_count;
 using physics::Fields;
 using physics::Points;
 using physics::Source;
@@ -24,7 +25,6 @@ constexpr double typical_distance = 2;
 /// How fast, in pulse widths, the factor that makes the fields start from zero rises to one.
 constexpr double start_rate = 0.6;
 
-constexpr std::int64_t field_count = physics::field_names.size();
 constexpr std::int64_t features_of_a_source = 4;
 
 Tensor column(const Tensor& matrix, std::int64_t index) {

@@ -52,6 +52,13 @@ void require_tractable(const physics::Problem& problem, const Setting& section) 
   }
 }
 
+/// In natural units. A source of E leaves charges behind, whose field reaches farther.
+bool is_close_to_a_wall(const physics::Source& source, const physics::Domain& domain) {
+  const double gap = std::min(domain.max[0] - std::abs(source.position[0]),
+                              domain.max[1] - std::abs(source.position[1]));
+  return std::hypot(gap, source.sigma) < (source.field == physics::hz ? 0.2 : 0.75);
+}
+
 void read_network(const Setting& section, PinnSettings& settings) {
   section.allow_keys({"type", "width", "depth", "activation", "skip", "scales"});
   const bool is_multiscale = section["type"].choice({"dense", "multiscale"}, 0) == 1;
@@ -136,6 +143,12 @@ std::vector<std::string> pinn_warnings(const physics::Problem& problem) {
         wavelengths));
   }
   for (std::size_t i = 0; i < problem.sources.size(); ++i) {
+    if (is_close_to_a_wall(problem.sources[i], problem.domain)) {
+      warnings.push_back(fmt::format(
+          "problem.sources[{}] is so close to a wall that its steep near field lies on it, which "
+          "spoils the training; move the source in, or the wall out",
+          i));
+    }
     if (const double start = problem.sources[i].waveform.at(0); start > 1e-3) {
       warnings.push_back(fmt::format(
           "problem.sources[{}] switches on at {:.2g} of its peak, and a network cannot follow the "

@@ -65,21 +65,38 @@ Integers take_list(std::span<const std::int64_t>& rest) {
   return {list.begin(), list.end()};
 }
 
+bool is_ours(const data::Hdf5Contents& contents) {
+  const auto format = contents.attributes.find("format");
+  return format != contents.attributes.end() &&
+         format->second == data::Hdf5Attribute(std::string(format_name));
+}
+
 }  // namespace
+
+bool is_checkpoint(const std::filesystem::path& file) {
+  try {
+    return is_regular_file(file) && file.extension().string().starts_with(".h") &&
+           is_ours(data::read_hdf5(file));
+  } catch (const InputError&) {
+    return false;
+  }
+}
 
 void write_checkpoint(const std::filesystem::path& file, const std::string& resolved_config,
                       const StateLayout& layout, const TrainingState& state,
                       const InferenceGraph& graph) {
-  data::Hdf5Contents contents{{{"format", std::string(format_name)},
-                               {"format_version", format_version},
-                               {"poynting_version", version()},
-                               {"step", state.step},
-                               {"seconds", state.seconds},
-                               {"step_ms", state.step_ms}},
-                              {{"config", resolved_config},
-                               {"random_state", Integers{layout.settings.seed, state.step}},
-                               {"history/terms", joined(layout.objective.term_names)},
-                               {"history/sums", state.history.sums()}}};
+  data::Hdf5Contents contents{
+      {{"format", std::string(format_name)},
+       {"format_version", format_version},
+       {"poynting_version", version()},
+       {"step", state.step},
+       {"seconds", state.seconds},
+       {"step_ms", state.step_ms},
+       {"share_done", std::min(1.0, layout.settings.share_done(state.step, state.seconds))}},
+      {{"config", resolved_config},
+       {"random_state", Integers{layout.settings.seed, state.step}},
+       {"history/terms", joined(layout.objective.term_names)},
+       {"history/sums", state.history.sums()}}};
   const std::vector<std::string> state_names = layout.settings.optimizer->state_names();
   for (std::size_t i = 0; i < state.parameters.size(); ++i) {
     const nn::Parameter& parameter = layout.objective.initial_parameters[i];
@@ -94,9 +111,7 @@ void write_checkpoint(const std::filesystem::path& file, const std::string& reso
 
 Checkpoint::Checkpoint(std::filesystem::path file)
     : file_(std::move(file)), contents_(data::read_hdf5(file_)) {
-  const auto format = contents_.attributes.find("format");
-  if (format == contents_.attributes.end() ||
-      format->second != data::Hdf5Attribute(std::string(format_name))) {
+  if (!is_ours(contents_)) {
     throw InputError(
         fmt::format("{}: is an HDF5 file, but not a Poynting checkpoint; give the "
                     "checkpoint.h5 that maxwell_train wrote",
@@ -136,6 +151,8 @@ Tensor Checkpoint::tensor_like(const std::string& name, const Tensor& model) con
 const std::string& Checkpoint::config() const {
   return entry<std::string>(contents_.datasets, "config");
 }
+
+double Checkpoint::share_done() const { return entry<double>(contents_.attributes, "share_done"); }
 
 TrainingState Checkpoint::training_state(const StateLayout& layout) const {
   TrainingState state = initial_state(layout.objective, layout.settings);

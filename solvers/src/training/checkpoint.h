@@ -26,12 +26,16 @@ void write_checkpoint(const std::filesystem::path& file, const std::string& reso
                       const StateLayout& layout, const TrainingState& state,
                       const InferenceGraph& graph);
 
+bool is_checkpoint(const std::filesystem::path& file);
+
 /// Each method throws InputError if the file is not a whole checkpoint that this version can read.
 class Checkpoint {
  public:
   explicit Checkpoint(std::filesystem::path file);
 
   [[nodiscard]] const std::string& config() const;
+  /// How much of its training the run had done; 1 if it finished.
+  [[nodiscard]] double share_done() const;
   [[nodiscard]] TrainingState training_state(const StateLayout& layout) const;
   [[nodiscard]] InferenceGraph inference_graph() const;
 

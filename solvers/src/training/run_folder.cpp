@@ -8,7 +8,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -37,12 +36,12 @@ bool make_folder(const fs::path& folder) {
   return is_new;
 }
 
+}  // namespace
+
 bool was_written_by_a_run(const fs::path& config) {
   std::string line;
   return std::getline(std::ifstream(config), line) && line.starts_with(config_heading);
 }
-
-}  // namespace
 
 fs::path new_run_folder(const fs::path& config) {
   const std::string name = fmt::format("{}-{:%Y%m%d-%H%M%S}", config.stem().string(),
@@ -69,25 +68,35 @@ RunFolder::RunFolder(fs::path path) : path_(std::move(path)) {
 
 RunFolder::~RunFolder() { ::close(descriptor_); }
 
-bool RunFolder::holds_a_run() const {
-  const auto holds = [&](std::string_view name) { return fs::exists(path_ / name); };
-  return holds(checkpoint_file) || was_written_by_a_run(path_ / config_file) ||
-         std::any_of(result_files.begin(), result_files.end(), holds);
-}
+bool RunFolder::has_checkpoint() const { return fs::exists(path_ / checkpoint_file); }
 
-void RunFolder::begin(const std::string& resolved_config, bool keep_checkpoint) const {
+void RunFolder::admit(Start start) const {
   const fs::path config = path_ / config_file;
   if (fs::exists(config) && !was_written_by_a_run(config)) {
-    throw InputError(
-        fmt::format("{}: was not written by a run, and this run would replace it; "
-                    "choose another --output",
-                    config.string()));
+    throw InputError(fmt::format(
+        "{}: was not written by a run, and this run would replace it; choose another --output",
+        config.string()));
   }
+  if (start == Start::overwrite || (start == Start::resume && has_checkpoint())) return;
+  constexpr std::string_view advice = "replace it with --overwrite, or choose another --output";
+  if (has_checkpoint()) {
+    throw InputError(
+        fmt::format("{}: holds another run; go on with --resume, {}", path_.string(), advice));
+  }
+  for (const std::string_view name : result_files) {
+    if (!fs::exists(path_ / name)) continue;
+    throw InputError(
+        fmt::format("{}: holds {}, and no checkpoint to resume; {}", path_.string(), name, advice));
+  }
+}
+
+void RunFolder::take_over(const std::string& resolved_config, bool keep_checkpoint) const {
   std::error_code ignored;  // A file that cannot be removed fails loudly when it is written.
   for (const std::string_view name : result_files) fs::remove(path_ / name, ignored);
   if (!keep_checkpoint) fs::remove(path_ / checkpoint_file, ignored);
-  data::write_atomically(config, fmt::format("{}, with its defaults and in SI units.\n{}",
-                                             config_heading, resolved_config));
+  data::write_atomically(
+      path_ / config_file,
+      fmt::format("{}, with its defaults and in SI units.\n{}", config_heading, resolved_config));
 }
 
 }  // namespace poynting::solvers

@@ -1,6 +1,7 @@
 // The folder that a run writes to.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 
@@ -16,6 +17,11 @@ inline constexpr std::string_view loss_picture = "loss.png";
 /// Makes a folder under runs/ that no other run has, named after the config and the time.
 std::filesystem::path new_run_folder(const std::filesystem::path& config);
 
+/// Whether a config.yaml is a run's, rather than a user's own.
+bool was_written_by_a_run(const std::filesystem::path& config);
+
+enum class Start : std::uint8_t { afresh, resume, overwrite };
+
 /// Holds a folder for one run, and keeps other processes out of it where the file system has locks.
 class RunFolder {
  public:
@@ -30,10 +36,12 @@ class RunFolder {
     return path_ / name;
   }
 
-  [[nodiscard]] bool holds_a_run() const;
-  /// Removes the results of the run that was here, and writes the config of the one that begins.
-  /// Other files are left alone, and a config.yaml that no run wrote is never replaced.
-  void begin(const std::string& resolved_config, bool keep_checkpoint) const;
+  [[nodiscard]] bool has_checkpoint() const;
+  /// Throws InputError if a run that starts so would replace what it may not.
+  void admit(Start start) const;
+  /// Removes the results of the run that was here, and writes the config of the one that has begun.
+  /// Other files are left alone.
+  void take_over(const std::string& resolved_config, bool keep_checkpoint) const;
 
  private:
   std::filesystem::path path_;

@@ -37,8 +37,8 @@ Tensor abs(const Tensor& x);
 /// 1 where x < y, and 0 elsewhere.
 Tensor less(const Tensor& x, const Tensor& y);
 Tensor less(const Tensor& x, double y);
-/// x where the condition is not zero, and y elsewhere.
-Tensor where(const Tensor& condition, const Tensor& x, const Tensor& y);
+/// y where x is not zero, and z elsewhere.
+Tensor where(const Tensor& x, const Tensor& y, const Tensor& z);
 /// The same values with a derivative of zero.
 Tensor detach(const Tensor& x);
 

@@ -14,7 +14,7 @@ namespace poynting {
 /// The model in a checkpoint. One object serves one calling thread at a time.
 class Model {
  public:
-  /// Throws InputError if the file is not a whole checkpoint.
+  /// Takes the file or its run's folder. Throws InputError if that is not a whole checkpoint.
   explicit Model(const std::filesystem::path& checkpoint);
   Model(Model&&) noexcept;
   Model& operator=(Model&&) noexcept;
@@ -22,6 +22,8 @@ class Model {
 
   [[nodiscard]] const std::vector<std::string>& input_names() const;
   [[nodiscard]] const std::vector<std::string>& output_names() const;
+  /// How much of its training the run had done; 1 if it finished.
+  [[nodiscard]] double share_trained() const;
 
   /// [rows, inputs] to float64 [rows, outputs], in SI units. It can be differentiated by the rows.
   Tensor operator()(const Tensor& rows);

@@ -64,7 +64,7 @@ struct Summary {
   std::vector<std::filesystem::path> pictures;
 };
 
-/// Throws InputError, before anything is written, if the config or a file it names is wrong, and
+/// Throws InputError, before any file is written, if the config or a file it names is wrong, and
 /// RunError if the device is missing or a file cannot be written.
 Summary solve(const TrainOptions& options);
 

@@ -10,8 +10,8 @@ namespace poynting::data {
 /// The whole file. Throws InputError if it cannot be read or is larger than `max_bytes`.
 std::string read_bytes(const std::filesystem::path& file, std::int64_t max_bytes);
 
-/// Replaces `file` whole or not at all, even if the process is killed or the power fails.
-/// Throws RunError with the system's reason.
-void write_atomically(const std::filesystem::path& file, std::string_view bytes);
+/// Replaces a file whole or not at all, even if the process is killed or the power fails. A link
+/// is followed. Throws RunError with the system's reason.
+void write_atomically(const std::filesystem::path& name, std::string_view bytes);
 
 }  // namespace poynting::data

@@ -7,11 +7,13 @@
 
 namespace poynting::data {
 
-enum class Dimension : std::uint8_t { none, length, time, frequency };
+enum class Dimension : std::uint8_t { none, length, time, frequency, voltage, current };
 
 /// The double nearest to the value in SI units, so that "4 ns" is exactly 4e-9; never -0. Throws
 /// an InputError that reads on from the name of the value: `is "4 nm", which is a length ...`.
 double parse_quantity(std::string_view text, Dimension dimension);
+/// Whether `parse_quantity` knows this symbol.
+bool is_unit(std::string_view symbol);
 /// A whole number, exactly, however it is written: 1000, 1000.0, 1e3. Throws as `parse_quantity`.
 std::int64_t parse_integer(std::string_view text);
 

@@ -1,8 +1,8 @@
 // What is to be solved: 2D TE Maxwell in a vacuum box with second-order Mur walls.
 //
-//   ε ∂t Ex = ∂y Hz + Jx      ε ∂t Ey = −∂x Hz + Jy      μ ∂t Hz = ∂y Ex − ∂x Ey + Jz
+//   ε ∂t Ex = ∂y Hz + Sx      ε ∂t Ey = −∂x Hz + Sy      μ ∂t Hz = ∂y Ex − ∂x Ey + Sz
 //
-// All fields are zero at t = 0.
+// A source S is minus an electric or magnetic current density. All fields are zero at t = 0.
 #pragma once
 
 #include <poynting/data/internal/config.h>
@@ -19,6 +19,7 @@ inline constexpr double vacuum_impedance = 376.730313668;  // Ω, CODATA 2018
 using Point = std::array<double, 2>;
 
 enum Field : std::uint8_t { ex, ey, hz };
+inline constexpr std::int64_t field_count = 3;
 inline constexpr std::array<std::string_view, 3> field_names{"Ex", "Ey", "Hz"};
 inline constexpr std::array<std::string_view, 3> field_units{"V/m", "V/m", "A/m"};
 
@@ -37,6 +38,8 @@ struct Waveform {
   double delay = 0;
 
   [[nodiscard]] double at(double t) const;
+  /// When the pulse has risen to 1e-4 of its peak.
+  [[nodiscard]] double onset() const { return delay - 3 * width; }
   /// The frequency at which the spectrum has fallen to a tenth.
   [[nodiscard]] double max_frequency() const;
 };
