@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(Poynting VERSION 0.1.0 LANGUAGES C CXX)
 
-option(POYNTING_TESTS "Build the tests" OFF)
+option(POYNTING_TESTS "Build the tests and the benchmarks" OFF)
 option(POYNTING_WERROR "Treat compiler warnings as errors" OFF)
 set(POYNTING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -28,4 +28,5 @@ add_subdirectory(apps)
 if(POYNTING_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(benchmarks)
 endif()

@@ -58,6 +58,13 @@ void declare_flags(CLI::App& app, TrainOptions& options) {
       ->allow_extra_args(false);
   app.add_flag("--resume", options.resume, "Goes on from the folder's checkpoint, if it has one");
   app.add_flag("--overwrite", options.overwrite, "Replaces a run that the folder already holds");
+  app.add_flag("--profile", options.profile,
+               "Writes a table of time by operation, and a Chrome trace");
+  app.add_flag("--save-graphs", options.save_graphs,
+               "Writes the step's graph after each pass, as text and for Graphviz");
+  app.add_flag_callback(
+      "--no-autotune", [&] { options.autotune = false; },
+      "Neither times kernels nor uses the cache of their timings");
 }
 
 void print_results(const Summary& summary) {

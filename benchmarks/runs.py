@@ -1,4 +1,4 @@
-"""Runs maxwell_train for a benchmark."""
+"""What the benchmarks share: running programs, and printing tables."""
 
 from __future__ import annotations
 
@@ -33,6 +33,20 @@ def train(config: Path, changes: Sequence[str], threads: int | None = None) -> d
             raise SystemExit("".join(line for _, line in lines))
         summary: dict[str, Any] = json.loads((Path(folder) / "summary.json").read_text())
     return summary | {"first_step_s": next(at for at, line in lines if " step 1 " in line)}
+
+
+def benchmark_program(name: str) -> Path:
+    program = ROOT / "build/benchmarks" / name
+    if not program.exists():
+        raise SystemExit(f"{program} is missing; run scripts/build.sh -DPOYNTING_TESTS=ON")
+    return program
+
+
+def json_from(*command: str | Path) -> dict[str, Any]:
+    """The last line that a program prints."""
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    result: dict[str, Any] = json.loads(output.splitlines()[-1])
+    return result
 
 
 def print_row(*cells: object) -> None:

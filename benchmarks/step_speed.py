@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import statistics
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from runs import ROOT, print_heading, print_row, train
+from runs import ROOT, json_from, print_heading, print_row, train
 
 PEERS = ("torch-eager", "torch-compile", "jax", "jax-hand")
 # (width, depth, activation); the first is the recipe's own.
@@ -32,12 +31,6 @@ def time_ours(network: tuple[int, int, str], threads: int | None = None) -> dict
     changes = [f"solver.network.width={width}", f"solver.network.depth={depth}"]
     changes += [f"solver.network.activation={activation}", "training.steps=11", "evaluation=null"]
     return train(ROOT / "configs/pulse_published.yaml", changes, threads)
-
-
-def json_from(*command: str | Path) -> dict[str, Any]:
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    result: dict[str, Any] = json.loads(output.splitlines()[-1])
-    return result
 
 
 def fma_peak(peers: Path) -> float:

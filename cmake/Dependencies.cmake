@@ -1,5 +1,6 @@
 # The libraries that Poynting links. The installed package finds them through this file too.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)

@@ -12,3 +12,13 @@ write_basic_package_version_file(PoyntingConfigVersion.cmake COMPATIBILITY AnyNe
 install(FILES cmake/PoyntingConfig.cmake cmake/Dependencies.cmake
               ${PROJECT_BINARY_DIR}/PoyntingConfigVersion.cmake
         DESTINATION ${package_dir})
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY configs docs examples TYPE DOC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ ZIP)
+  set(CPACK_PACKAGE_FILE_NAME poynting-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_SOURCE_IGNORE_FILES "/[.]git/" "${PROJECT_SOURCE_DIR}/(build[^/]*|runs)/" "_cache/" "__pycache__/")
+  include(CPack)
+endif()

@@ -5,10 +5,12 @@ find_file(POYNTING_FONT DejaVuSans.ttf REQUIRED
   DOC "The TrueType font that is built in for the pictures")
 
 poynting_layer(data
-  src/files.cpp src/text.cpp
+  src/files.cpp src/system.cpp src/text.cpp
   src/config/advice.cpp src/config/config.cpp src/config/override.cpp src/config/parser.cpp
   src/config/record.cpp src/config/setting.cpp src/config/tree.cpp src/config/units.cpp
+  src/engine/folders.cpp src/engine/variables.cpp
   src/hdf5/library.cpp src/hdf5/read.cpp src/hdf5/write.cpp
+  src/loading/datasets.cpp src/loading/loader.cpp
   src/pictures/axis.cpp src/pictures/canvas.cpp src/pictures/curves.cpp src/pictures/font.cpp
   src/pictures/heatmaps.cpp
   src/table/column_names.cpp src/table/csv.cpp src/table/csv_cells.cpp src/table/csv_layout.cpp
@@ -23,4 +25,4 @@ else()
   set(yaml_target yaml-cpp)
 endif()
 target_link_libraries(poynting_data PUBLIC poynting_autodiff
-                                    PRIVATE ${yaml_target} HDF5::HDF5 PNG::PNG)
+                                    PRIVATE ${yaml_target} HDF5::HDF5 PNG::PNG Threads::Threads)

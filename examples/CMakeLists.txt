@@ -1,15 +1,20 @@
-# A project of its own, which uses an installed Poynting.
+# A project of its own. It uses an installed Poynting or, given POYNTING_GIT, fetches one.
 cmake_minimum_required(VERSION 3.22)
 project(PoyntingExamples LANGUAGES CXX)
 
-find_package(Poynting 0.1 REQUIRED)
-
-foreach(example own_residual train_and_predict)
-  add_executable(${example} ${example}.cpp)
-  target_link_libraries(${example} PRIVATE Poynting::poynting)
-endforeach()
+set(POYNTING_GIT "" CACHE STRING "The URL of a Poynting repository to fetch and build")
+set(POYNTING_GIT_TAG main CACHE STRING "Its branch, tag or commit")
+if(POYNTING_GIT)
+  include(FetchContent)
+  FetchContent_Declare(Poynting GIT_REPOSITORY ${POYNTING_GIT} GIT_TAG ${POYNTING_GIT_TAG})
+  FetchContent_MakeAvailable(Poynting)
+else()
+  find_package(Poynting 0.1 REQUIRED)
+endif()
 
 enable_testing()
-add_test(NAME own_residual COMMAND own_residual)
-add_test(NAME train_and_predict
-         COMMAND train_and_predict ${PROJECT_SOURCE_DIR}/../configs/pulse.yaml)
+foreach(example control_flow custom_operation fit_a_model own_loop train_and_predict two_threads)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE Poynting::poynting)
+  add_test(NAME ${example} COMMAND ${example} ${PROJECT_SOURCE_DIR}/../configs/pulse.yaml)
+endforeach()

@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 
 poynting_layer(solvers
-  src/job.cpp src/predict.cpp src/train.cpp
+  src/fit.cpp src/job.cpp src/predict.cpp src/train.cpp
   src/evaluation/figures.cpp src/evaluation/grid.cpp src/evaluation/reference.cpp
   src/pinn/arrival_times.cpp src/pinn/collocation.cpp src/pinn/field_model.cpp src/pinn/loss.cpp
   src/pinn/settings.cpp

@@ -49,9 +49,8 @@ std::int64_t Model::count_outside(const Tensor& rows) const {
   const Tensor values = state_->checked(rows);
   // The margin forgives a boundary that was rounded to float32.
   const Tensor margin = (graph.input_max - graph.input_min) * 1e-4;
-  const Tensor misses =
-      less(values, graph.input_min - margin) + less(graph.input_max + margin, values);
-  return static_cast<std::int64_t>(sum(less(-sum_along(misses, 1), 0)).item());
+  const Tensor misses = values < graph.input_min - margin || values > graph.input_max + margin;
+  return sum(any(misses, 1)).item<std::int64_t>();
 }
 
 PredictSummary solve(const PredictOptions& options) {

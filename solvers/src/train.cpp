@@ -1,6 +1,10 @@
 // Puts a run together: claims the folder, trains, scores and reports.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <poynting/autodiff/debug.h>
+#include <poynting/data/engine_files.h>
+#include <poynting/data/internal/files.h>
+#include <poynting/data/internal/system.h>
 #include <poynting/solvers/train.h>
 
 #include <utility>
@@ -38,7 +42,7 @@ class Run {
     summary_.steps = state_.step;
     summary_.seconds = state_.seconds;
     summary_.step_ms = state_.step_ms;
-    summary_.peak_mib = peak_memory_mib();
+    summary_.peak_mib = data::peak_memory_mib();
     summary_.loss = result.loss;
     summary_.fused = result.is_fused;
     summary_.output = folder_.path();
@@ -102,9 +106,21 @@ class Run {
       take_over();
       if (options_.on_progress) options_.on_progress(progress);
     };
-    const LoopResult result =
-        run_training(objective_, job_.training, state_, {save, on_progress, options_.should_stop});
+    CompileOptions compilation;
+    if (options_.autotune)
+      compilation.tuning = std::make_shared<RunTuning>(state_.tuning, tuning_folder());
+    if (options_.save_graphs) compilation.save_graphs = graph_folder(folder_ / graphs_folder);
+    std::optional<Profiler> profiler;
+    if (options_.profile) profiler.emplace();
+    const LoopResult result = run_training(objective_, job_.training, state_,
+                                           {save, on_progress, options_.should_stop}, compilation);
     take_over();
+    if (profiler) {
+      data::write_atomically(folder_ / profile_trace, profiler->chrome_trace());
+      data::write_atomically(folder_ / profile_table, profiler->table());
+      tell(fmt::format("The profile is in {} and {}", (folder_ / profile_table).string(),
+                       profile_trace));
+    }
     return result;
   }
 

@@ -179,6 +179,41 @@ TEST_F(Train, PredictingFromAnUnfinishedRunIsWarnedOf) {
       HasSubstr("a run that has not finished"));
 }
 
+TEST_F(Train, ProfilesAndSavesItsGraphsOnRequest) {
+  ASSERT_EQ(run(command(3, {"--output=out", "--profile", "--save-graphs"})).status, 0);
+  EXPECT_THAT(bytes_of(folder / "out/profile.txt"), HasSubstr("matmul (fused)"));
+  const auto events = nlohmann::json::parse(bytes_of(folder / "out/profile.json"))["traceEvents"];
+  EXPECT_GT(events.size(), 100);
+  EXPECT_GT(events.back()["ts"], events.front()["ts"]);
+  EXPECT_THAT(bytes_of(folder / "out/graphs/4_planned.ir"), HasSubstr("# region"));
+}
+
+TEST_F(Train, AResumedRunKeepsItsTuningWhichChangesNoBit) {
+  const auto file = folder / "tuned/checkpoint.h5";
+  const auto choices_in = [](data::Hdf5Contents& contents) {
+    std::vector<std::string*> choices;
+    for (auto& [name, dataset] : contents.datasets) {
+      if (name.starts_with("tuning/")) choices.push_back(&std::get<std::string>(dataset));
+    }
+    return choices;
+  };
+  const std::string constant_rate = "--set=training.schedule.decay_power=0";
+  run(command(5, {"--output=tuned", constant_rate}));
+  data::Hdf5Contents contents = data::read_hdf5(file);
+  ASSERT_EQ(choices_in(contents).size(), 4);  // One for each loss term.
+  for (std::string* choice : choices_in(contents)) *choice = "blocks=4 kernel=1";
+  data::write_hdf5(file, contents);
+  run(command(9, {"--output=tuned", "--resume", constant_rate}));
+  contents = data::read_hdf5(file);
+  EXPECT_THAT(choices_in(contents),
+              ::testing::Each(::testing::Pointee(std::string("blocks=4 kernel=1"))));
+
+  run(command(9, {"--output=plain", "--no-autotune", constant_rate}));
+  contents = data::read_hdf5(folder / "plain/checkpoint.h5");
+  EXPECT_THAT(choices_in(contents), ::testing::IsEmpty());
+  EXPECT_EQ(numbers("tuned"), numbers("plain"));
+}
+
 TEST_F(Train, TwoRunsCannotShareAFolder) {
   Process first(command(100'000'000, {"--output=out"}), folder.path());
   first.wait_until_it_says("% ");

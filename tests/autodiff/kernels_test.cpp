@@ -8,7 +8,7 @@ namespace {
 
 struct Function {
   const char* name;
-  Tensor (*ours)(const Tensor&);
+  Tensor (*ours)(const Input&);
   long double (*exact)(long double);
   /// Results smaller than this count as this size in the measure of error.
   double floor = 0;
@@ -59,6 +59,13 @@ TEST_P(Kernels, FunctionsAreAsAccurateAsPromisedInFloat32) {
 }
 TEST_P(Kernels, FunctionsAreAsAccurateAsPromisedInFloat64) {
   expect_promised_accuracy<double>(1e-306);
+}
+
+TEST_P(Kernels, TheSineNeverExceedsOneAndTheCosineOfZeroIsOne) {
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    EXPECT_LE(max(sin(linspace(1.5707, 1.5709, 100'000, dtype))).item(), 1);
+    EXPECT_EQ(cos(zeros({}, dtype)).item(), 1);
+  }
 }
 
 TEST_P(Kernels, ProductsOfAnySizeAndLayoutMatchThreeLoops) {

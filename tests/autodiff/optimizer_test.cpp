@@ -1,38 +1,53 @@
-#include <poynting/autodiff/internal/optimizer.h>
+#include <poynting/autodiff/compile.h>
 #include <poynting/autodiff/internal/schedule.h>
+#include <poynting/autodiff/optim.h>
 
-#include "optim/eigenvectors.h"
+#include <utility>
+
 #include "support/tensors.h"
 
 namespace poynting::testing {
 namespace {
 
-template <class Loss>
-Tensor minimise(const std::shared_ptr<const optim::Rule>& rule, const Tensor& start, Loss loss,
+template <class Options, class Loss>
+Tensor minimise(const Options& options, const Tensor& start, Loss loss,
                 const optim::Schedule& schedule, int steps) {
-  Tensors parameters{start};
-  std::vector<Tensors> states{rule->initial_state(start)};
-  optim::Optimizer optimizer(rule, parameters);
-  CompiledFunction gradient = compile([&](const Tensors& x) { return grad(loss(x[0]), x); });
+  const Variable x(start);
+  optim::Optimizer optimizer({{"x", x}}, options);
   for (int step = 0; step < steps; ++step) {
-    optimizer.update(parameters, states, gradient(parameters),
-                     schedule.at(step, static_cast<double>(step) / steps), step);
+    backward(loss(x));
+    optimizer.set_rate(schedule.at(step, static_cast<double>(step) / steps));
+    optimizer.step();
   }
-  return parameters[0];
+  return x;
 }
 
-TEST(Adam, FollowsAlgorithmOneOfItsPaper) {
+TEST(Sgd, WithMomentumIsTheHeavyBall) {
+  double x = 2, velocity = 0;
+  for (int step = 0; step < 9; ++step) {
+    velocity = 0.8 * velocity + 2 * x;
+    x -= 0.1 * velocity;
+  }
+  const auto loss = [](const Tensor& at) { return square(at); };
+  EXPECT_NEAR(minimise(optim::Sgd{.momentum = 0.8}, scalar(2), loss, {0.1}, 9).item(), x, 1e-14);
+  EXPECT_NEAR(minimise(optim::Sgd{}, scalar(2), loss, {0.1}, 9).item(), 2 * std::pow(0.8, 9),
+              1e-14);
+}
+
+TEST(AdamW, FollowsAlgorithmTwoOfItsPaper) {
   double x = 2, mean = 0, variance = 0;
   for (int t = 1; t <= 30; ++t) {
     const double gradient = 4 * x * x * x;
     mean = 0.9 * mean + 0.1 * gradient;
     variance = 0.999 * variance + 0.001 * gradient * gradient;
-    x -= 0.1 * mean / (1 - std::pow(0.9, t)) /
-         (std::sqrt(variance / (1 - std::pow(0.999, t))) + 1e-8);
+    x -= 0.1 * 0.3 * x + 0.1 * mean / (1 - std::pow(0.9, t)) /
+                             (std::sqrt(variance / (1 - std::pow(0.999, t))) + 1e-8);
   }
   const auto loss = [](const Tensor& at) { return square(square(at)); };
-  EXPECT_NEAR(minimise(optim::adam({}), full({}, 2, DType::float64), loss, {0.1}, 30).item(), x,
-              1e-12);
+  EXPECT_NEAR(
+      minimise(optim::AdamW{.weight_decay = 0.3}, full({}, 2, DType::float64), loss, {0.1}, 30)
+          .item(),
+      x, 1e-12);
 }
 
 /// ‖A W B‖², where A and B have singular values from 1 to 0.03 in random directions.
@@ -44,7 +59,7 @@ class SkewedBowl {
   Tensor stretch(std::int64_t size) {
     std::vector<double> scales;
     for (std::int64_t i = 0; i < size; ++i) scales.push_back(std::pow(0.03, i / (size - 1.0)));
-    const Tensor rotation = optim::orthonormalized(random_({size, size}));
+    const Tensor rotation = eigh(random_({size, size})).vectors;
     return matmul(rotation * Tensor(scales, {size}), transpose(rotation));
   }
 
@@ -55,27 +70,58 @@ class SkewedBowl {
 TEST(Soap, SolvesASkewedProblemFarBetterThanAdam) {
   const SkewedBowl bowl;
   const Tensor start = RandomTensors(5)({6, 9});
-  const optim::Moments moments{0.9, 0.99, 1e-15};
   const auto left_by = [&](const auto& rule) {
     return bowl(minimise(rule, start, bowl, {.rate = 0.05, .power = 1}, 400)).item();
   };
-  EXPECT_LT(left_by(optim::soap(moments, 10)), 1e-3 * left_by(optim::adam(moments)));
+  EXPECT_LT(left_by(optim::Soap{.beta1 = 0.9}),
+            1e-3 * left_by(optim::AdamW{.beta2 = 0.99, .epsilon = 1e-15, .weight_decay = 0}));
 }
 
 TEST(Soap, LeavesAParameterWithoutAGradientWhereItIs) {
   const Tensor start = RandomTensors()({3, 4}, -1, 1, DType::float32);
   const auto flat = [](const Tensor& w) { return sum(w * 0); };
-  EXPECT_EQ(minimise(optim::soap({}, 2), start, flat, {0.1}, 7).values(), start.values());
+  EXPECT_EQ(minimise(optim::Soap{.renew_every = 2}, start, flat, {0.1}, 7).values(),
+            start.values());
 }
 
-TEST(Soap, ItsBasesAreEigenvectorsFromTheLargestDown) {
-  const Tensor rotation = optim::orthonormalized(RandomTensors()({3, 3}));
-  const Tensor matrix =
-      matmul(rotation * Tensor({1, 5, 2}, {3}, DType::float64), transpose(rotation));
-  const Tensor basis = optim::eigenvectors(matrix);
-  EXPECT_LT(difference(matmul(transpose(basis), matmul(matrix, basis)),
-                       Tensor({5, 0, 0, 0, 2, 0, 0, 0, 1}, {3, 3}, DType::float64)),
-            1e-14);
+TEST(Optimizer, RefusesAStepWithoutGradientsOrWithinACompiledFunction) {
+  optim::Optimizer optimizer({{"x", Variable(scalar(1))}}, optim::Sgd{});
+  EXPECT_THAT([&] { optimizer.step(); }, refuses_with("call backward first"));
+  const auto step = [&](const Tensors& x) {
+    optimizer.step();
+    return x;
+  };
+  EXPECT_THAT([&] { compile(step)({}); }, refuses_with("do it after the call"));
+}
+
+TEST(Clipping, ScalesTheJointNormOrClampsEachValue) {
+  const NamedVariables both{{"a", Variable(scalar(0))}, {"b", Variable(scalar(0))}};
+  backward(3 * both[0].variable - 4 * both[1].variable);
+  EXPECT_EQ(optim::clip_gradient_norm(both, 9), 5);
+  EXPECT_EQ(optim::clip_gradient_norm(both, 2.5), 5);
+  optim::clip_gradient_values(both, 1.75);
+  EXPECT_EQ(both[0].variable.grad().item(), 1.5);
+  EXPECT_EQ(both[1].variable.grad().item(), -1.75);
+}
+
+TEST(Lbfgs, FindsRosenbrocksMinimumInTheStepsThatItIsKnownToTake) {
+  const Variable x(scalar(-1.2));
+  const Variable y(scalar(1));
+  double last = INFINITY;
+  const auto falls = [&](std::int64_t, double loss) { return loss < std::exchange(last, loss); };
+  const optim::LbfgsSummary summary = optim::minimize(
+      {{"x", x}, {"y", y}}, [&] { return square(1 - x) + 100 * square(y - square(x)); },
+      {.on_iteration = falls});
+  EXPECT_EQ(summary.status, optim::LbfgsSummary::Status::converged);
+  EXPECT_NEAR(x.value().item(), 1, 1e-9);
+  EXPECT_LT(summary.iterations, 45);  // Nocedal and Wright give 34 for BFGS.
+  EXPECT_LT(summary.evaluations, 70);
+}
+
+TEST(Lbfgs, BacksOffFromWhereTheLossIsNotDefined) {
+  const Variable x(scalar(0.5));
+  optim::minimize({{"x", x}}, [&] { return 100 * x - log(x); });
+  EXPECT_NEAR(x.value().item(), 0.01, 1e-9);
 }
 
 TEST(Schedule, WarmsUpDecaysAndDropsAtMilestones) {

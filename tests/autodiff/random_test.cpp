@@ -41,7 +41,7 @@ TEST(Random, ALatticeIntegratesWithoutBiasAndWithLessNoise) {
     std::vector<double> errors;
     for (int step = 0; step < steps; ++step) {
       const Tensor u = uniform(random_key(1, step), 0, 512, 3, DType::float64, spread);
-      errors.push_back(mean(exp(sum_along(u, 1))).item() - std::pow(std::expm1(1), 3));
+      errors.push_back(mean(exp(sum(u, 1, Reduced::keep))).item() - std::pow(std::expm1(1), 3));
     }
     return Tensor(errors, {steps});
   };

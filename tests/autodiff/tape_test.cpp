@@ -1,46 +1,13 @@
-#include <gmock/gmock.h>
 #include <poynting/autodiff/compile.h>
 #include <poynting/autodiff/internal/listing.h>
 
+#include "ops/operation.h"
 #include "support/tensors.h"
 
 namespace poynting::testing {
 namespace {
 
-using ::testing::AllOf;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
-
-Tensor scalar(double value) { return full({}, value, DType::float64); }
-
-auto refuses_with(const std::string& text) {
-  return ThrowsMessage<std::invalid_argument>(HasSubstr(text));
-}
-
-TEST(Tensors, BroadcastSliceAndSumAsNumPyDoes) {
-  const Tensor column({1, 2}, {2, 1}, DType::float32);
-  const Tensor table = column * Tensor({1, 10, 100}, {3}, DType::float32);
-  EXPECT_THAT(table.values(), ElementsAre(1, 10, 100, 2, 20, 200));
-  EXPECT_THAT(transpose(table).values(), ElementsAre(1, 2, 10, 20, 100, 200));
-  EXPECT_THAT(reshape(slice(table, 1, 1, 3), {4}).values(), ElementsAre(10, 100, 20, 200));
-  EXPECT_THAT(concatenate({column, table}, 1).values(), ElementsAre(1, 1, 10, 100, 2, 2, 20, 200));
-  EXPECT_THAT(sum_along(table, 0).values(), ElementsAre(3, 30, 300));
-  EXPECT_EQ(mean(table).item(), 55.5);
-}
-
-TEST(Tensors, MisuseNamesTheOperationAndTheShapes) {
-  EXPECT_THAT(
-      [] {
-        zeros({2, 3}) + zeros({4});
-      },
-      ThrowsMessage<std::invalid_argument>(AllOf(HasSubstr("add"), HasSubstr("[2, 3] and [4]"))));
-  EXPECT_THAT([] { matmul(zeros({2, 3}), zeros({2, 3})); }, refuses_with("[2, 3] and [2, 3]"));
-  EXPECT_THAT([] { zeros({2}) * scalar(1); }, refuses_with("float32 and float64"));
-  EXPECT_THAT([] { slice(zeros({2}), 0, 1, 3); }, refuses_with("1:3 is not within"));
-  EXPECT_THAT([] { zeros({1LL << 40, 1LL << 40}); }, refuses_with("not a valid shape"));
-  EXPECT_THAT([] { grad(scalar(1), {scalar(1)}); }, refuses_with("requiring_grad"));
-}
 
 TEST(Tape, AValueUsedTwiceGetsBothContributionsAndAnUnusedOneZero) {
   const Tensors x = on_tape({scalar(3), scalar(5)});
@@ -80,27 +47,61 @@ TEST(Tape, NestedForwardModeKeepsItsPerturbationsApart) {
   EXPECT_EQ(jvp(outer, {scalar(2)}, {{scalar(1)}}).derivatives[0][0].item(), 1);
 }
 
-TEST(Compile, CapturesOnceForEachShape) {
-  int captures = 0;
-  CompiledFunction twice = compile([&](const Tensors& x) {
-    ++captures;
-    return Tensors{sum(x[0]) * 2};
-  });
-  EXPECT_EQ(twice({full({3}, 1)})[0].item(), 6);
-  EXPECT_EQ(twice({full({4}, 1)})[0].item(), 8);
-  EXPECT_EQ(twice({full({3}, 2)})[0].item(), 12);
-  EXPECT_EQ(captures, 2);
+TEST(Tape, BackwardAddsUpInEachStartingPoint) {
+  const Tensor x = scalar(3).requiring_grad();
+  EXPECT_FALSE(x.grad().defined());
+  backward(x * x);
+  backward(x * 10);
+  EXPECT_EQ(x.grad().item(), 16);
+  EXPECT_THAT([] { backward(scalar(1)); }, refuses_with("no parameter"));
+  EXPECT_THAT([] { grad(scalar(1), {scalar(1)}); }, refuses_with("requiring_grad"));
+  EXPECT_THAT([&] { grad(x * ones({2}), {x}); },
+              refuses_with("one real number, but is float64[2]"));
 }
 
-TEST(Compile, ItsResultCanBeDifferentiated) {
-  CompiledFunction cube = compile([](const Tensors& x) { return Tensors{x[0] * square(x[0])}; });
-  const Tensors x = on_tape({scalar(2)});
-  EXPECT_EQ(grad(cube(x)[0], x)[0].item(), 12);
+TEST(Tape, NoGradHidesItsWorkEagerAndCompiledButNotFromATransformationInside) {
+  const auto f = [](const Tensors& x) {
+    Tensor hidden;
+    {
+      const NoGrad no_grad;
+      hidden = x[0] * jacobian([](const Tensor& y) { return y * y; }, x[0]);
+    }
+    return grad(hidden * x[0], x);
+  };
+  EXPECT_EQ(f(on_tape({scalar(3)}))[0].item(), 18);
+  EXPECT_EQ(compile(f)({scalar(3)})[0].item(), 18);
 }
 
-TEST(Compile, RefusesToReadAValueWhileCapturing) {
-  CompiledFunction peeks = compile([](const Tensors& x) { return Tensors{scalar(x[0].item())}; });
-  EXPECT_THAT([&] { peeks({scalar(1)}); }, refuses_with("being compiled"));
+TEST(Tape, TransformationsOfPlainTensorsLeaveNoHistoryBehind) {
+  const auto f = [](const Tensors& x) { return Tensors{sin(x[0])}; };
+  EXPECT_FALSE(vjp(f, {scalar(1)}, {scalar(1)}).gradients[0].node().recorded);
+  EXPECT_FALSE(jvp(f, {scalar(1)}, {{scalar(1)}}).values[0].node().recorded);
+}
+
+TEST(Jacobians, HaveTheResultsAxesThenTheArgumentsInEitherMode) {
+  RandomTensors random;
+  for (const Shape& shape : {Shape{2, 5}, Shape{5, 2}}) {
+    const Tensor a = random(shape);
+    EXPECT_LT(
+        difference(jacobian([&](const Tensor& x) { return matmul(a, x); }, random({shape[1]})), a),
+        1e-15);
+  }
+  const Tensor turning =
+      jacobian([](const Tensor& t) { return exp(make_complex(0, t)); }, scalar(0));
+  EXPECT_EQ(turning.item<std::complex<double>>(), std::complex<double>(0, 1));
+}
+
+TEST(Jacobians, RosenbrocksHessianAndItsOwnJacobianAreExact) {
+  const UnaryFunction rosenbrock = [](const Tensor& x) {
+    return square(1 - x[0]) + 100 * square(x[1] - square(x[0]));
+  };
+  const Tensor at = ones({2}, DType::float64);
+  EXPECT_THAT(hessian(rosenbrock, at).values(), ElementsAre(802, -400, -400, 200));
+  EXPECT_THAT(hessian_vector_product(rosenbrock, at, at).values(), ElementsAre(402, -200));
+  const auto third = [&](const Tensors& x) {
+    return Tensors{jacobian([&](const Tensor& y) { return hessian(rosenbrock, y); }, x[0])};
+  };
+  EXPECT_THAT(compile(third)({at})[0].values(), ElementsAre(2400, -400, -400, 0, -400, 0, 0, 0));
 }
 
 TEST(Listing, RunsOnAnyNumberOfRows) {
@@ -113,25 +114,31 @@ TEST(Listing, RunsOnAnyNumberOfRows) {
 }
 
 TEST(Listing, RandomLinesRunOrAreRefused) {
-  const std::vector<std::string> names{"add",     "where", "sum",       "slice",       "matmul",
-                                       "reshape", "cast",  "broadcast", "concatenate", "contract",
-                                       "uniform", "frob",  "full_like", "transpose"};
+  const std::vector<const autodiff::Operation*> operations = autodiff::all_operations();
+  const Tensors constants{zeros({3, 2}),
+                          zeros({}),
+                          ones({2, 2, 2}),
+                          ones({1, 2, 1}, DType::int64),
+                          ones({2, 0, 2}),
+                          ones({2, 2}, DType::complex64),
+                          ones({2}, DType::boolean),
+                          eye(2)};
   std::mt19937 engine(1);
-  const auto numbers = [&] {
-    std::vector<std::int64_t> list(engine() % 4);
-    for (std::int64_t& number : list) number = static_cast<std::int64_t>(engine() % 5) - 1;
+  const auto numbers = [&](std::size_t most, int range) {
+    std::vector<std::int64_t> list(engine() % (most + 1));
+    for (std::int64_t& number : list)
+      number = static_cast<std::int64_t>(engine() % range) - (engine() % 8 == 0 ? 1 : 0);
     return list;
   };
   int refused = 0;
-  constexpr int trials = 5000;
+  constexpr int trials = 60'000;
   for (int trial = 0; trial < trials; ++trial) {
-    const autodiff::Listing listing{1,
-                                    {zeros({3, 2}), zeros({})},
-                                    {{names[engine() % names.size()], numbers(), numbers()}},
-                                    {3}};
+    const std::string name(operations[engine() % operations.size()]->name);
+    const autodiff::Listing listing{
+        1, constants, {{name, numbers(3, 10), numbers(engine() % 2 * 6, 3)}}, {9}};
     try {
       const Tensor result = listing({zeros({2, 3})})[0];
-      EXPECT_EQ(std::ssize(result.values()), result.size());
+      EXPECT_EQ(std::ssize(result.values<std::complex<double>>()), result.size());
     } catch (const std::invalid_argument&) {
       ++refused;
     }

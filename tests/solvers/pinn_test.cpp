@@ -48,7 +48,7 @@ TEST_P(PinnGradients, FusedEqualsTapeEqualsFiniteDifferencesForBothRecipes) {
     const Tensors tape = gradients(on_tape(in));
     CompiledFunction step = compile(gradients);
     const Tensors fused = step(in);
-    EXPECT_TRUE(step.is_fully_fused(in));
+    EXPECT_TRUE(step.explain(in).is_fused());
     for (std::size_t i = 0; i < tape.size(); ++i) EXPECT_LT(difference(fused[i], tape[i]), 1e-10);
     const auto loss = [&](const Tensors& at) { return objective.losses(at, key)[0]; };
     EXPECT_LT(difference(inner_product(tape, direction),

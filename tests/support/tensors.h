@@ -1,7 +1,7 @@
 // What tests of tensors share.
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <omp.h>
 #include <poynting/autodiff/internal/processor.h>
 #include <poynting/autodiff/ops.h>
@@ -31,16 +31,31 @@ class RandomTensors {
 /// Infinite if the shapes differ or a value is NaN.
 inline double difference(const Tensor& found, const Tensor& expected, double floor = 1e-30) {
   if (found.shape() != expected.shape()) return INFINITY;
-  const std::vector<double> a = found.values();
-  const std::vector<double> b = expected.values();
+  const auto a = found.values<std::complex<double>>();
+  const auto b = expected.values<std::complex<double>>();
   double largest = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
-    if (std::isnan(a[i] - b[i])) return INFINITY;
+    if (std::isnan(std::abs(a[i] - b[i]))) return INFINITY;
     largest = std::max(largest, std::abs(a[i] - b[i]));
     floor = std::max(floor, std::abs(b[i]));
   }
   return largest / floor;
 }
+
+inline void expect_close(const Tensors& found, const Tensors& expected, double tolerance,
+                         double floor = 1e-30) {
+  ASSERT_EQ(found.size(), expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    EXPECT_EQ(found[i].dtype(), expected[i].dtype()) << "result " << i;
+    EXPECT_LE(difference(found[i], expected[i], floor), tolerance) << "result " << i;
+  }
+}
+
+inline auto refuses_with(const std::string& text) {
+  return ::testing::ThrowsMessage<std::invalid_argument>(::testing::HasSubstr(text));
+}
+
+inline Tensor scalar(double value) { return full({}, value, DType::float64); }
 
 inline Tensors on_tape(Tensors tensors) {
   for (Tensor& tensor : tensors) tensor = tensor.requiring_grad();

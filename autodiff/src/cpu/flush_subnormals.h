@@ -13,15 +13,19 @@ class FlushSubnormals {
   FlushSubnormals(const FlushSubnormals&) = delete;
   FlushSubnormals& operator=(const FlushSubnormals&) = delete;
 #ifdef __SSE__
-  FlushSubnormals() { _mm_setcsr(saved_ | flush_results | flush_operands); }
+  explicit FlushSubnormals(bool flushes = true) {
+    if (flushes) _mm_setcsr(saved_ | flush_results | flush_operands);
+  }
   ~FlushSubnormals() { _mm_setcsr(saved_); }
+  static bool is_on() { return (_mm_getcsr() & flush_results) != 0; }
 
  private:
   static constexpr unsigned flush_results = 1U << 15;
   static constexpr unsigned flush_operands = 1U << 6;
   unsigned saved_ = _mm_getcsr();
 #else
-  FlushSubnormals() {}
+  explicit FlushSubnormals(bool /*flushes*/ = true) {}
+  static bool is_on() { return false; }
 #endif
 };
 

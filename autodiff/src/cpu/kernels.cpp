@@ -29,10 +29,12 @@ constexpr std::int64_t granule = 2 * Lanes<T>::count;
 
 template <Elementwise which, class V>
 HWY_INLINE V evaluate([[maybe_unused]] V x, [[maybe_unused]] V y, [[maybe_unused]] V z) {
-#define POYNTING_ELEMENTWISE(name, arity, body, ...) \
+// NOLINTBEGIN(misc-redundant-expression): y == y tells a number from NaN.
+#define POYNTING_ELEMENTWISE(name, arity, domain, body, ...) \
   if constexpr (which == Elementwise::name) return body;
 #include "ops/elementwise.def"
 #undef POYNTING_ELEMENTWISE
+  // NOLINTEND(misc-redundant-expression)
 }
 
 template <Elementwise which, int arity, class T>
@@ -71,9 +73,44 @@ void sine_and_cosine(T* sine, T* cosine, const T* angles, std::int64_t count) {
 }
 
 template <class T>
-void add_rows(T* sums, const T* in, std::int64_t rows, std::int64_t length) {
+void copy_rows(T* out, std::int64_t out_stride, const T* in, std::int64_t in_stride,
+               std::int64_t rows, std::int64_t columns) {
   using V = Lanes<T>;
-  for (std::int64_t row = 0; row < rows; ++row, sums += V::count, in += length) {
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const T* const from = in + row * in_stride;
+    T* const to = out + row * out_stride;
+    if (columns < V::count) {
+      for (std::int64_t j = 0; j < columns; ++j) to[j] = from[j];
+      continue;
+    }
+    // The last vector overlaps the one before it.
+    for (std::int64_t j = 0; j + V::count < columns; j += V::count) V::load(from + j).store(to + j);
+    V::load(from + columns - V::count).store(to + columns - V::count);
+  }
+}
+
+template <class T>
+void add_to_rows(T* out, std::int64_t out_stride, const T* in, std::int64_t in_stride,
+                 std::int64_t rows, std::int64_t columns) {
+  using V = Lanes<T>;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const T* const from = in + row * in_stride;
+    T* const to = out + row * out_stride;
+    if (columns < V::count) {
+      for (std::int64_t j = 0; j < columns; ++j) to[j] += from[j];
+      continue;
+    }
+    const V last = V::load(to + columns - V::count) + V::load(from + columns - V::count);
+    for (std::int64_t j = 0; j + V::count < columns; j += V::count)
+      (V::load(to + j) + V::load(from + j)).store(to + j);
+    last.store(to + columns - V::count);
+  }
+}
+
+template <class T>
+void add_rows(T* sums, const T* in, std::int64_t rows, std::int64_t length, std::int64_t stride) {
+  using V = Lanes<T>;
+  for (std::int64_t row = 0; row < rows; ++row, sums += V::count, in += stride) {
     V sum = V::load(in);
     for (std::int64_t i = V::count; i < length; i += V::count) sum = sum + V::load(in + i);
     (sum + V::load(sums)).store(sums);
@@ -89,8 +126,11 @@ constexpr Kernels<T> kernels_of{Lanes<T>::count,
 #undef POYNTING_ELEMENTWISE
                                 },
                                 sine_and_cosine<T>,
-                                product<T, register_count>,
+                                {product<T, register_count>, product_by_threes<T, register_count>},
+                                (register_count >= 32 ? 4 : 2) * Lanes<T>::count,
                                 transpose<T>,
+                                copy_rows<T>,
+                                add_to_rows<T>,
                                 add_rows<T>};
 
 static_assert(granule<float> <= max_granule);

@@ -34,24 +34,39 @@ struct Product {
   std::int64_t right_stride;
 };
 
+/// `count` is a multiple of the granule. `out` may be an operand that is not repeated.
+template <class T>
+using Map = void (*)(T* out, const MapOperand<T>* operands, std::int64_t count);
+template <class T>
+using MapTable = std::array<Map<T>, static_cast<std::size_t>(Elementwise::count)>;
+
+inline constexpr int product_kernel_count = 2;
+
 template <class T>
 struct Kernels {
-  /// `count` is a multiple of the granule. `out` may be an operand that is not repeated.
-  using Map = void (*)(T* out, const MapOperand<T>* operands, std::int64_t count);
-
   std::int64_t lanes;
   /// The elements that elementwise kernels take at a time: a power of two, at most `max_granule`.
   std::int64_t granule;
-  std::array<Map, static_cast<std::size_t>(Elementwise::count)> map;
+  MapTable<T> map;
   /// Both at little more than the cost of one. `count` is a multiple of the granule.
   void (*sine_and_cosine)(T* sine, T* cosine, const T* x, std::int64_t count);
-  void (*product)(const Product<T>& product);
+  /// They differ in the block that they hold in registers, and give the same bits.
+  std::array<void (*)(const Product<T>& product), product_kernel_count> product;
+  /// The columns of the first one's block.
+  std::int64_t strip;
   /// out[j][i] = in[i][j] for i < rows and j < columns.
   void (*transpose)(T* out, std::int64_t out_stride, const T* in, std::int64_t in_stride,
                     std::int64_t rows, std::int64_t columns);
+  /// out[i][j] = in[i][j], for rows of any length.
+  void (*copy_rows)(T* out, std::int64_t out_stride, const T* in, std::int64_t in_stride,
+                    std::int64_t rows, std::int64_t columns);
+  /// out[i][j] += in[i][j], likewise.
+  void (*add_to_rows)(T* out, std::int64_t out_stride, const T* in, std::int64_t in_stride,
+                      std::int64_t rows, std::int64_t columns);
   /// Adds each row of `in`, whose length is a multiple of the lane count, into one vector of
   /// `sums`.
-  void (*add_rows)(T* sums, const T* in, std::int64_t rows, std::int64_t length);
+  void (*add_rows)(T* sums, const T* in, std::int64_t rows, std::int64_t length,
+                   std::int64_t stride);
 };
 
 inline constexpr std::int64_t max_granule = 32;
@@ -59,6 +74,10 @@ inline constexpr std::int64_t max_granule = 32;
 struct KernelSet {
   Kernels<float> float32;
   Kernels<double> float64;
+
+  [[nodiscard]] std::int64_t lanes(DType dtype) const {
+    return dtype == DType::float32 ? float32.lanes : float64.lanes;
+  }
 
   template <class T>
   [[nodiscard]] const Kernels<T>& of() const {
@@ -79,5 +98,8 @@ struct InstructionSet {
 std::vector<InstructionSet> supported_instruction_sets();
 
 const KernelSet& current_kernels();
+
+/// Their granule is 1. Null for an operation that takes no integers.
+const MapTable<std::int64_t>& integer_kernels();
 
 }  // namespace poynting::autodiff::cpu

@@ -10,9 +10,13 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
+#include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <type_traits>
+
+#include "cpu/scalar.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace poynting::autodiff::cpu::HWY_NAMESPACE {
@@ -36,6 +40,7 @@ struct Lanes {
   HWY_INLINE Lanes operator*(Lanes y) const { return Lanes(hn::Mul(raw, y.raw)); }
   HWY_INLINE Lanes operator/(Lanes y) const { return Lanes(hn::Div(raw, y.raw)); }
   HWY_INLINE hn::Mask<Tag> operator<(Lanes y) const { return hn::Lt(raw, y.raw); }
+  HWY_INLINE hn::Mask<Tag> operator<=(Lanes y) const { return hn::Le(raw, y.raw); }
   HWY_INLINE hn::Mask<Tag> operator==(Lanes y) const { return hn::Eq(raw, y.raw); }
 
   hn::Vec<Tag> raw;
@@ -57,6 +62,14 @@ template <class T>
 HWY_INLINE Lanes<T> sqrt(Lanes<T> x) {
   return Lanes<T>(hn::Sqrt(x.raw));
 }
+template <class T>
+HWY_INLINE Lanes<T> floor(Lanes<T> x) {
+  return Lanes<T>(hn::Floor(x.raw));
+}
+template <class T>
+HWY_INLINE Lanes<T> round(Lanes<T> x) {
+  return Lanes<T>(hn::Round(x.raw));
+}
 
 /// Applies a function of the C library to `count` values.
 template <class T>
@@ -65,11 +78,29 @@ HWY_NOINLINE void apply_in_place(T* values, std::int64_t count, double (*functio
 }
 
 template <class T>
-HWY_INLINE Lanes<T> lane_by_lane(Lanes<T> x, double (*function)(double)) {
+HWY_INLINE Lanes<T> each(Lanes<T> x, double (*function)(double)) {
   T values[Lanes<T>::count];
   x.store(values);
   apply_in_place(values, Lanes<T>::count, function);
   return Lanes<T>::load(values);
+}
+
+template <class T>
+HWY_INLINE Lanes<T> each(Lanes<T> x, Lanes<T> y, double (*function)(double, double)) {
+  T values[2][Lanes<T>::count];
+  x.store(values[0]);
+  y.store(values[1]);
+  for (std::int64_t i = 0; i < Lanes<T>::count; ++i)
+    values[0][i] = static_cast<T>(function(values[0][i], values[1][i]));
+  return Lanes<T>::load(values[0]);
+}
+template <class T>
+HWY_INLINE Lanes<T> floored_quotient(Lanes<T> x, Lanes<T> y) {
+  return each(x, y, scalar::floored_quotient);
+}
+template <class T>
+HWY_INLINE Lanes<T> floored_remainder(Lanes<T> x, Lanes<T> y) {
+  return each(x, y, scalar::floored_remainder);
 }
 
 // Without fused multiply-adds the vector approximations lose accuracy, so the portable kernels
@@ -81,9 +112,9 @@ inline constexpr bool has_approximations = HWY_NATIVE_FMA;
 template <class T, class Mask>
 HWY_INLINE Lanes<T> where_valid(Mask valid, Lanes<T> approximate, Lanes<T> x,
                                 double (*exact)(double)) {
-  if (!has_approximations) return lane_by_lane(x, exact);
+  if (!has_approximations) return each(x, exact);
   if (HWY_LIKELY(hn::AllTrue(typename Lanes<T>::Tag(), valid))) return approximate;
-  return select(valid, approximate, lane_by_lane(x, exact));
+  return select(valid, approximate, each(x, exact));
 }
 
 template <class T>
@@ -93,30 +124,54 @@ struct SineAndCosine {
 
 inline constexpr double largest_reduced_angle = 30000;
 
-/// For |x| below `largest_reduced_angle`.
-HWY_INLINE SineAndCosine<double> approximate_sine_and_cosine(Lanes<double> x) {
-  const Lanes<double>::Tag tag;
-  return {Lanes<double>(hn::Sin(tag, x.raw)), Lanes<double>(hn::Cos(tag, x.raw))};
+/// (sin r / r − 1) / r² and (cos r − 1) / r² as polynomials in r², for |r| ≤ π/2, highest term
+/// first. In float32 they are minimax fits, and in float64 Taylor's series.
+template <class T>
+constexpr auto trigonometric_series(bool of_sine) {
+  if constexpr (std::is_same_v<T, float>) {
+    return of_sine
+               ? std::array{2.599448192e-06, -1.980634217e-04, 8.333013532e-03, -1.666665694e-01}
+               : std::array{2.318814702e-05, -1.385566814e-03, 4.166395767e-02, -4.999993122e-01};
+  } else {
+    std::array<double, 10> terms{};
+    double factorial = 1;
+    for (int k = 1, n = of_sine ? 3 : 2; k <= 10; ++k, n += 2) {
+      factorial *= -n * (n - 1);
+      terms[10 - k] = 1 / factorial;
+    }
+    return terms;
+  }
 }
 
-// With x = kπ + r and |r| ≤ π/2, both functions are those of r times (-1)^k: one reduction serves
-// the two, and nothing needs swapping. The coefficients are minimax fits on that interval.
-HWY_INLINE SineAndCosine<float> approximate_sine_and_cosine(Lanes<float> x) {
-  using V = Lanes<float>;
-  const V::Tag tag;
-  const V shift(0x1.8p23);  // Adding it rounds to an integer, which lands in the lowest bits.
-  const V shifted = fma(x, V(0.318309886183790672), shift);
+// For |x| below `largest_reduced_angle`. With x = kπ + r and |r| ≤ π/2, both functions are those of
+// r times (-1)^k: one reduction serves the two, and nothing needs swapping.
+template <class T>
+HWY_INLINE SineAndCosine<T> approximate_sine_and_cosine(Lanes<T> x) {
+  using V = Lanes<T>;
+  constexpr bool is_single = std::is_same_v<T, float>;
+  const typename V::Tag tag;
+  // Adding it rounds to an integer, which lands in the lowest bits.
+  const V shift(is_single ? 0x1.8p23 : 0x1.8p52);
+  const V shifted = fma(x, V(std::numbers::inv_pi), shift);
   const V k = shifted - shift;
+  const hn::RebindToUnsigned<typename V::Tag> bits;
   const auto sign =
-      hn::BitCast(tag, hn::ShiftLeft<31>(hn::BitCast(hn::RebindToUnsigned<V::Tag>(), shifted.raw)));
-  const V r = fma(k, V(8.742278000372485e-8), fma(k, V(-3.1415927410125732), x));
+      hn::BitCast(tag, hn::ShiftLeft<8 * sizeof(T) - 1>(hn::BitCast(bits, shifted.raw)));
+  const V rest_of_pi(is_single ? -8.742278000372485e-8 : 1.2246467991473532e-16);
+  const V r = fma(-k, rest_of_pi, fma(-k, V(std::numbers::pi), x));
   const V r2 = r * r;
+  const auto series = [r2](const auto& terms) HWY_ATTR {
+    V total(terms[0]);
+    HWY_UNROLL(10)
+    for (std::size_t i = 1; i < terms.size(); ++i) total = fma(r2, total, V(terms[i]));
+    return total;
+  };
+  constexpr auto odd = trigonometric_series<T>(true);
+  constexpr auto even = trigonometric_series<T>(false);
   const V signed_r(hn::Xor(r.raw, sign));
-  V odd = fma(r2, V(2.599448192e-06), V(-1.980634217e-04));
-  odd = fma(r2, fma(r2, odd, V(8.333013532e-03)), V(-1.666665694e-01));
-  V even = fma(r2, V(2.318814702e-05), V(-1.385566814e-03));
-  even = fma(r2, fma(r2, even, V(4.166395767e-02)), V(-4.999993122e-01));
-  return {fma(signed_r * r2, odd, signed_r), V(hn::Xor(fma(r2, even, V(1)).raw, sign))};
+  // Rounding may take the sine just beyond 1, where 1 − sin² has no root.
+  const V sine(hn::Clamp(fma(signed_r * r2, series(odd), signed_r).raw, V(-1).raw, V(1).raw));
+  return {sine, V(hn::Xor(fma(r2, series(even), V(1)).raw, sign))};
 }
 
 template <class T>
@@ -178,10 +233,6 @@ HWY_INLINE Lanes<T> log1p(Lanes<T> x) {
   using V = Lanes<T>;
   return where_valid(is_positive_and_normal(x + V(1)), V(hn::Log1p(typename V::Tag(), x.raw)), x,
                      std::log1p);
-}
-template <class T>
-HWY_INLINE Lanes<T> erf(Lanes<T> x) {
-  return lane_by_lane(x, std::erf);
 }
 
 }  // namespace poynting::autodiff::cpu::HWY_NAMESPACE

@@ -65,9 +65,8 @@ HWY_NOINLINE void product_strip(const Product<T>& p, std::int64_t row, std::int6
 }
 
 template <class T, int registers>
-void product(const Product<T>& p) {
+void product_from(const Product<T>& p, std::int64_t column) {
   constexpr std::int64_t lanes = Lanes<T>::count;
-  std::int64_t column = 0;
   if constexpr (registers >= 32) {
     for (; column + 4 * lanes <= p.columns; column += 4 * lanes)
       product_strip<T, 6, 4>(p, 0, column);
@@ -76,6 +75,23 @@ void product(const Product<T>& p) {
   for (; column + 2 * lanes <= p.columns; column += 2 * lanes)
     product_strip<T, rows, 2>(p, 0, column);
   if (column < p.columns) product_strip<T, 8, 1>(p, 0, column);
+}
+
+template <class T, int registers>
+void product(const Product<T>& p) {
+  product_from<T, registers>(p, 0);
+}
+
+/// Strips of three vectors load less for each multiplication, where the columns allow them.
+template <class T, int registers>
+void product_by_threes(const Product<T>& p) {
+  constexpr std::int64_t lanes = Lanes<T>::count;
+  std::int64_t column = 0;
+  // Four vectors are better taken as two and two than as three and one.
+  for (; column + 3 * lanes <= p.columns && column + 4 * lanes != p.columns; column += 3 * lanes) {
+    product_strip<T, registers / 4, 3>(p, 0, column);
+  }
+  product_from<T, registers>(p, column);
 }
 
 /// A vector whose 128-bit blocks come from `from`, `from + stride`, and so on.

@@ -39,5 +39,6 @@ void use_instruction_set(const std::string& name) {
 }
 
 int thread_count() { return omp_get_max_threads(); }
+void use_one_thread() { omp_set_num_threads(1); }
 
 }  // namespace poynting::autodiff

@@ -12,17 +12,18 @@ namespace {
 
 using Code = Instruction::Code;
 
-constexpr int copy_kernel = static_cast<int>(Elementwise::detach);
+constexpr int copy_kernel = static_cast<int>(Elementwise::unchanged);
 
 class Lowering {
  public:
-  Lowering(const Graph& graph, const Region& region, std::int64_t tile, std::int64_t lanes)
+  Lowering(const Graph& graph, const Region& region, TileChoice choice, std::int64_t lanes)
       : graph_(graph),
         region_(region),
         lanes_(lanes),
         members_(region.nodes.begin(), region.nodes.end()),
         results_(region.results.begin(), region.results.end()) {
-    program_.tile = tile;
+    program_.tile = choice.blocks * block_bytes / size_of(region.dtype);
+    program_.product_kernel = choice.product_kernel;
     for (const int n : region.nodes) {
       for (std::size_t i = 0; i < node(n).inputs.size(); ++i) {
         if (by_point(n, i)) ++uses_left_[node(n).inputs[i]];
@@ -48,8 +49,14 @@ class Lowering {
 
  private:
   [[nodiscard]] const Node& node(int n) const { return graph_.nodes[n]; }
+  /// Of a value with a row for each point.
   [[nodiscard]] std::int64_t width_of(int n) const {
-    return node(n).shape().empty() ? 1 : node(n).shape().back();
+    return node(n).shape().size() == 2 ? node(n).shape()[1] : 1;
+  }
+  [[nodiscard]] std::int64_t operand_width(int n, std::size_t operand) const {
+    const int input = node(n).inputs[operand];
+    return by_point(n, operand) || node(input).shape().empty() ? width_of(input)
+                                                               : node(input).shape().back();
   }
   [[nodiscard]] bool is(int n, Elementwise which) const {
     return node(n).operation == operation_of(which);
@@ -68,7 +75,7 @@ class Lowering {
       for (const int side : {1, 0}) {
         const int term = node(n).inputs[side];
         if (members_.contains(term) && node(term).is(Kind::matmul) && uses_left_[term] == 1 &&
-            !results_.contains(term) && width_of(term) == width_of(node(n).inputs[1 - side])) {
+            !results_.contains(term) && width_of(term) == operand_width(n, 1 - side)) {
           folded_matmuls_.insert(term);
           break;
         }
@@ -112,7 +119,7 @@ class Lowering {
     const bool is_weights = node(n).is(Kind::matmul);
     const auto [entry, is_new] = preloaded_.try_emplace({input, is_weights});
     if (is_new) {
-      const std::int64_t width = width_of(input);
+      const std::int64_t width = operand_width(n, index);
       const std::int64_t size = is_weights ? node(input).value.size() : width * program_.tile;
       entry->second = {reserve(size), width};
       program_.preloads.push_back({input, entry->second, is_weights});
@@ -128,7 +135,7 @@ class Lowering {
 
   /// Lets the result of node n overwrite an operand of its own width that nothing else needs.
   void release_early(int n, std::size_t operand) {
-    if (width_of(node(n).inputs[operand]) == width_of(n)) release(n, operand);
+    if (operand_width(n, operand) == width_of(n)) release(n, operand);
   }
 
   [[nodiscard]] Slot columns(Slot slot, std::int64_t first, std::int64_t count) const {
@@ -202,7 +209,15 @@ class Lowering {
     const Slot out = define(n);
     if (node(n).is(Kind::sum)) return emit(Code::add_columns, out, in);
     if (node(n).is(Kind::matmul)) return emit(Code::matmul, out, in);
-    if (node(n).is(Kind::broadcast)) return emit(Code::map, out, in, copy_kernel);
+    if (node(n).is(Kind::broadcast) || node(n).is(Kind::reshape))
+      return emit(Code::map, out, in, copy_kernel);
+    if (node(n).is(Kind::maximum)) {
+      for (std::int64_t j = 0; j < in[0].width; ++j) {
+        emit(Code::map, out, {j == 0 ? columns(in[0], 0, 1) : out, columns(in[0], j, 1)},
+             static_cast<int>(Elementwise::maximum));
+      }
+      return;
+    }
     if (node(n).is(Kind::slice)) {
       return emit(Code::map, out, {columns(in[0], attributes[1], out.width)}, copy_kernel);
     }
@@ -230,8 +245,8 @@ class Lowering {
 
 }  // namespace
 
-TileProgram lower(const Graph& graph, const Region& region, std::int64_t tile, std::int64_t lanes) {
-  return Lowering(graph, region, tile, lanes).run();
+TileProgram lower(const Graph& graph, const Region& region, TileChoice choice, std::int64_t lanes) {
+  return Lowering(graph, region, choice, lanes).run();
 }
 
 }  // namespace poynting::autodiff

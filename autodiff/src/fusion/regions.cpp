@@ -11,23 +11,34 @@
 namespace poynting::autodiff {
 namespace {
 
-/// The rows of a matrix that is worth cutting into tiles, and 0 for anything else.
+/// A tile of anything wider would not stay in cache.
+constexpr std::int64_t max_columns = 8192;
+
+/// The rows of a real matrix, or of a vector as one column, that is worth cutting into tiles; 0 for
+/// anything else.
 std::int64_t rows_of(const Node& node) {
   const Shape& shape = node.shape();
-  return shape.size() == 2 && shape[0] > 1 && shape[1] > 0 ? shape[0] : 0;
+  const bool has_rows =
+      shape.size() == 1 || (shape.size() == 2 && shape[1] > 0 && shape[1] <= max_columns);
+  return has_rows && shape[0] > 1 && is_real(node.value.dtype()) ? shape[0] : 0;
 }
 
-/// The role that a node can have when operand `index` has a row for each point.
-Role role_given_points(const Node& node, std::size_t index) {
+/// The role that a node can have when its operand number `index` has a row for each point.
+Role role_given_points(const Node& node, const Node& operand, std::size_t index) {
+  const auto by_point_if = [](bool holds) { return holds ? Role::by_point : Role::whole; };
   switch (node.operation->kind) {
     case Kind::elementwise:
     case Kind::broadcast:
-      return Role::by_point;
+      return by_point_if(operand.shape().size() == node.shape().size());
     case Kind::matmul:
-      return index == 0 ? Role::by_point : Role::whole;
+      return by_point_if(index == 0);
+    case Kind::reshape:
+      return by_point_if(operand.value.size() == operand.shape()[0]);
     case Kind::slice:
+      return by_point_if(node.attributes[0] == 1 && node.attributes.size() == 3);
     case Kind::concatenate:
-      return node.attributes[0] == 1 ? Role::by_point : Role::whole;
+    case Kind::maximum:
+      return by_point_if(node.attributes[0] == 1);
     case Kind::sum:
       return node.attributes[0] == 1 ? Role::by_point : Role::reduction;
     case Kind::contract:
@@ -46,14 +57,23 @@ Placement choose_role(const Graph& graph, const Node& node, const std::vector<Pl
   if ((node.is(Kind::random) || node.is(Kind::broadcast)) && batch_sizes.contains(rows)) {
     return {Role::by_point, rows};
   }
+  Placement best;
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     const Placement& input = earlier[node.inputs[i]];
     if (input.points == 0 || input.role == Role::reduction) continue;
-    const Role role = role_given_points(node, i);
-    // A whole result that still has a row for each point, such as a cast, can begin a new region.
-    if (role == Role::reduction || rows == input.points) return {role, input.points};
+    const Role role = role_given_points(node, graph.nodes[node.inputs[i]], i);
+    const auto is_tiled = [&](int operand) {
+      return rows_of(graph.nodes[operand]) == input.points;
+    };
+    if (role == Role::reduction && std::all_of(node.inputs.begin(), node.inputs.end(), is_tiled))
+      return {role, input.points};
+    if (rows != input.points || role == Role::reduction) continue;
+    if (role == Role::by_point) return {role, input.points};
+    // A whole result that still has a row for each point, such as a cast, can begin a new region,
+    // unless its rows are another operand's, as with weights that happen to have as many.
+    if (!node.is(Kind::matmul) && !node.is(Kind::elementwise)) best = {role, input.points};
   }
-  return {};
+  return best;
 }
 
 class DisjointSets {
@@ -72,8 +92,9 @@ class DisjointSets {
 }  // namespace
 
 bool takes_by_point(const Graph& graph, int node, std::size_t operand, std::int64_t points) {
-  if (graph.nodes[node].is(Kind::matmul) && operand == 1) return false;
-  return rows_of(graph.nodes[graph.nodes[node].inputs[operand]]) == points;
+  const Node& user = graph.nodes[node];
+  const Node& input = graph.nodes[user.inputs[operand]];
+  return rows_of(input) == points && role_given_points(user, input, operand) != Role::whole;
 }
 
 std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& batched_inputs) {
@@ -81,6 +102,7 @@ std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& b
   std::set<std::int64_t> batch_sizes;
   for (const int input : batched_inputs) {
     batch_sizes.insert(placements[input].points = rows_of(graph.nodes[input]));
+    placements[input].varies = true;
   }
   for (const Node& node : graph.nodes) {
     if (node.is(Kind::random)) batch_sizes.insert(rows_of(node));
@@ -89,12 +111,12 @@ std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& b
 
   // A value that is the same at every point does not tie its users into one batch: each region
   // that needs it computes its own.
-  std::vector<bool> varies(graph.size());
+  std::vector<bool> ties(graph.size());
   DisjointSets batches(graph.size());
   for (int n = graph.input_count; n < graph.size(); ++n) {
     const Node& node = graph.nodes[n];
     Placement& placement = placements[n] = choose_role(graph, node, placements, batch_sizes);
-    varies[n] = node.is(Kind::random);
+    placement.varies = ties[n] = node.is(Kind::random);
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       Placement& input = placements[node.inputs[i]];
       const bool by_point =
@@ -103,8 +125,9 @@ std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& b
       const bool must_wait = input.role != Role::whole && !same_tile;
       if (must_wait && input.role == Role::by_point) input.is_stored = true;
       placement.stage = std::max(placement.stage, input.stage + (must_wait ? 1 : 0));
-      if (same_tile && varies[node.inputs[i]]) batches.join(n, node.inputs[i]);
-      if (by_point && (!same_tile || varies[node.inputs[i]])) varies[n] = true;
+      if (same_tile && ties[node.inputs[i]]) batches.join(n, node.inputs[i]);
+      if (by_point && (!same_tile || ties[node.inputs[i]])) ties[n] = true;
+      placement.varies = placement.varies || (input.varies && input.role != Role::reduction);
     }
   }
   for (const int output : graph.outputs) {
@@ -112,6 +135,46 @@ std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& b
   }
   for (int n = 0; n < graph.size(); ++n) placements[n].batch = batches.find(n);
   return placements;
+}
+
+std::vector<std::string> unfused_reasons(const Graph& graph,
+                                         const std::vector<Placement>& placements,
+                                         const std::vector<int>& batched_inputs) {
+  std::vector<std::string> reasons;
+  const auto has_points = [](const Placement& placement) {
+    return placement.points > 0 && placement.varies && placement.role != Role::reduction;
+  };
+  if (std::none_of(placements.begin(), placements.end(), has_points) && batched_inputs.empty()) {
+    reasons.emplace_back("no argument is named in batched_inputs");
+  }
+  for (const int input : batched_inputs) {
+    const Array& value = graph.nodes[input].value;
+    if (placements[input].points == 0 && (value.rank() > 1 || has_derivatives(value.dtype()))) {
+      reasons.push_back(
+          fmt::format("argument {} is {}, but a tile takes a real vector or matrix, of 2 rows or "
+                      "more and up to {} columns",
+                      input, describe(value.type), max_columns));
+    }
+  }
+  for (int n = graph.input_count; n < graph.size(); ++n) {
+    const Node& node = graph.nodes[n];
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      const Placement& input = placements[node.inputs[i]];
+      const bool stays =
+          placements[n].role != Role::whole && takes_by_point(graph, n, i, placements[n].points);
+      if (stays || !has_points(input)) continue;
+      const std::string cause =
+          node.origin.derivative_of.empty()
+              ? std::string(node.name())
+              : fmt::format("{}, in the derivative of {},", node.name(), node.origin.derivative_of);
+      std::string reason =
+          fmt::format("{}{} takes all {} points of {} at once", node.origin.prefix(), cause,
+                      input.points, describe(graph.nodes[node.inputs[i]].value.type));
+      if (std::find(reasons.begin(), reasons.end(), reason) == reasons.end())
+        reasons.push_back(std::move(reason));
+    }
+  }
+  return reasons;
 }
 
 void merge_contractions(Graph& graph, const std::vector<int>& batched_inputs) {
@@ -123,7 +186,9 @@ void merge_contractions(Graph& graph, const std::vector<int>& batched_inputs) {
   const auto can_merge = [&](int a, int b) {
     const auto is_free = [&](int n) { return graph.nodes[n].is(Kind::contract) && uses[n] == 1; };
     return is_free(a) && is_free(b) && placements[a].batch == placements[b].batch &&
-           graph.nodes[a].shape() == graph.nodes[b].shape();
+           graph.nodes[a].shape() == graph.nodes[b].shape() &&
+           graph.nodes[graph.nodes[a].inputs[0]].shape() ==
+               graph.nodes[graph.nodes[b].inputs[0]].shape();
   };
   // Moves the pairs of the earlier contraction into the later one, and returns that.
   const auto merge = [&](int a, int b) {

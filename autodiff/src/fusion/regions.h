@@ -23,11 +23,18 @@ struct Placement {
   int stage = 0;
   /// Nodes that are joined by values of the same points have the same batch.
   int batch = 0;
+  /// Whether it differs from point to point, unlike a broadcast.
+  bool varies = false;
   /// Whether a node that is computed by point is also needed in one piece.
   bool is_stored = false;
 };
 
 std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& batched_inputs);
+
+/// Why values with a row for each point leave the tile; nothing if none does.
+std::vector<std::string> unfused_reasons(const Graph& graph,
+                                         const std::vector<Placement>& placements,
+                                         const std::vector<int>& batched_inputs);
 
 /// Whether a node that runs in tiles takes this operand a tile at a time, rather than whole.
 bool takes_by_point(const Graph& graph, int node, std::size_t operand, std::int64_t points);

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
-#include "cpu/eager.h"
+#include "cpu/copy.h"
 #include "cpu/flush_subnormals.h"
+#include "debug/profile.h"
 #include "ops/random.h"
 
 namespace poynting::autodiff {
@@ -14,12 +16,22 @@ namespace {
 
 using Code = Instruction::Code;
 
+static_assert(block_bytes >= cpu::max_granule * size_of(DType::float32));
+
+std::string_view name_of(const Instruction& instruction) {
+  constexpr std::array<std::string_view, 9> names{
+      "load", "store", "uniform", "", "sin and cos", "matmul", "sum", "sum", "contract"};
+  if (instruction.code != Code::map) return names[static_cast<std::size_t>(instruction.code)];
+  const auto which = static_cast<Elementwise>(instruction.index);
+  return which == Elementwise::unchanged ? "copy" : operation_of(which)->name;
+}
+
 /// One thread's share of a sweep.
 template <class T>
 class TileWorker {
  public:
-  TileWorker(const TileProgram& program, const cpu::Kernels<T>& kernels,
-             const std::vector<Array>& values, const std::vector<RandomMatrix>& random, T* memory)
+  TileWorker(const TileProgram& program, const cpu::Kernels<T>& kernels, const Values& values,
+             const std::vector<RandomMatrix>& random, T* memory)
       : program_(program),
         kernels_(kernels),
         values_(values),
@@ -28,21 +40,40 @@ class TileWorker {
         tile_(program.tile) {}
 
   void run(std::int64_t first_point, std::int64_t end_point) {
+    const Timed timed("fused region", Timed::Shown::in_trace_only);
     prepare();
+    const std::vector<Instruction>& instructions = program_.instructions;
+    std::vector<Tally> tallies(is_profiling() ? instructions.size() : 0);
     for (first_ = first_point; first_ < end_point; first_ += tile_) {
       count_ = std::min(tile_, end_point - first_);
-      for (const Instruction& instruction : program_.instructions) execute(instruction);
+      if (tallies.empty()) {
+        for (const Instruction& instruction : instructions) execute(instruction);
+        continue;
+      }
+      for (std::int64_t i = 0, start = profile_clock(); i < std::ssize(instructions); ++i) {
+        execute(instructions[i]);
+        const std::int64_t earlier = std::exchange(start, profile_clock());
+        tallies[i] = {name_of(instructions[i]), tallies[i].calls + 1,
+                      tallies[i].nanoseconds + start - earlier};
+      }
     }
+    if (!tallies.empty()) add_fused_tallies(tallies);
   }
 
  private:
+  static constexpr std::int64_t block = block_bytes / sizeof(T);
+
   [[nodiscard]] T* at(Slot slot) const { return memory_ + slot.offset; }
+  void multiply(const cpu::Product<T>& product) const {
+    kernels_.product[program_.product_kernel](product);
+  }
 
   void prepare() {
     for (const Preload& preload : program_.preloads) {
       const Array& value = values_[preload.node];
       if (preload.is_weights) {
-        cpu::pack_rows(value.transposed(), at(preload.slot), value.shape()[0]);
+        const Array weights = value.transposed();
+        cpu::copy(weights, Array::borrow(at(preload.slot), weights.shape(), {value.shape()[0], 1}));
         continue;
       }
       const std::int64_t stride = value.strides.empty() ? 0 : value.strides.back();
@@ -60,7 +91,7 @@ class TileWorker {
     T* const out = at(instruction.out);
     switch (instruction.code) {
       case Code::load:
-        return load(values_[instruction.index], out);
+        return load(values_[instruction.index], instruction.out.width, out);
       case Code::store:
         return kernels_.transpose(values_[instruction.index].data<T>() + first_ * in[0].width,
                                   in[0].width, at(in[0]), tile_, in[0].width, count_);
@@ -82,16 +113,14 @@ class TileWorker {
   }
 
   /// A last, short tile is filled up with copies of its last point, which no sum counts.
-  void load(const Array& whole, T* out) const {
+  void load(const Array& whole, std::int64_t width, T* out) const {
     const T* const rows = whole.data<T>() + first_ * whole.strides[0];
-    if (count_ == tile_ && whole.strides[1] == 1) {
-      return kernels_.transpose(out, tile_, rows, whole.strides[0], tile_, whole.shape()[1]);
-    }
-    for (std::int64_t j = 0; j < whole.shape()[1]; ++j) {
-      for (std::int64_t i = 0; i < tile_; ++i) {
-        out[j * tile_ + i] =
-            rows[std::min(i, count_ - 1) * whole.strides[0] + j * whole.strides[1]];
-      }
+    const std::int64_t step = whole.strides.back();
+    if (count_ == tile_ && step == 1)
+      return kernels_.transpose(out, tile_, rows, whole.strides[0], tile_, width);
+    for (std::int64_t j = 0; j < width; ++j) {
+      for (std::int64_t i = 0; i < tile_; ++i)
+        out[j * tile_ + i] = rows[std::min(i, count_ - 1) * whole.strides[0] + j * step];
     }
   }
 
@@ -108,42 +137,53 @@ class TileWorker {
   void matmul(const Instruction& instruction) const {
     const std::vector<Slot>& in = instruction.in;
     const T* const weights = at(in[1]);
-    kernels_.product({instruction.out.width, tile_, in[0].width, at(instruction.out), tile_,
-                      in.size() > 2 ? at(in[2]) : nullptr, &weights, 1, in[0].width, 1, at(in[0]),
-                      tile_});
+    multiply({instruction.out.width, tile_, in[0].width, at(instruction.out), tile_,
+              in.size() > 2 ? at(in[2]) : nullptr, &weights, 1, in[0].width, 1, at(in[0]), tile_});
   }
 
   void add_columns(T* out, Slot in) const {
     const T one = 1;
     const T* const ones = &one;
-    kernels_.product({1, tile_, in.width, out, tile_, nullptr, &ones, 1, 0, 0, at(in), tile_});
+    multiply({1, tile_, in.width, out, tile_, nullptr, &ones, 1, 0, 0, at(in), tile_});
   }
 
   void add_points(T* sums, Slot in) const {
-    if (count_ == tile_) return kernels_.add_rows(sums, at(in), in.width, tile_);
-    for (std::int64_t j = 0; j < in.width; ++j) {
+    const std::int64_t whole = count_ - count_ % block;
+    for (std::int64_t i = 0; i < whole; i += block)
+      kernels_.add_rows(sums, at(in) + i, in.width, block, tile_);
+    for (std::int64_t j = 0; whole < count_ && j < in.width; ++j) {
       const T* const column = at(in) + j * tile_;
-      sums[j * kernels_.lanes] += std::accumulate(column, column + count_, T{0});
+      sums[j * kernels_.lanes] += std::accumulate(column + whole, column + count_, T{0});
     }
   }
 
   void contract(const Instruction& instruction) {
+    const std::int64_t whole = count_ - count_ % block;
+    if (whole > 0) contract(instruction, 0, whole, block);
+    if (whole < count_) contract(instruction, whole, count_, count_ - whole);
+  }
+
+  /// The points from `first` to `end`, in runs of `depth`.
+  void contract(const Instruction& instruction, std::int64_t first, std::int64_t end,
+                std::int64_t depth) {
     const std::int64_t stride = instruction.out.width;
     T* const transposed = memory_ + program_.scratch_offset;
     segments_.clear();
-    for (std::size_t i = 0; i < instruction.in.size(); i += 2) {
-      kernels_.transpose(transposed + std::ssize(segments_) * count_ * stride, stride,
-                         at(instruction.in[i + 1]), tile_, stride, count_);
-      segments_.push_back(at(instruction.in[i]));
+    for (; first < end; first += depth) {
+      for (std::size_t i = 0; i < instruction.in.size(); i += 2) {
+        kernels_.transpose(transposed + std::ssize(segments_) * depth * stride, stride,
+                           at(instruction.in[i + 1]) + first, tile_, stride, depth);
+        segments_.push_back(at(instruction.in[i]) + first);
+      }
     }
     T* const sums = at(instruction.out);
-    kernels_.product({instruction.in[0].width, stride, count_, sums, stride, sums, segments_.data(),
-                      std::ssize(segments_), tile_, 1, transposed, stride});
+    multiply({instruction.in[0].width, stride, depth, sums, stride, sums, segments_.data(),
+              std::ssize(segments_), tile_, 1, transposed, stride});
   }
 
   const TileProgram& program_;
   const cpu::Kernels<T>& kernels_;
-  const std::vector<Array>& values_;
+  const Values& values_;
   const std::vector<RandomMatrix>& random_;
   T* memory_;
   std::int64_t tile_;
@@ -169,15 +209,16 @@ void collect(const Accumulator& sums, std::span<const Array> workspaces, const A
   }
   const bool is_transposed = sums.layout == Accumulator::Layout::transposed_matrix;
   const Shape strides = is_transposed ? Shape{1, sums.stride} : Shape{sums.stride, 1};
-  cpu::pack_rows(Array::borrow(total, result.shape(), strides), result.data<T>(),
-                 result.shape()[1]);
+  cpu::copy(Array::borrow(total, result.shape(), strides), result);
 }
 
 template <class T>
-void sweep_as(const Graph& graph, const Region& region, const TileProgram& program,
-              const cpu::Kernels<T>& kernels, Workspaces& workspaces, std::vector<Array>& values) {
-  const std::int64_t tiles = (region.points + program.tile - 1) / program.tile;
-  const std::int64_t shares = std::min<std::int64_t>(thread_count(), tiles);
+void sweep_as(const Region& region, const TileProgram& program, std::int64_t points,
+              const cpu::Kernels<T>& kernels, Workspaces& workspaces, const Values& values) {
+  const Graph& graph = values.graph;
+  constexpr std::int64_t block = block_bytes / sizeof(T);
+  const std::int64_t blocks = (points + block - 1) / block;
+  const std::int64_t shares = std::min<std::int64_t>(thread_count(), blocks);
   const std::int64_t size =
       program.workspace_size * size_of(region.dtype) / size_of(DType::float32);
   workspaces.resize(std::max<std::size_t>(workspaces.size(), shares));
@@ -188,7 +229,7 @@ void sweep_as(const Graph& graph, const Region& region, const TileProgram& progr
   for (const int n : program.random_nodes) {
     random.emplace_back(values[graph.nodes[n].inputs[0]], graph.nodes[n].attributes);
   }
-  for (const int n : region.results) values[n] = Array::allocate(graph.nodes[n].value.type);
+  for (const int n : region.results) values.slot(n) = Array::allocate(graph.nodes[n].value.type);
 
 #pragma omp parallel if (shares > 1)
   {
@@ -196,7 +237,7 @@ void sweep_as(const Graph& graph, const Region& region, const TileProgram& progr
 #pragma omp for schedule(static)
     for (std::int64_t share = 0; share < shares; ++share) {
       const auto boundary = [&](std::int64_t i) {
-        return std::min(region.points, tiles * i / shares * program.tile);
+        return std::min(points, blocks * i / shares * block);
       };
       TileWorker<T>(program, kernels, values, random, workspaces[share].data<T>())
           .run(boundary(share), boundary(share + 1));
@@ -210,10 +251,10 @@ void sweep_as(const Graph& graph, const Region& region, const TileProgram& progr
 
 }  // namespace
 
-void sweep(const Graph& graph, const Region& region, const TileProgram& program,
-           const cpu::KernelSet& kernels, Workspaces& workspaces, std::vector<Array>& values) {
-  with_scalar_type(region.dtype, [&]<class T>(T) {
-    sweep_as(graph, region, program, kernels.of<T>(), workspaces, values);
+void sweep(const Region& region, const TileProgram& program, std::int64_t points,
+           const cpu::KernelSet& kernels, Workspaces& workspaces, const Values& values) {
+  with_real_type(region.dtype, [&]<class T>(T) {
+    sweep_as(region, program, points, kernels.of<T>(), workspaces, values);
   });
 }
 

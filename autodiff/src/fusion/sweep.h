@@ -1,4 +1,4 @@
-// Runs a tile program over all the points of its region, on all threads.
+// Runs a region over its whole batch: tile by tile, on all threads.
 #pragma once
 
 #include "cpu/kernels.h"
@@ -6,13 +6,25 @@
 
 namespace poynting::autodiff {
 
-/// The memory of each thread, kept from one sweep to the next.
+/// Each thread's memory, which is kept from one sweep to the next.
 using Workspaces = std::vector<Array>;
 
-/// Reads the whole values that the region needs from `values`, which is indexed by node, and puts
-/// its results there. Each thread takes a fixed run of tiles and the threads' sums are added in
-/// order, so the bits depend on nothing but the thread count, the tile and the instruction set.
-void sweep(const Graph& graph, const Region& region, const TileProgram& program,
-           const cpu::KernelSet& kernels, Workspaces& workspaces, std::vector<Array>& values);
+/// The values of a graph's nodes during a run. Nodes that are never needed together share a slot.
+struct Values {
+  const Graph& graph;
+  /// -1 for a constant.
+  const std::vector<int>& slot_of;
+  Arrays& slots;
+
+  const Array& operator[](int node) const {
+    return slot_of[node] < 0 ? graph.nodes[node].value : slots[slot_of[node]];
+  }
+  [[nodiscard]] Array& slot(int node) const { return slots[slot_of[node]]; }
+};
+
+/// Reads the region's operands from `values`, and writes its results there. The autotuner sweeps
+/// fewer `points` than the region has, which leaves the results incomplete.
+void sweep(const Region& region, const TileProgram& program, std::int64_t points,
+           const cpu::KernelSet& kernels, Workspaces& workspaces, const Values& values);
 
 }  // namespace poynting::autodiff

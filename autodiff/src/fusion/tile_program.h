@@ -59,8 +59,20 @@ struct Accumulator {
   std::int64_t offset, rows, stride;
 };
 
+/// Points are dealt out and added up in blocks of this many bytes for each column, whatever the
+/// tile, so the size of the tile changes no bits.
+inline constexpr std::int64_t block_bytes = 128;
+
+/// What the autotuner can choose.
+struct TileChoice {
+  /// The blocks in a tile: a power of two. More spend less on dispatch, and more on cache misses.
+  int blocks = 1;
+  int product_kernel = 0;
+};
+
 struct TileProgram {
   std::int64_t tile = 0;
+  int product_kernel = 0;
   std::int64_t workspace_size = 0;
   /// Room for the transposed operands of a contraction.
   std::int64_t scratch_offset = 0;
@@ -70,7 +82,6 @@ struct TileProgram {
   std::vector<Accumulator> accumulators;
 };
 
-/// `tile` is a power of two and a multiple of `lanes`.
-TileProgram lower(const Graph& graph, const Region& region, std::int64_t tile, std::int64_t lanes);
+TileProgram lower(const Graph& graph, const Region& region, TileChoice choice, std::int64_t lanes);
 
 }  // namespace poynting::autodiff

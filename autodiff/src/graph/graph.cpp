@@ -1,8 +1,20 @@
 #include "graph/graph.h"
 
-#include <unordered_map>
+#include <unordered_set>
 
 namespace poynting::autodiff {
+
+Types Graph::input_types() const {
+  Types types;
+  for (int n = 0; n < input_count; ++n) types.push_back(nodes[n].value.type);
+  return types;
+}
+
+Types Graph::output_types() const {
+  Types types;
+  for (const int n : outputs) types.push_back(nodes[n].value.type);
+  return types;
+}
 
 std::vector<int> Graph::use_counts() const {
   std::vector<int> counts(nodes.size());
@@ -13,51 +25,59 @@ std::vector<int> Graph::use_counts() const {
   return counts;
 }
 
-Graph capture(const TensorFunction& function, const std::vector<Type>& input_types) {
-  Graph graph{.input_count = static_cast<int>(input_types.size())};
-  std::unordered_map<const TapeNode*, int> positions;
-  const auto append = [&](const Tensor& tensor, Node node) {
-    node.value = tensor.node().value;
-    graph.nodes.push_back(std::move(node));
-    return positions[&tensor.node()] = graph.size() - 1;
-  };
-  const auto position_of = [&](const Tensor& tensor) {
-    const auto found = positions.find(&tensor.node());
-    if (found != positions.end()) return found->second;
-    if (!tensor.node().has_values()) {
-      refuse("compile: the function uses an argument of another function that is being compiled");
-    }
-    return append(tensor, {});
-  };
+const Graph& Function::graph() const {
+  if (!definition)
+    refuse(
+        "a call to {} cannot be differentiated within a recursive function; take the derivative "
+        "from outside",
+        name);
+  return *definition;
+}
 
-  Tensors arguments;
-  for (const Type& type : input_types) append(arguments.emplace_back(placeholder(type)), {});
-  const Tensors results = function(arguments);
-  const std::uint64_t first_sequence = arguments.empty() ? 0 : arguments.back().node().sequence + 1;
-  for (const Tensor& tensor : recorded_history(results, first_sequence)) {
-    const TapeNode& recorded = tensor.node();
-    if (recorded.has_values() || recorded.operation == nullptr) continue;
-    Node node{.operation = recorded.operation, .attributes = recorded.attributes};
-    for (const Tensor& input : recorded.inputs) node.inputs.push_back(position_of(input));
-    append(tensor, std::move(node));
+Body function_of(std::string name, Graph graph) {
+  Types types = graph.output_types();
+  return std::make_shared<const Function>(
+      Function{std::move(name), std::move(types), std::move(graph)});
+}
+
+std::vector<const Function*> reachable_functions(const Function& root) {
+  std::vector<const Function*> functions{&root};
+  std::unordered_set<const Function*> seen{&root};
+  for (std::size_t next = 0; next < functions.size(); ++next) {
+    for (const Node& node : functions[next]->graph().nodes) {
+      if (!node.compound) continue;
+      for (const Body& body : node.compound->bodies()) {
+        if (seen.insert(body.get()).second) functions.push_back(body.get());
+      }
+    }
   }
-  for (const Tensor& result : results) graph.outputs.push_back(position_of(result));
-  return graph;
+  return functions;
+}
+
+Tensor replay(const Node& node, Tensors inputs) {
+  if (node.is_constant()) return constant(node.value);
+  const OriginScope origin(node.origin);
+  if (node.compound) return apply_whole(node.compound, std::move(inputs));
+  return apply(*node.operation, std::move(inputs), node.attributes);
+}
+
+Tensors replay_all(const Graph& graph, const Tensors& inputs) {
+  Tensors values = inputs;
+  for (const Node& node : std::span(graph.nodes).subspan(graph.input_count)) {
+    values.push_back(replay(node, at_positions(values, node.inputs)));
+  }
+  return values;
 }
 
 Tensors replay(const Graph& graph, const Tensors& inputs) {
-  Tensors values = inputs;
-  const auto gather = [&](const std::vector<int>& positions) {
-    Tensors gathered;
-    for (const int position : positions) gathered.push_back(values[position]);
-    return gathered;
-  };
-  for (const Node& node : std::span(graph.nodes).subspan(graph.input_count)) {
-    values.push_back(node.is_constant()
-                         ? constant(node.value)
-                         : apply(*node.operation, gather(node.inputs), node.attributes));
-  }
-  return gather(graph.outputs);
+  return at_positions(replay_all(graph, inputs), graph.outputs);
+}
+
+Tensors at_positions(const Tensors& values, const std::vector<int>& positions) {
+  Tensors chosen;
+  chosen.reserve(positions.size());
+  for (const int position : positions) chosen.push_back(values[position]);
+  return chosen;
 }
 
 }  // namespace poynting::autodiff

@@ -1,13 +1,9 @@
 // A captured function: a list of nodes, each after its inputs.
 #pragma once
 
-#include <poynting/autodiff/derivatives.h>
-
-#include "ops/operation.h"
+#include "ops/compound.h"
 
 namespace poynting::autodiff {
-
-struct Graph;
 
 struct Node {
   /// Null for an argument and for a constant.
@@ -16,12 +12,16 @@ struct Node {
   Attributes attributes;
   /// The node's type and, for a constant, its values.
   Array value;
-  /// The bodies that the node runs, if it is control flow. No operation has any yet.
-  std::vector<Graph> bodies;
+  /// If it is control flow, this holds its bodies.
+  std::shared_ptr<const Compound> compound;
+  Origin origin;
 
   [[nodiscard]] const Shape& shape() const { return value.shape(); }
   [[nodiscard]] bool is(Kind kind) const { return operation != nullptr && operation->kind == kind; }
   [[nodiscard]] bool is_constant() const { return value.memory != nullptr; }
+  [[nodiscard]] std::string_view name() const {
+    return compound ? compound->name() : operation->name;
+  }
 };
 
 struct Graph {
@@ -31,14 +31,32 @@ struct Graph {
   std::vector<int> outputs;
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
+  [[nodiscard]] Types input_types() const;
+  [[nodiscard]] Types output_types() const;
   /// How many nodes and outputs use each node.
   [[nodiscard]] std::vector<int> use_counts() const;
 };
 
-/// Calls `function` on tensors without values and lists what it did.
-Graph capture(const TensorFunction& function, const std::vector<Type>& input_types);
+/// A graph that others can call. A recursive call is made while its graph is still being captured.
+struct Function {
+  std::string name;
+  Types result_types;
+  std::optional<Graph> definition;
 
-/// The plain interpreter: applies each node in turn, as eager code would.
+  /// Throws if it is not complete yet.
+  [[nodiscard]] const Graph& graph() const;
+};
+
+Body function_of(std::string name, Graph graph);
+
+/// `root`, then every function that its control flow can reach.
+std::vector<const Function*> reachable_functions(const Function& root);
+
+/// Applies one node, as eager code would.
+Tensor replay(const Node& node, Tensors inputs);
+/// The plain interpreter: applies each node in turn, and gives the values of all.
+Tensors replay_all(const Graph& graph, const Tensors& inputs);
 Tensors replay(const Graph& graph, const Tensors& inputs);
+Tensors at_positions(const Tensors& values, const std::vector<int>& positions);
 
 }  // namespace poynting::autodiff

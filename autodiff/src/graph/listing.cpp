@@ -1,6 +1,6 @@
 #include <poynting/autodiff/internal/listing.h>
 
-#include "graph/graph.h"
+#include "graph/capture.h"
 
 namespace poynting::autodiff {
 
@@ -8,6 +8,7 @@ Tensors Listing::operator()(const Tensors& arguments) const {
   if (std::ssize(arguments) != argument_count) {
     refuse("the graph takes {} arguments, not {}", argument_count, arguments.size());
   }
+  const OriginScope no_source_line({});
   Tensors values = arguments;
   values.insert(values.end(), constants.begin(), constants.end());
   const auto gather = [&](const std::vector<std::int64_t>& numbers) {
@@ -27,9 +28,7 @@ Tensors Listing::operator()(const Tensors& arguments) const {
 }
 
 Listing list_operations(const TensorFunction& function, const Tensors& examples) {
-  std::vector<Type> types;
-  for (const Tensor& example : examples) types.push_back(example.node().value.type);
-  const Graph graph = capture(function, types);
+  const Graph graph = capture(function, types_of(examples));
 
   Listing listing{.argument_count = graph.input_count};
   std::vector<std::int64_t> numbers(graph.size());
@@ -41,6 +40,7 @@ Listing list_operations(const TensorFunction& function, const Tensors& examples)
   for (int n = 0; n < graph.size(); ++n) {
     const Node& node = graph.nodes[n];
     if (node.operation == nullptr) continue;
+    if (node.compound) refuse("{} cannot be stored in a listing", node.name());
     numbers[n] = next++;
     Listing::Line line{std::string(node.operation->name), {}, node.attributes};
     for (const int input : node.inputs) line.inputs.push_back(numbers[input]);

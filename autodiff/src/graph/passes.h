@@ -1,16 +1,24 @@
-// Rewrites of a graph that keep its results, to rounding.
+// Rewritings of a graph that keep its results.
 #pragma once
 
 #include "graph/graph.h"
 
 namespace poynting::autodiff {
 
-/// Removes repeated work, copies that change nothing, and multiplications by one.
+/// Folds constants, merges common subexpressions, cancels inverse operations and removes dead code.
+/// The graph has the same derivatives as before.
 void simplify(Graph& graph);
 
-/// Turns x·y + z and z − x·y into one operation each.
+/// For a graph that will only be run: drops what matters only to derivatives.
+void remove_detaches(Graph& graph);
+
+/// Turns a product and the sum that is its only use into one operation.
 void fuse_multiply_adds(Graph& graph);
 
+/// The arguments always stay.
 void remove_dead_nodes(Graph& graph);
+
+/// Removes the arguments from `first` on that nothing uses, and says which of those have stayed.
+Mask remove_unused_arguments(Graph& graph, int first);
 
 }  // namespace poynting::autodiff

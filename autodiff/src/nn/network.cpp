@@ -4,20 +4,14 @@
 #include <poynting/autodiff/ops.h>
 
 #include <cmath>
-#include <numbers>
 
 namespace poynting::nn {
 
 const std::vector<Activation>& activations() {
-  static const std::vector<Activation> all{
-      {"sine", sin},
-      {"tanh", tanh},
-      {"silu", [](const Tensor& x) { return x * sigmoid(x); }},
-      // The tanh form of Hendrycks and Gimpel (2016), written with the equal sigmoid.
-      {"gelu", [](const Tensor& x) {
-         constexpr double slope = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-         return x * sigmoid(x * (square(x) * (0.044715 * slope) + slope));
-       }}};
+  static const std::vector<Activation> all{{"sine", [](const Tensor& x) { return sin(x); }},
+                                           {"tanh", [](const Tensor& x) { return tanh(x); }},
+                                           {"silu", [](const Tensor& x) { return silu(x); }},
+                                           {"gelu", [](const Tensor& x) { return gelu(x); }}};
   return all;
 }
 

@@ -1,34 +1,52 @@
-// Turns the lines of elementwise.def into operations and into the functions that users call.
+// Turns the lines of elementwise.def into operations.
 #include "ops/elementwise.h"
 
 #include <poynting/autodiff/ops.h>
 
-#include <algorithm>
-#include <array>
 #include <numbers>
 
-#include "cpu/eager.h"
+#include "cpu/chain.h"
 
 namespace poynting::autodiff {
 namespace {
 
-/// A partial derivative: a tensor, or one of the constants 0, 1 and -1, which cost nothing.
+/// 1 where a mask is (or is not) set, and 0 elsewhere. Unlike a factor of 0, it stops NaN.
+struct Gate {
+  Tensor mask;
+  bool opens_if_set;
+};
+Gate only_where(const Tensor& mask) { return {mask, true}; }
+Gate except_where(const Tensor& mask) { return {mask, false}; }
+
+/// A partial derivative: a tensor, a gate, or one of the constants 0, 1 and -1, which cost nothing.
 class Partial {
  public:
   Partial() = default;
   explicit Partial(int sign) : sign_(sign) {}
   explicit Partial(Tensor value) : value_(std::move(value)) {}
+  explicit Partial(Gate gate) : gate_(std::move(gate)) {}
 
   [[nodiscard]] Tensor times(const Tensor& x) const {
     if (value_.defined()) return value_ * x;
+    if (gate_.mask.defined())
+      return gate_.opens_if_set ? where(gate_.mask, x, 0) : where(gate_.mask, 0, x);
     if (sign_ == 0) return {};
     return sign_ > 0 ? x : -x;
   }
 
  private:
   Tensor value_;
+  Gate gate_{};
   int sign_ = 0;
 };
+
+/// 1 in place of 0, for a derivative that is taken to be 0 at a singular point.
+Tensor nonzero(const Tensor& x) { return where(x, x, 1); }
+
+/// 1 where x is the larger, a half at a tie, and 0 elsewhere.
+Tensor lead(const Tensor& x, const Tensor& y) {
+  return (cast(x > y, x.dtype()) + cast(x >= y, x.dtype())) * 0.5;
+}
 
 Partial partial_derivative(const Tensor& out, std::size_t index) {
   const Tensors& inputs = out.node().inputs;
@@ -36,8 +54,8 @@ Partial partial_derivative(const Tensor& out, std::size_t index) {
   const Tensor& y = inputs[inputs.size() > 1 ? 1 : 0];
   // NOLINTBEGIN(bugprone-branch-clone): many operations have the same derivative.
   switch (static_cast<Elementwise>(out.node().operation->kernel)) {
-#define POYNTING_ELEMENTWISE(name, arity, body, by_x, by_y, by_z) \
-  case Elementwise::name:                                         \
+#define POYNTING_ELEMENTWISE(name, arity, domain, body, by_x, by_y, by_z) \
+  case Elementwise::name:                                                 \
     return index == 0 ? Partial(by_x) : index == 1 ? Partial(by_y) : Partial(by_z);
 #include "ops/elementwise.def"
 #undef POYNTING_ELEMENTWISE
@@ -48,17 +66,20 @@ Partial partial_derivative(const Tensor& out, std::size_t index) {
   return {};
 }
 
-Type infer(std::span<const Array> inputs, const Attributes& /*attributes*/) {
+template <Elementwise which>
+Type infer(const Operands& inputs, const Attributes& /*attributes*/) {
   require_one_dtype(inputs);
-  Type type = inputs.front().type;
-  for (const Array& input : inputs.subspan(1)) {
-    type.shape = broadcast_shapes(type.shape, input.shape());
+  if (domain_of(which) == Domain::real || inputs[0].dtype() != DType::int64) require_real(inputs);
+  Type type = inputs[0].type;
+  for (std::size_t i = 1; i < inputs.size(); ++i) {
+    if (inputs[i].rank() > 0 && inputs[i].shape() != type.shape)
+      type.shape = broadcast_shapes(type.shape, inputs[i].shape());
   }
   return type;
 }
 
 template <Elementwise which>
-Array run(std::span<const Array> inputs, const Attributes& /*attributes*/, const Type& result) {
+Array run(const Operands& inputs, const Attributes& /*attributes*/, const Type& result) {
   return cpu::map(which, inputs, result);
 }
 
@@ -84,55 +105,33 @@ Tensor pull(const Tensor& result, const Tensor& cotangent, std::size_t index) {
   return pulled.defined() ? sum_to(pulled, result.node().inputs[index].shape()) : pulled;
 }
 
-constexpr std::array operations{
+template <Elementwise which>
+constexpr Operation operation_for(std::string_view name, int arity) {
+  constexpr bool is_constant = domain_of(which) == Domain::test;
+  return {name,
+          Kind::elementwise,
+          arity,
+          0,
+          infer<which>,
+          run<which>,
+          is_constant ? nullptr : push,
+          is_constant ? nullptr : pull,
+          static_cast<int>(which)};
+}
+
 #define POYNTING_ELEMENTWISE(name, arity, ...) \
-  Operation{#name,                             \
-            Kind::elementwise,                 \
-            arity,                             \
-            0,                                 \
-            infer,                             \
-            run<Elementwise::name>,            \
-            push,                              \
-            pull,                              \
-            static_cast<int>(Elementwise::name)},
+  constexpr Operation name##_operation = operation_for<Elementwise::name>(#name, arity);
+#include "ops/elementwise.def"
+#undef POYNTING_ELEMENTWISE
+
+constexpr std::array operations{
+#define POYNTING_ELEMENTWISE(name, ...) &name##_operation,
 #include "ops/elementwise.def"
 #undef POYNTING_ELEMENTWISE
 };
 
 }  // namespace
 
-std::span<const Operation> elementwise_operations() { return operations; }
+OperationTable elementwise_operations() { return operations; }
 
 }  // namespace poynting::autodiff
-
-namespace poynting {
-
-#define POYNTING_OPERANDS_1(type) type x
-#define POYNTING_OPERANDS_2(type) type x, type y
-#define POYNTING_OPERANDS_3(type) type x, type y, type z
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-#define POYNTING_ELEMENTWISE(name, arity, ...)                                   \
-  Tensor name(POYNTING_OPERANDS_##arity(const Tensor&)) {                        \
-    return autodiff::apply(*autodiff::operation_of(autodiff::Elementwise::name), \
-                           {POYNTING_OPERANDS_##arity()});                       \
-  }
-#include "ops/elementwise.def"
-#undef POYNTING_ELEMENTWISE
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-Tensor operator-(const Tensor& x) { return negative(x); }
-Tensor operator+(const Tensor& x, const Tensor& y) { return add(x, y); }
-Tensor operator-(const Tensor& x, const Tensor& y) { return subtract(x, y); }
-Tensor operator*(const Tensor& x, const Tensor& y) { return multiply(x, y); }
-Tensor operator/(const Tensor& x, const Tensor& y) { return divide(x, y); }
-Tensor operator+(const Tensor& x, double y) { return x + full({}, y, x.dtype()); }
-Tensor operator-(const Tensor& x, double y) { return x - full({}, y, x.dtype()); }
-Tensor operator*(const Tensor& x, double y) { return x * full({}, y, x.dtype()); }
-Tensor operator/(const Tensor& x, double y) { return x / full({}, y, x.dtype()); }
-Tensor operator+(double x, const Tensor& y) { return full({}, x, y.dtype()) + y; }
-Tensor operator-(double x, const Tensor& y) { return full({}, x, y.dtype()) - y; }
-Tensor operator*(double x, const Tensor& y) { return full({}, x, y.dtype()) * y; }
-Tensor operator/(double x, const Tensor& y) { return full({}, x, y.dtype()) / y; }
-Tensor less(const Tensor& x, double y) { return less(x, full({}, y, x.dtype())); }
-
-}  // namespace poynting

@@ -11,8 +11,26 @@ enum class Elementwise : std::uint8_t {
   count
 };
 
-inline const Operation* operation_of(Elementwise which) {
-  return &elementwise_operations()[static_cast<std::size_t>(which)];
+/// As elementwise.def explains.
+enum class Domain : std::uint8_t { real, number, test };
+
+constexpr Domain domain_of(Elementwise which) {
+  constexpr std::array domains{
+#define POYNTING_ELEMENTWISE(name, arity, domain, ...) Domain::domain,
+#include "ops/elementwise.def"
+#undef POYNTING_ELEMENTWISE
+  };
+  return domains[static_cast<std::size_t>(which)];
 }
+
+inline const Operation* operation_of(Elementwise which) {
+  return elementwise_operations()[static_cast<std::size_t>(which)];
+}
+
+/// What users call: brings the operands to one dtype and applies the operation.
+Tensor elementwise(Elementwise which, std::initializer_list<const Operand*> operands);
+
+/// The operation from real ones, for operands of one precision of which some are complex.
+Tensor complex_elementwise(Elementwise which, const Tensors& operands);
 
 }  // namespace poynting::autodiff

@@ -1,37 +1,25 @@
 // Matrix products.
 #include <poynting/autodiff/ops.h>
 
-#include <array>
-
-#include "cpu/eager.h"
+#include "cpu/matmul.h"
 #include "ops/operation.h"
 
 namespace poynting::autodiff {
 namespace {
 
-using Inputs = std::span<const Array>;
-
-Type product_type(const Array& a, const Array& b) {
-  if (a.shape().size() != 2 || b.shape().size() != 2 || a.shape()[1] != b.shape()[0]) {
-    refuse("the shapes {} and {} are not those of matrices that can be multiplied",
-           describe(a.shape()), describe(b.shape()));
-  }
-  return {{a.shape()[0], b.shape()[1]}, a.type.dtype, a.type.device};
+[[noreturn]] void refuse_shapes(const Shape& a, const Shape& b, const std::string& prefix = "") {
+  refuse("{}the shapes {} and {} are not those of matrices that can be multiplied", prefix,
+         describe(a), describe(b));
 }
 
-/// The product rule, for an operation that sums products of consecutive pairs of its inputs.
-Tensors push_bilinear(const Tensor& result, const std::vector<Tensors>& directions) {
-  const TapeNode& node = result.node();
-  Tensors pushed(directions.size());
-  for (std::size_t d = 0; d < directions.size(); ++d) {
-    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-      if (!directions[d][i].defined()) continue;
-      Tensors pair(2, node.inputs[i ^ 1]);
-      pair[i % 2] = directions[d][i];
-      accumulate(pushed[d], apply(*node.operation, std::move(pair)));
-    }
+Type product_type(const Array& a, const Array& b) {
+  Shape shape = a.shape();
+  if (a.rank() < 2 || b.rank() != a.rank() || shape.back() != b.shape()[b.rank() - 2] ||
+      !std::equal(shape.begin(), shape.end() - 2, b.shape().begin())) {
+    refuse_shapes(a.shape(), b.shape());
   }
-  return pushed;
+  shape.back() = b.shape().back();
+  return a.shaped(shape);
 }
 
 /// a₀ᵀb₀ + a₁ᵀb₁ + …, a sum over rows. It is the gradient of a weight matrix, and having it as an
@@ -41,58 +29,108 @@ constexpr Operation contract_operation{
     Kind::contract,
     Operation::any,
     0,
-    [](Inputs in, const Attributes&) {
-      require_one_dtype(in);
-      if (in.size() % 2 != 0) refuse("takes pairs of matrices");
+    [](const Operands& in, const Attributes&) {
+      require_real(in);
+      if (in.size() % 2 != 0 || in[0].rank() != 2) refuse("takes pairs of matrices");
       Type type = product_type(in[0].transposed(), in[1]);
       for (std::size_t i = 2; i < in.size(); i += 2) {
         if (in[i].type != in[0].type || in[i + 1].type != in[1].type) refuse("its pairs differ");
       }
       return type;
     },
-    [](Inputs in, const Attributes&, const Type&) {
-      Array total = cpu::matmul(in[0].transposed(), in[1]);
-      for (std::size_t i = 2; i < in.size(); i += 2) {
-        const std::array terms{total, cpu::matmul(in[i].transposed(), in[i + 1])};
-        total = cpu::map(Elementwise::add, terms, total.type);
+    [](const Operands& in, const Attributes&, const Type& type) {
+      Array total = Array::allocate(type);
+      for (std::size_t i = 0; i < in.size(); i += 2) {
+        cpu::matmul(in[i].transposed(), in[i + 1], total,
+                    i == 0 ? cpu::Write::over : cpu::Write::add);
       }
       return total;
     },
     push_bilinear,
     [](const Tensor& result, const Tensor& cotangent, std::size_t index) {
-      const Tensor& partner = result.node().inputs[index ^ 1];
-      return matmul(partner, index % 2 == 0 ? transpose(cotangent) : cotangent);
+      return matmul(input_of(result, index ^ 1), index % 2 == 0 ? transpose(cotangent) : cotangent);
     }};
 
+/// Of two real batches of one shape.
 constexpr Operation matmul_operation{
     "matmul",
     Kind::matmul,
     2,
     0,
-    [](Inputs in, const Attributes&) {
-      require_one_dtype(in);
+    [](const Operands& in, const Attributes&) {
+      require_real(in);
       return product_type(in[0], in[1]);
     },
-    [](Inputs in, const Attributes&, const Type&) { return cpu::matmul(in[0], in[1]); },
+    [](const Operands& in, const Attributes&, const Type& type) {
+      Array result = Array::allocate(type);
+      cpu::matmul(in[0], in[1], result, cpu::Write::over);
+      return result;
+    },
     push_bilinear,
     [](const Tensor& result, const Tensor& cotangent, std::size_t index) {
       const Tensors& in = result.node().inputs;
-      return index == 0 ? matmul(cotangent, transpose(in[1]))
-                        : apply(contract_operation, {in[0], cotangent});
+      if (index == 0) return matmul(cotangent, swap_axes(in[1], -1, -2));
+      if (result.rank() == 2) return apply(contract_operation, {in[0], cotangent});
+      return matmul(swap_axes(in[0], -1, -2), cotangent);
     }};
 
-constexpr std::array operations{matmul_operation, contract_operation};
+constexpr std::array operations{&matmul_operation, &contract_operation};
+
+Tensor real_product(const Tensor& a, const Tensor& b) {
+  if (a.rank() == 2 && b.rank() == 2) return apply(matmul_operation, {a, b});
+  if (b.rank() == 1) return squeeze(real_product(a, unsqueeze(b, 1)), -1);
+  if (a.rank() == 1) return squeeze(real_product(unsqueeze(a, 0), b), -2);
+  if (b.rank() > 2) return apply(matmul_operation, in_one_batch(a, b));
+  // One matrix for the whole batch makes one large product.
+  Shape shape = a.shape();
+  shape.back() = 1;
+  const Tensor rows = reshape(a, {element_count(shape), a.size(-1)});
+  shape.back() = b.size(1);
+  return reshape(real_product(rows, b), shape);
+}
 
 }  // namespace
 
-std::span<const Operation> product_operations() { return operations; }
+OperationTable product_operations() { return operations; }
+
+Tensors in_one_batch(const Tensor& a, const Tensor& b) {
+  const auto batch_of = [](const Tensor& x) {
+    return Shape(x.shape().begin(), x.shape().end() - 2);
+  };
+  Shape batch;
+  try {
+    batch = broadcast_shapes(batch_of(a), batch_of(b));
+  } catch (const std::invalid_argument&) {
+    refuse("{}the batches of {} and {} do not broadcast", current_origin().prefix(),
+           describe(a.shape()), describe(b.shape()));
+  }
+  Tensors both{a, b};
+  for (Tensor& x : both) {
+    Shape shape = batch;
+    for (const int axis : {-2, -1}) shape.push_back(x.size(axis));
+    x = broadcast_to(x, shape);
+  }
+  return both;
+}
 
 }  // namespace poynting::autodiff
 
 namespace poynting {
 
-Tensor matmul(const Tensor& a, const Tensor& b) {
-  return autodiff::apply(autodiff::matmul_operation, {a, b});
+using namespace autodiff;
+
+Tensor matmul(const Input& a, const Input& b) {
+  if (a.rank() == 0 || b.rank() == 0 || a.size(-1) != b.size(b.rank() == 1 ? 0 : -2)) {
+    refuse_shapes(a.shape(), b.shape(), current_origin().prefix() + "matmul: ");
+  }
+  if (is_complex(a.dtype()))
+    return matmul(real(a), b) + std::complex<double>(0, 1) * matmul(imag(a), b);
+  if (is_complex(b.dtype())) return make_complex(matmul(a, real(b)), matmul(a, imag(b)));
+  const DType dtype = inexact(promoted(a.dtype(), b.dtype()));
+  return real_product(cast(a, dtype), cast(b, dtype));
 }
+
+Tensor outer(const Input& a, const Input& b) { return unsqueeze(flatten(a), 1) * flatten(b); }
+Tensor trace(const Input& a) { return sum(diagonal(a), -1); }
 
 }  // namespace poynting

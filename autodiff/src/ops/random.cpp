@@ -39,22 +39,28 @@ double generalised_golden_ratio(std::size_t dimensions) {
   return x;
 }
 
-constexpr std::array operations{Operation{
-    "uniform", Kind::random, 1, 5,
-    [](std::span<const Array> in, const Attributes& attributes) {
+constexpr Operation uniform_operation{
+    "uniform",
+    Kind::random,
+    1,
+    5,
+    [](const Operands& in, const Attributes& attributes) {
       if (in[0].shape() != Shape{2} || in[0].type.dtype != DType::float64) {
         refuse("the key must come from random_key");
       }
+      if (!is_real(dtype_attribute(attributes[dtype_at]))) refuse("draws only float32 and float64");
       return Type{{attributes[rows_at], attributes[columns_at]},
                   dtype_attribute(attributes[dtype_at])};
     },
-    [](std::span<const Array> in, const Attributes& attributes, const Type& type) {
+    [](const Operands& in, const Attributes& attributes, const Type& type) {
       Array result = Array::allocate(type);
-      with_scalar_type(type.dtype, [&]<class T>(T) {
+      with_real_type(type.dtype, [&]<class T>(T) {
         RandomMatrix(in[0], attributes).draw(0, type.shape[0], result.data<T>(), type.shape[1], 1);
       });
       return result;
-    }}};
+    }};
+
+constexpr std::array operations{&uniform_operation};
 
 }  // namespace
 
@@ -93,7 +99,7 @@ template void RandomMatrix::draw(std::int64_t, std::int64_t, float*, std::int64_
 template void RandomMatrix::draw(std::int64_t, std::int64_t, double*, std::int64_t,
                                  std::int64_t) const;
 
-std::span<const Operation> random_operations() { return operations; }
+OperationTable random_operations() { return operations; }
 
 Tensor random_key(std::int64_t seed, std::int64_t step) {
   return {{static_cast<double>(seed), static_cast<double>(step)}, {2}, DType::float64};
@@ -101,7 +107,7 @@ Tensor random_key(std::int64_t seed, std::int64_t step) {
 
 Tensor uniform(const Tensor& key, std::int64_t stream, std::int64_t rows, std::int64_t columns,
                DType dtype, Spread spread) {
-  return apply(operations[0], {key},
+  return apply(uniform_operation, {key},
                {stream, rows, columns, static_cast<int>(dtype), static_cast<int>(spread)});
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tape.h"
+#include "core/tape.h"
 
 namespace poynting::autodiff {
 

@@ -1,53 +1,168 @@
-#include <poynting/autodiff/internal/optimizer.h>
+#include <poynting/autodiff/internal/updater.h>
 #include <poynting/autodiff/ops.h>
+#include <poynting/autodiff/optim.h>
 
-#include <algorithm>
-#include <exception>
-
-#include "cpu/flush_subnormals.h"
+#include "core/effects.h"
+#include "optim/parameters.h"
 
 namespace poynting::optim {
+namespace {
 
-Optimizer::Optimizer(std::shared_ptr<const Rule> rule, const Tensors& parameters)
-    : rule_(std::move(rule)) {
-  // Takes (state…, parameter, gradient, rate, count) and gives (state…, parameter).
-  const auto update = [rule = rule_](const Tensors& in) {
-    const auto rest = in.end() - 4;
-    Tensors state(in.begin(), rest);
-    const Tensor change = rule->advance(state, rest[1], {rest[2], rest[3]});
-    state.push_back(rest[0] - change);
-    return state;
-  };
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    order_.push_back(i);
-    updates_.push_back(compile(update));
-  }
-  std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
-    return parameters[a].size() > parameters[b].size();
-  });
+using namespace autodiff;
+using RulePointer = std::shared_ptr<const Rule>;
+
+constexpr std::int64_t largest_rotated_side = 2048;
+
+void require_within(std::string_view name, double value, double low, double high) {
+  if (!(value >= low && value < high))
+    refuse("the optimiser's {} is {}, but must be from {} up to {}", name, value, low, high);
 }
 
-void Optimizer::update(Tensors& parameters, std::vector<Tensors>& states,
-                       std::span<const Tensor> gradients, double rate, std::int64_t step) {
-  std::vector<std::exception_ptr> failures(parameters.size());
-#pragma omp parallel for schedule(dynamic)
-  for (const std::size_t i : order_) {
-    try {
-      const autodiff::cpu::FlushSubnormals flush;
-      rule_->renew(states[i], gradients[i], step);
-      const DType dtype = parameters[i].dtype();
-      Tensors inputs = std::move(states[i]);
-      inputs.insert(inputs.end(), {parameters[i], gradients[i], full({}, rate, dtype),
-                                   full({}, static_cast<double>(step + 1), dtype)});
-      states[i] = updates_[i](inputs);
-      parameters[i] = states[i].back();
-      states[i].pop_back();
-    } catch (...) {  // An exception must not leave an OpenMP thread.
-      failures[i] = std::current_exception();
+template <class Options>
+Moments moments_of(const Options& options) {
+  require_within("beta1", options.beta1, 0, 1);
+  require_within("beta2", options.beta2, 0, 1);
+  require_within("epsilon", options.epsilon, 1e-30, 1);
+  return {options.beta1, options.beta2, options.epsilon};
+}
+
+/// The first axis by the rest; a vector is one row.
+Tensor as_matrix(const Tensor& x) {
+  return x.rank() < 2 ? reshape(x, {1, x.size()}) : flatten(x, 1);
+}
+
+}  // namespace
+
+void require_parameters(const NamedVariables& parameters) {
+  if (parameters.empty()) refuse("there are no parameters to optimise");
+  for (auto one = parameters.begin(); one != parameters.end(); ++one) {
+    if (!one->variable.is_parameter() || !is_real(one->variable.value().dtype())) {
+      refuse("{} is not a real parameter; keep a complex one as its two parts", one->name);
     }
+    const auto repeats = [&](const NamedVariable& other) {
+      return other.name == one->name || other.variable.is(one->variable);
+    };
+    if (std::any_of(parameters.begin(), one, repeats))
+      refuse("the parameter {} comes twice", one->name);
   }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
+}
+
+struct Optimizer::State {
+  State(const NamedVariables& named, double first_rate, double weight_decay,
+        const std::function<RulePointer(const Tensor&)>& rule_for)
+      : parameters(named), rate(first_rate) {
+    require_parameters(named);
+    require_within("rate", rate, 0, INFINITY);
+    require_within("weight_decay", weight_decay, 0, INFINITY);
+    Tensors matrices;
+    std::vector<RulePointer> rules;
+    for (const auto& [name, variable] : named) {
+      const RulePointer& rule =
+          rules.emplace_back(rule_for(matrices.emplace_back(as_matrix(detach(variable)))));
+      NamedVariables& own = kept.emplace_back();
+      for (const Tensor& initial : rule->initial_state(matrices.back())) {
+        own.push_back({name + "." + rule->state_names()[own.size()],
+                       Variable(initial, Variable::Role::state)});
+      }
+    }
+    updater.emplace(rules, matrices, weight_decay);
+  }
+
+  NamedVariables parameters;
+  double rate;
+  std::vector<NamedVariables> kept;
+  Variable steps{zeros({}, DType::int64), Variable::Role::state};
+  std::optional<Updater> updater;
+};
+
+Optimizer::Optimizer(const NamedVariables& parameters, const Sgd& options) {
+  require_within("momentum", options.momentum, 0, 1);
+  state_ = std::make_unique<State>(parameters, options.rate, options.weight_decay,
+                                   [&](const Tensor&) { return sgd(options.momentum); });
+}
+
+Optimizer::Optimizer(const NamedVariables& parameters, const AdamW& options)
+    : state_(std::make_unique<State>(parameters, options.rate, options.weight_decay,
+                                     [&](const Tensor&) { return adam(moments_of(options)); })) {}
+
+Optimizer::Optimizer(const NamedVariables& parameters, const Soap& options) {
+  require_within("renew_every", static_cast<double>(options.renew_every), 1, INFINITY);
+  state_ = std::make_unique<State>(
+      parameters, options.rate, options.weight_decay, [&](const Tensor& matrix) {
+        const bool is_small = std::max(matrix.size(0), matrix.size(1)) <= largest_rotated_side;
+        return is_small ? soap(moments_of(options), options.renew_every)
+                        : adam(moments_of(options));
+      });
+}
+
+Optimizer::Optimizer(Optimizer&&) noexcept = default;
+Optimizer& Optimizer::operator=(Optimizer&&) noexcept = default;
+Optimizer::~Optimizer() = default;
+
+void Optimizer::step() {
+  require_eager("an optimiser's step");
+  const NamedVariables& parameters = state_->parameters;
+  Tensors values;
+  Tensors gradients;
+  std::vector<Tensors> states(parameters.size());
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const Tensor gradient = parameters[i].variable.grad();
+    values.push_back(as_matrix(detach(parameters[i].variable)));
+    gradients.push_back(gradient.defined() ? as_matrix(gradient) : gradient);
+    for (const NamedVariable& kept : state_->kept[i]) states[i].push_back(kept.variable);
+  }
+  if (std::none_of(gradients.begin(), gradients.end(), std::mem_fn(&Tensor::defined))) {
+    refuse("step: no parameter has a gradient; call backward first");
+  }
+  state_->updater->update(values, states, gradients, state_->rate,
+                          state_->steps.value().item<std::int64_t>());
+  state_->steps.assign(state_->steps + 1);
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const Variable& parameter = parameters[i].variable;
+    parameter.assign(reshape(values[i], parameter.value().shape()));
+    parameter.set_grad({});
+    for (std::size_t j = 0; j < states[i].size(); ++j)
+      state_->kept[i][j].variable.assign(states[i][j]);
+  }
+}
+
+void Optimizer::clear_gradients() {
+  for (const NamedVariable& parameter : state_->parameters) parameter.variable.set_grad({});
+}
+
+double Optimizer::rate() const { return state_->rate; }
+
+void Optimizer::set_rate(double rate) {
+  require_within("rate", rate, 0, INFINITY);
+  state_->rate = rate;
+}
+
+NamedVariables Optimizer::state() const {
+  NamedVariables all{{"steps", state_->steps}};
+  for (const NamedVariables& own : state_->kept) all.insert(all.end(), own.begin(), own.end());
+  return all;
+}
+
+double clip_gradient_norm(const NamedVariables& parameters, double limit) {
+  require_within("limit", limit, 0, INFINITY);
+  double total = 0;
+  for (const auto& [name, variable] : parameters) {
+    if (variable.grad().defined())
+      total = std::hypot(
+          total,
+          norm(cast(variable.grad(), promoted(variable.grad().dtype(), DType::float64))).item());
+  }
+  for (const auto& [name, variable] : parameters) {
+    if (total > limit && variable.grad().defined())
+      variable.set_grad(variable.grad() * (limit / total));
+  }
+  return total;
+}
+
+void clip_gradient_values(const NamedVariables& parameters, double limit) {
+  require_within("limit", limit, 0, INFINITY);
+  for (const auto& [name, variable] : parameters) {
+    if (variable.grad().defined()) variable.set_grad(clamp(variable.grad(), -limit, limit));
   }
 }
 

@@ -1,12 +1,11 @@
-// Adam, and SOAP, which is Adam in a rotated basis.
-#include <poynting/autodiff/internal/optimizer.h>
+// SGD, Adam, and SOAP, which is Adam in a rotated basis.
+#include <poynting/autodiff/internal/updater.h>
 #include <poynting/autodiff/ops.h>
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "optim/eigenvectors.h"
+#include "core/tape.h"
+#include "cpu/factorize.h"
 
 namespace poynting::optim {
 namespace {
@@ -14,6 +13,28 @@ namespace {
 Tensor moving_average(const Tensor& average, const Tensor& sample, double beta) {
   return average * beta + sample * (1 - beta);
 }
+
+class Momentum : public Rule {
+ public:
+  explicit Momentum(double momentum) : momentum_(momentum) {}
+
+  [[nodiscard]] std::vector<std::string> state_names() const override {
+    return std::vector<std::string>(momentum_ == 0 ? 0 : 1, "velocity");
+  }
+
+  [[nodiscard]] Tensors initial_state(const Tensor& parameter) const override {
+    return Tensors(state_names().size(), zeros(parameter.shape(), parameter.dtype()));
+  }
+
+  Tensor advance(Tensors& state, const Tensor& gradient, const Scalars& scalars) const override {
+    if (state.empty()) return gradient * scalars.rate;
+    state[0] = state[0] * momentum_ + gradient;
+    return state[0] * scalars.rate;
+  }
+
+ private:
+  double momentum_;
+};
 
 class Adam : public Rule {
  public:
@@ -45,11 +66,11 @@ class Adam : public Rule {
   Moments moments_;
 };
 
-class Soap : public Adam {
+class RotatedAdam : public Adam {
  public:
   enum State : std::uint8_t { row_covariance = 2, column_covariance, row_basis, column_basis };
 
-  Soap(const Moments& moments, std::int64_t renew_every)
+  RotatedAdam(const Moments& moments, std::int64_t renew_every)
       : Adam(moments), renew_every_(renew_every) {}
 
   [[nodiscard]] std::vector<std::string> state_names() const override {
@@ -80,15 +101,19 @@ class Soap : public Adam {
       state[column_basis] = eigenvectors(matmul(transpose(gradient), gradient));
     } else if (step % renew_every_ == 0) {
       const Tensor plain_mean = rotate_back(state, state[mean]);
+      state[variance] = take(state[variance], follow(state[row_basis], state[row_covariance]), 0);
       state[variance] =
-          matmul(transpose(follow(state[row_basis], state[row_covariance])), state[variance]);
-      state[variance] =
-          matmul(state[variance], follow(state[column_basis], state[column_covariance]));
+          take(state[variance], follow(state[column_basis], state[column_covariance]), 1);
       state[mean] = rotate(state, plain_mean);
     }
   }
 
  private:
+  /// From the largest eigenvalue down.
+  static Tensor eigenvectors(const Tensor& symmetric) {
+    return contiguous(flip(eigh(symmetric).vectors, 1));
+  }
+
   static Tensor rotate(const Tensors& state, const Tensor& x) {
     return matmul(matmul(transpose(state[row_basis]), x), state[column_basis]);
   }
@@ -98,23 +123,13 @@ class Soap : public Adam {
   }
 
   /// Moves a basis towards the covariance's eigenvectors by one step of orthogonal iteration.
-  /// Returns the matrix that carries variances from the old directions to the new.
+  /// Gives the old directions in their new order, from the largest eigenvalue down.
   static Tensor follow(Tensor& basis, const Tensor& covariance) {
     const Tensor image = matmul(covariance, basis);
-    const std::vector<double> eigenvalues = sum_along(basis * image, 0).values();
-    const std::int64_t size = std::ssize(eigenvalues);
-    std::vector<std::int64_t> order(size);
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
-      return eigenvalues[a] > eigenvalues[b];
-    });
-    std::vector<double> ones(size * size);
-    for (std::int64_t j = 0; j < size; ++j) ones[order[j] * size + j] = 1;
-    Tensor permutation(ones, {size, size}, basis.dtype());
-
-    basis = orthonormalized(matmul(image, permutation));
-
-    return permutation;
+    Tensor order = argsort(-sum(basis * image, 0));
+    basis = autodiff::constant(
+        autodiff::cpu::orthonormalized(autodiff::array_of(take(image, order, 1))));
+    return order;
   }
 
   std::int64_t renew_every_;
@@ -122,10 +137,12 @@ class Soap : public Adam {
 
 }  // namespace
 
+std::shared_ptr<const Rule> sgd(double momentum) { return std::make_shared<Momentum>(momentum); }
+
 std::shared_ptr<const Rule> adam(const Moments& moments) { return std::make_shared<Adam>(moments); }
 
 std::shared_ptr<const Rule> soap(const Moments& moments, std::int64_t renew_every) {
-  return std::make_shared<Soap>(moments, renew_every);
+  return std::make_shared<RotatedAdam>(moments, renew_every);
 }
 
 }  // namespace poynting::optim

@@ -58,6 +58,9 @@ class Stored {
     check_storage();
     if (kind_ == H5T_STRING) return text();
     if (kind_ == H5T_INTEGER && extents_.size() == 1) return integers();
+    if (extents_.size() > Shape::max_rank)
+      throw Unsupported(
+          fmt::format("it has more than the {} axes that can be read", Shape::max_rank));
     const Shape shape(extents_.begin(), extents_.end());
     if (is_float32()) return Tensor(numbers<float>(H5T_NATIVE_FLOAT), shape);
     return Tensor(numbers<double>(H5T_NATIVE_DOUBLE), shape);

@@ -81,13 +81,15 @@ class HeaderParser {
   }
 
   Shape tuple() {
-    constexpr std::size_t max_rank = 64;  // NumPy's own limit.
     Shape shape;
     expect(take("("));
     while (!take(")")) {
       std::int64_t extent = -1;
       const char* end = std::from_chars(rest_.data(), rest_.data() + rest_.size(), extent).ptr;
-      expect(extent >= 0 && shape.size() < max_rank);
+      expect(extent >= 0);
+      if (shape.size() == Shape::max_rank)
+        throw InputError(
+            fmt::format("{}: has more than the {} axes that can be read", file_, Shape::max_rank));
       rest_.remove_prefix(end - rest_.data());
       shape.push_back(extent);
       take("L");  // Python 2 marked long integers.

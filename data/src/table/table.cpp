@@ -70,7 +70,7 @@ std::string main_dataset(const Path& file, const Hdf5Contents& contents) {
 Tensor as_tensor(const Hdf5Dataset& dataset) {
   if (const auto* tensor = std::get_if<Tensor>(&dataset)) return *tensor;
   const auto& integers = std::get<std::vector<std::int64_t>>(dataset);
-  return {{integers.begin(), integers.end()}, {std::ssize(integers)}, DType::float64};
+  return {integers, {std::ssize(integers)}, DType::float64};
 }
 
 template <class T>

@@ -43,7 +43,7 @@ Tensor times_near_arrival(const physics::Problem& problem, const physics::Points
     const Tensor passed = clamped(quantile - passage.start * share_anywhere, mass);
     const Tensor t = (quantile - passed * (share_near_arrival / mass)) *
                      (problem.domain.duration / share_anywhere);
-    times = i == 0 ? t : where(less(source_choice, static_cast<double>(i) / count), times, t);
+    times = i == 0 ? t : where(source_choice < static_cast<double>(i) / count, times, t);
   }
   return times;
 }
@@ -55,7 +55,8 @@ Tensor arrival_density(const physics::Problem& problem, const physics::Points& p
     const Passage passage(source, points, problem.domain.duration);
     const Tensor from_middle =
         points.t / problem.domain.duration - passage.start - passage.length / 2;
-    density = density + less(abs(from_middle), passage.length / 2) * (share / passage.length);
+    density =
+        where(abs(from_middle) < passage.length / 2, density + share / passage.length, density);
   }
   return density;
 }

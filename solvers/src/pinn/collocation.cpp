@@ -20,6 +20,9 @@ double log_range(const Source& source, double radius) {
   return std::log1p(std::pow(radius / source.sigma, 2));
 }
 
+/// 1 where x is below the bound, and 0 elsewhere.
+Tensor below(const Tensor& x, double bound) { return cast(x < bound, x.dtype()); }
+
 }  // namespace
 
 Collocation::Collocation(const physics::Problem& problem, const PinnSettings& settings, Tensor key)
@@ -64,7 +67,7 @@ Points Collocation::around_sources(const Tensors& u) const {
                                     : sqrt(u[1]) * radius;
     const Tensor x = r * cos(angle) + source.position[0];
     const Tensor y = r * sin(angle) + source.position[1];
-    const Tensor is_earlier = less(turns, static_cast<double>(i));
+    const Tensor is_earlier = below(turns, static_cast<double>(i));
     points.x = i == 0 ? x : where(is_earlier, points.x, x);
     points.y = i == 0 ? y : where(is_earlier, points.y, y);
   }
@@ -76,7 +79,7 @@ Tensor Collocation::source_density(const Points& points) const {
   for (const Source& source : problem_.sources) {
     const double radius = radius_around(source);
     const Tensor r2 = physics::squared_distance(source, points);
-    const Tensor is_near = less(r2, radius * radius);
+    const Tensor is_near = below(r2, radius * radius);
     const double variance = source.sigma * source.sigma;
     density =
         density + (by_importance_ ? is_near / ((r2 + variance) * (pi * log_range(source, radius)))
@@ -87,7 +90,7 @@ Tensor Collocation::source_density(const Points& points) const {
 
 Tensor Collocation::is_inside(const Points& points) const {
   const physics::Domain& domain = problem_.domain;
-  return less(abs(points.x), domain.max[0]) * less(abs(points.y), domain.max[1]);
+  return below(abs(points.x), domain.max[0]) * below(abs(points.y), domain.max[1]);
 }
 
 std::array<Batch, 2> Collocation::volume(std::int64_t spread_count, std::int64_t source_count) {
@@ -107,7 +110,7 @@ std::array<Batch, 2> Collocation::volume(std::int64_t spread_count, std::int64_t
     spread.weights = weights(spread.points);
     near.weights = weights(near.points) * is_inside(near.points);
   } else {
-    spread.weights = (1 - less(-source_density(spread.points), 0)) / spread_share;
+    spread.weights = (1 - below(-source_density(spread.points), 0)) / spread_share;
     near.weights = is_inside(near.points) / near_share;
   }
   return {with_times(spread, std::span(u).subspan(2)), with_times(near, std::span(v).subspan(2))};
@@ -117,10 +120,10 @@ Batch Collocation::walls(std::int64_t count) {
   const physics::Domain& domain = problem_.domain;
   const Tensors u = draw(count, 1);
   // Half of the way round is the top wall and then the right one; the rest is their mirror image.
-  const Tensor is_first_half = less(u[0], 0.5);
+  const Tensor is_first_half = below(u[0], 0.5);
   const Tensor side = is_first_half * 2 - 1;
   const Tensor along = (u[0] * 2 - 1 + is_first_half) * (domain.extent(0) + domain.extent(1));
-  const Tensor is_level = less(along, domain.extent(0));
+  const Tensor is_level = below(along, domain.extent(0));
   const Tensor one = ones_like(along);
   const Tensor x = where(is_level, along + domain.min[0], one * domain.max[0]);
   const Tensor y = where(is_level, one * domain.max[1], domain.extent(0) + domain.max[1] - along);
@@ -135,7 +138,7 @@ Batch Collocation::walls(std::int64_t count) {
 Batch Collocation::corners(std::int64_t count) {
   const physics::Domain& domain = problem_.domain;
   const Tensors u = draw(count, 1);
-  const physics::Normals normals{less(u[0], 0.5) * 2 - 1, less(abs(u[0] - 0.5), 0.25) * 2 - 1};
+  const physics::Normals normals{below(u[0], 0.5) * 2 - 1, below(abs(u[0] - 0.5), 0.25) * 2 - 1};
   const double total = by_importance_ ? 4 / domain.area() : 1;
   return with_times({{normals.x * domain.max[0], normals.y * domain.max[1]},
                      ones_like(normals.x) * (total / static_cast<double>(count)),

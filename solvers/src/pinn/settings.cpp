@@ -26,10 +26,11 @@ struct Penalty {
 
 Tensor smooth_l1(const Tensor& residual) {
   const Tensor size = abs(residual);
-  return where(less(size, 1), 0.5 * square(residual), size - 0.5);
+  return where(size < 1, 0.5 * square(residual), size - 0.5);
 }
 
-constexpr std::array penalties{Penalty{"squared", square}, Penalty{"smooth_l1", smooth_l1}};
+constexpr std::array penalties{Penalty{"squared", [](const Tensor& x) { return square(x); }},
+                               Penalty{"smooth_l1", smooth_l1}};
 
 double highest_frequency(const physics::Problem& problem) {
   return physics::Waveform{problem.shortest_width()}.max_frequency();

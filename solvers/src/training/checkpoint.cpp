@@ -13,6 +13,7 @@ using Integers = std::vector<std::int64_t>;
 
 constexpr std::string_view format_name = "poynting-checkpoint";
 constexpr std::int64_t format_version = 1;
+constexpr std::string_view tuning_group = "tuning/";
 
 std::string joined(const std::vector<std::string>& words) {
   return fmt::format("{}", fmt::join(words, " "));
@@ -105,6 +106,8 @@ void write_checkpoint(const std::filesystem::path& file, const std::string& reso
       contents.datasets[optimizer_path(parameter, state_names[j])] = state.optimizer[i][j];
     }
   }
+  for (const auto& [key, choice] : state.tuning)
+    contents.datasets[std::string(tuning_group) + key] = choice;
   add_graph(contents, graph);
   data::write_hdf5(file, contents);
 }
@@ -175,6 +178,10 @@ TrainingState Checkpoint::training_state(const StateLayout& layout) const {
   }
   const Shape history{LossHistory::bin_count(state.step), std::ssize(layout.objective.term_names)};
   state.history = {tensor_like("history/sums", zeros(history, DType::float64)), state.step};
+  for (const auto& [name, dataset] : contents_.datasets) {
+    if (name.starts_with(tuning_group))
+      state.tuning[name.substr(tuning_group.size())] = entry<std::string>(contents_.datasets, name);
+  }
   return state;
 }
 

@@ -46,14 +46,15 @@ class StepTimes {
 };
 
 /// Takes (parameters…, key) and gives (gradients…, loss, terms…).
-CompiledFunction compile_step(const Objective& objective) {
-  return compile([&objective](const Tensors& inputs) {
+CompiledFunction compile_step(const Objective& objective, const CompileOptions& options) {
+  const auto step = [&objective](const Tensors& inputs) {
     const Tensors parameters(inputs.begin(), inputs.end() - 1);
     const Tensors losses = objective.losses(parameters, inputs.back());
     Tensors outputs = grad(losses.front(), parameters);
     outputs.insert(outputs.end(), losses.begin(), losses.end());
     return outputs;
-  });
+  };
+  return compile(step, options);
 }
 
 double seconds_left(const TrainingSettings& settings, const TrainingState& state,
@@ -78,12 +79,13 @@ TrainingState initial_state(const Objective& objective, const TrainingSettings& 
 }
 
 LoopResult run_training(const Objective& objective, const TrainingSettings& settings,
-                        TrainingState& state, const LoopHooks& hooks) {
+                        TrainingState& state, const LoopHooks& hooks,
+                        const CompileOptions& compilation) {
   const Stopwatch clock;
   const double earlier_seconds = state.seconds;
   const std::size_t parameter_count = state.parameters.size();
-  CompiledFunction evaluate = compile_step(objective);
-  optim::Optimizer optimizer(settings.optimizer, state.parameters);
+  const CompiledFunction evaluate = compile_step(objective, compilation);
+  optim::Updater updater(std::vector(parameter_count, settings.optimizer), state.parameters);
   StepTimes step_times;
   double saved_at = 0;
   LoopResult result;
@@ -91,7 +93,7 @@ LoopResult run_training(const Objective& objective, const TrainingSettings& sett
     const Stopwatch evaluation;
     Tensors inputs = state.parameters;
     inputs.push_back(autodiff::random_key(settings.seed, state.step));
-    if (step_times.count() == 0) result.is_fused = evaluate.is_fully_fused(inputs);
+    if (step_times.count() == 0) result.is_fused = evaluate.explain(inputs).is_fused();
     const Tensors outputs = evaluate(inputs);
     std::vector<double> terms;
     for (const Tensor& term : std::span(outputs).subspan(parameter_count + 1)) {
@@ -120,8 +122,8 @@ LoopResult run_training(const Objective& objective, const TrainingSettings& sett
     }
 
     const Stopwatch update;
-    optimizer.update(state.parameters, state.optimizer, std::span(outputs).first(parameter_count),
-                     settings.learning_rate(state.step, state.seconds), state.step);
+    updater.update(state.parameters, state.optimizer, std::span(outputs).first(parameter_count),
+                   settings.learning_rate(state.step, state.seconds), state.step);
     step_times.add(evaluation_seconds + update.seconds());
     state.history.add(terms);
     ++state.step;

@@ -5,6 +5,7 @@
 
 #include "training/history.h"
 #include "training/objective.h"
+#include "training/run_tuning.h"
 #include "training/settings.h"
 
 namespace poynting::solvers {
@@ -17,6 +18,7 @@ struct TrainingState {
   Tensors parameters;
   std::vector<Tensors> optimizer;
   LossHistory history;
+  TuningChoices tuning;
 };
 
 TrainingState initial_state(const Objective& objective, const TrainingSettings& settings);
@@ -37,6 +39,7 @@ struct LoopResult {
 };
 
 LoopResult run_training(const Objective& objective, const TrainingSettings& settings,
-                        TrainingState& state, const LoopHooks& hooks);
+                        TrainingState& state, const LoopHooks& hooks,
+                        const CompileOptions& compilation = {});
 
 }  // namespace poynting::solvers

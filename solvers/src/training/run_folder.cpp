@@ -17,7 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view config_heading = "# Written by Poynting: this run's config";
-constexpr std::array result_files{summary_file, fields_picture, error_picture, loss_picture};
+constexpr std::array result_files{summary_file, fields_picture, error_picture,
+                                  loss_picture, profile_trace,  profile_table};
 
 [[noreturn]] void refuse_folder(const fs::path& folder, const std::error_code& error) {
   const std::string message =

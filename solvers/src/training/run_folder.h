@@ -13,6 +13,9 @@ inline constexpr std::string_view summary_file = "summary.json";
 inline constexpr std::string_view fields_picture = "fields.png";
 inline constexpr std::string_view error_picture = "error.png";
 inline constexpr std::string_view loss_picture = "loss.png";
+inline constexpr std::string_view profile_trace = "profile.json";
+inline constexpr std::string_view profile_table = "profile.txt";
+inline constexpr std::string_view graphs_folder = "graphs";
 
 /// Makes a folder under runs/ that no other run has, named after the config and the time.
 std::filesystem::path new_run_folder(const std::filesystem::path& config);

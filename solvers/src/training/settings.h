@@ -1,8 +1,8 @@
 // The `training` section of a config.
 #pragma once
 
-#include <poynting/autodiff/internal/optimizer.h>
 #include <poynting/autodiff/internal/schedule.h>
+#include <poynting/autodiff/internal/updater.h>
 #include <poynting/data/internal/config.h>
 
 #include <optional>

@@ -2,11 +2,9 @@
 
 #include <poynting/autodiff/internal/processor.h>
 #include <poynting/data/internal/files.h>
-#include <poynting/data/internal/text.h>
+#include <poynting/data/internal/system.h>
 
 #include <array>
-#include <cstdlib>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 namespace poynting {
@@ -19,21 +17,7 @@ namespace {
 constexpr int format_version = 1;
 constexpr std::array status_names{"finished", "interrupted", "diverged"};
 
-/// What follows the colon on the first line of a /proc file that starts with `name`.
-std::string system_value(const char* file, std::string_view name) {
-  std::ifstream stream(file);
-  for (std::string line; std::getline(stream, line);) {
-    if (line.starts_with(name)) return std::string(data::trimmed(line.substr(line.find(':') + 1)));
-  }
-  return "unknown";
-}
-
 }  // namespace
-
-// Not getrusage, whose figure includes the peak of the process that started this one.
-double peak_memory_mib() {
-  return std::strtod(system_value("/proc/self/status", "VmHWM").c_str(), nullptr) / 1024;
-}
 
 void write_summary(const std::filesystem::path& file, const Summary& summary) {
   nlohmann::ordered_json json{{"format_version", format_version},
@@ -51,7 +35,7 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   json["warnings"] = summary.warnings;
   json["version"] = version();
   json["hardware"] = {{"device", "CPU"},
-                      {"processor", system_value("/proc/cpuinfo", "model name")},
+                      {"processor", data::processor_name()},
                       {"instruction_set", autodiff::instruction_set()},
                       {"threads", autodiff::thread_count()}};
   data::write_atomically(file,

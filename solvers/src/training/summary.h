@@ -4,9 +4,6 @@
 
 namespace poynting::solvers {
 
-/// The most memory that this process has held.
-double peak_memory_mib();
-
 /// Writes the summary as JSON, with the version and the hardware.
 void write_summary(const std::filesystem::path& file, const Summary& summary);
 

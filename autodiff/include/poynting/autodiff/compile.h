@@ -1,23 +1,51 @@
 #pragma once
 
 #include <poynting/autodiff/derivatives.h>
-#include <poynting/autodiff/tensor.h>
 
 #include <memory>
+#include <string>
 
 namespace poynting {
 
-struct CompileOptions {
-  /// The positions of the arguments that are matrices with one row for each point of a batch.
-  /// Whatever treats those rows alike is fused: it runs tile by tile, forward and backward, on all
-  /// OpenMP threads, in memory that does not grow with the batch.
-  std::vector<int> batched_inputs;
+/// Where the autotuner keeps its choices. <poynting/data/engine_files.h> has one on disk.
+class TuningCache {
+ public:
+  virtual ~TuningCache() = default;
+  virtual std::optional<std::string> find(const std::string& key) = 0;
+  virtual void store(const std::string& key, const std::string& choice) = 0;
 };
 
-/// A function that is captured as a graph, once for each set of argument shapes and types. Tensors
-/// that it uses but is not passed are frozen at capture. Results repeat bit for bit with the same
-/// thread count and instruction set. Subnormal numbers count as zero inside it. One object serves
-/// one calling thread at a time.
+/// Takes a file name, such as "2_simplified.dot", and the file's text.
+using GraphSink = std::function<void(const std::string& name, const std::string& text)>;
+
+struct CompileOptions {
+  /// The positions of the arguments that have one row for each point of a batch. Whatever treats
+  /// those rows alike is fused: it runs tile by tile, forward and backward, on all OpenMP threads,
+  /// in memory that does not grow with the batch.
+  std::vector<int> batched_inputs{};
+  /// Switches the autotuner on, which times tile sizes and product kernels once for each fused
+  /// region and shape. Its choices change the speed, and never a bit of the results.
+  std::shared_ptr<TuningCache> tuning{};
+  /// Is given the graph after each pass, as text and for Graphviz.
+  GraphSink save_graphs{};
+};
+
+/// What became of a function, for arguments of some types.
+struct Explanation {
+  /// The optimised graph, with the bodies of its control flow.
+  std::string graph;
+  std::int64_t node_count = 0;
+  /// Each reason why a value with a row for each point leaves the tile, with its source line.
+  std::vector<std::string> unfused;
+
+  [[nodiscard]] bool is_fused() const { return unfused.empty(); }
+};
+
+/// A function that is captured as a graph, once for each set of argument types, and optimised.
+/// Variables, `backward` and a module's training mode work in it as outside. All else that it uses,
+/// tensors and C++ values alike, is frozen at capture. Results repeat bit for bit with the same
+/// thread count and instruction set, and subnormal numbers count as zero. One object serves one
+/// calling thread at a time.
 class CompiledFunction {
  public:
   CompiledFunction(TensorFunction function, CompileOptions options);
@@ -25,12 +53,12 @@ class CompiledFunction {
   CompiledFunction& operator=(CompiledFunction&&) noexcept;
   ~CompiledFunction();
 
-  /// With arguments that are on the tape, it runs unfused so that it can be differentiated.
-  Tensors operator()(const Tensors& inputs);
+  /// The results are on the tape, and their backward pass is compiled too, with the forward pass
+  /// run again inside it. Calling `grad` or `backward` within the function saves that.
+  Tensors operator()(const Tensors& inputs) const;
 
-  /// Whether, for such arguments, every value with a row for each point stays inside a tile, the
-  /// function's own arguments and results aside.
-  [[nodiscard]] bool is_fully_fused(const Tensors& inputs);
+  /// Captures the function if need be, but does not run it.
+  [[nodiscard]] Explanation explain(const Tensors& inputs) const;
 
  private:
   struct State;

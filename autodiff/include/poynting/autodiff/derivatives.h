@@ -1,3 +1,5 @@
+// Derivatives. Each result is on the tape itself, so all of these compose to any order, and all
+// work inside `compile`.
 #pragma once
 
 #include <poynting/autodiff/tensor.h>
@@ -8,10 +10,23 @@ namespace poynting {
 
 using TensorFunction = std::function<Tensors(const Tensors&)>;
 
-/// Reverse mode: the derivatives of a one-element `output` by each of `inputs`, which must come
-/// from `requiring_grad` or be arguments of a function that is being compiled. The results are on
-/// the tape too, so they can be differentiated again.
+/// Reverse mode: the derivatives of a real, one-element `output` by each of `inputs`, which must be
+/// on the tape: from `requiring_grad`, a parameter, or an argument of a captured function.
 Tensors grad(const Tensor& output, const Tensors& inputs);
+
+/// Adds the derivatives of a real, one-element `loss` to the `grad()` of every starting point and
+/// parameter that it comes from. These alone are off the tape.
+void backward(const Tensor& loss);
+
+struct Pullback {
+  Tensors values;
+  /// One for each input.
+  Tensors gradients;
+};
+
+/// Reverse mode for a function: its values, and `cotangents`, one for each of them or undefined for
+/// zero, times its Jacobian.
+Pullback vjp(const TensorFunction& function, const Tensors& inputs, const Tensors& cotangents);
 
 struct Jet {
   Tensors values;
@@ -20,9 +35,34 @@ struct Jet {
 };
 
 /// Forward mode: evaluates `function` once, and its derivatives along several directions beside
-/// it. A direction has a tangent for each input, of the input's shape, or undefined for zero.
-/// Calls nest, and `grad` can differentiate the result.
+/// it. A direction has a tangent for each input, of the input's type, or undefined for zero.
 Jet jvp(const TensorFunction& function, const Tensors& inputs,
         const std::vector<Tensors>& directions);
+
+using UnaryFunction = std::function<Tensor(const Tensor&)>;
+
+/// The result's axes, then those of x, which must be real. It takes a pass for each element of the
+/// smaller of the two. A complex result gives the derivatives of its two parts as one number.
+Tensor jacobian(const UnaryFunction& function, const Tensor& x);
+/// Of a function with a real result of one element; it has the axes of x twice.
+Tensor hessian(const UnaryFunction& function, const Tensor& x);
+/// The Hessian times `vector`, at the cost of a few gradients.
+Tensor hessian_vector_product(const UnaryFunction& function, const Tensor& x, const Tensor& vector);
+
+/// `function(inputs)`, but keeping nothing from inside it: the backward pass runs it again. It is
+/// captured as a graph, under the rules of control_flow.h.
+Tensors recompute(const TensorFunction& function, const Tensors& inputs);
+
+/// While one lives, what this thread computes has no derivatives, and keeps no history.
+class NoGrad {
+ public:
+  NoGrad();
+  NoGrad(const NoGrad&) = delete;
+  NoGrad& operator=(const NoGrad&) = delete;
+  ~NoGrad();
+
+ private:
+  bool was_recording_;
+};
 
 }  // namespace poynting

@@ -1,13 +1,31 @@
 #pragma once
 
-#include <cstdint>
+#include <poynting/autodiff/shape.h>
+
+#include <complex>
+#include <concepts>
+#include <iosfwd>
 #include <memory>
+#include <optional>
 #include <span>
-#include <vector>
 
 namespace poynting {
 
-enum class DType : std::uint8_t { float32, float64 };
+enum class DType : std::uint8_t { float32, float64, complex64, complex128, int64, boolean };
+
+/// The C++ types of the dtypes' elements.
+template <class T>
+concept Element =
+    std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, std::complex<float>> ||
+    std::same_as<T, std::complex<double>> || std::same_as<T, std::int64_t> || std::same_as<T, bool>;
+
+template <Element T>
+inline constexpr DType dtype_of = std::same_as<T, float>                  ? DType::float32
+                                  : std::same_as<T, double>               ? DType::float64
+                                  : std::same_as<T, std::complex<float>>  ? DType::complex64
+                                  : std::same_as<T, std::complex<double>> ? DType::complex128
+                                  : std::same_as<T, bool>                 ? DType::boolean
+                                                                          : DType::int64;
 
 /// Where a tensor's values live. Only the CPU has a back end so far.
 struct Device {
@@ -17,56 +35,120 @@ struct Device {
   bool operator==(const Device&) const = default;
 };
 
-using Shape = std::vector<std::int64_t>;
+/// All that is known of a tensor before it is computed.
+struct TensorType {
+  Shape shape;
+  DType dtype = DType::float32;
+  Device device{};
+  bool operator==(const TensorType&) const = default;
+};
+
+/// Python's start:stop:step. A negative bound counts from the end, and `Range{}` is a whole axis.
+struct Range {
+  std::optional<std::int64_t> start{}, stop{};
+  std::int64_t step = 1;
+};
+
+/// Picks a range of an axis, or one position, which drops the axis.
+struct Subscript {
+  Subscript(std::int64_t index) : position(index) {}
+  Subscript(Range indices) : range(indices) {}
+  std::optional<std::int64_t> position;
+  Range range;
+};
 
 namespace autodiff {
 struct TapeNode;
 }
 
-/// An immutable n-dimensional array, cheap to copy. Inside a function that is being compiled, a
-/// tensor has a shape and a type but no values. Misuse throws std::invalid_argument.
+/// An immutable n-dimensional array, cheap to copy. Inside a function that is being captured as a
+/// graph, a tensor has a type but no values. Misuse throws std::invalid_argument.
 class Tensor {
  public:
   /// An undefined tensor, which stands for "none", or for a derivative known to be zero.
   Tensor() = default;
   /// Copies `values`, which are in row-major order.
-  Tensor(std::span<const float> values, Shape shape);
-  Tensor(std::span<const double> values, Shape shape);
-  /// As above, rounding to `dtype`.
-  Tensor(const std::vector<double>& values, Shape shape, DType dtype);
+  template <Element T>
+  Tensor(std::span<const T> values, const Shape& shape)
+      : Tensor(values.data(), values.size(), dtype_of<T>, shape, dtype_of<T>) {}
+  template <Element T>
+  Tensor(const std::vector<T>& values, const Shape& shape, DType dtype = dtype_of<T>)
+      : Tensor(values.data(), values.size(), dtype_of<T>, shape, dtype) {}
+  Tensor(std::initializer_list<double> values, const Shape& shape, DType dtype = DType::float32)
+      : Tensor(values.begin(), values.size(), DType::float64, shape, dtype) {}
+
+  /// Uses memory in place. It must not change while the tensor or a tape that holds it lives, and
+  /// must live as long, which `owner` can see to. Strides count elements; none means row-major.
+  template <Element T>
+  static Tensor borrow(const T* first, const Shape& shape, const Shape& strides = {},
+                       std::shared_ptr<const void> owner = {}) {
+    return borrow(first, {shape, dtype_of<T>}, strides, std::move(owner));
+  }
 
   [[nodiscard]] bool defined() const { return node_ != nullptr; }
-  [[nodiscard]] const Shape& shape() const;
-  /// The distance in elements between neighbours along each axis.
-  [[nodiscard]] const Shape& strides() const;
-  [[nodiscard]] DType dtype() const;
-  [[nodiscard]] Device device() const;
+  [[nodiscard]] const TensorType& type() const;
+  [[nodiscard]] const Shape& shape() const { return type().shape; }
+  [[nodiscard]] DType dtype() const { return type().dtype; }
+  [[nodiscard]] Device device() const { return type().device; }
   [[nodiscard]] int rank() const { return static_cast<int>(shape().size()); }
   [[nodiscard]] std::int64_t size() const;
+  /// The length of an axis. Here and everywhere, a negative axis counts from the last.
+  [[nodiscard]] std::int64_t size(int axis) const;
+  /// The distance in elements between neighbours along each axis; it may be zero or negative.
+  [[nodiscard]] const Shape& strides() const;
 
-  /// A copy of the values in row-major order. T is float or double.
-  template <class T = double>
+  /// The first element, in place; `strides` leads to the others. T must be the dtype's own.
+  template <Element T>
+  [[nodiscard]] const T* data() const {
+    return static_cast<const T*>(data(dtype_of<T>));
+  }
+  /// A copy of the values in row-major order.
+  template <Element T = double>
   [[nodiscard]] std::vector<T> values() const;
   /// The value of a tensor that has one element.
-  [[nodiscard]] double item() const;
+  template <Element T = double>
+  [[nodiscard]] T item() const;
+  explicit operator bool() const { return item<bool>(); }
 
-  /// The same values as a new starting point of the tape, which `grad` can differentiate by.
+  /// Views of the same memory: `x[2]` and `x[{Range{1, -1}, 0}]` are NumPy's x[2] and x[1:-1, 0].
+  Tensor operator[](std::initializer_list<Subscript> subscripts) const;
+  Tensor operator[](std::int64_t position) const { return (*this)[{Subscript(position)}]; }
+
+  /// The same values as a new starting point of the tape, which can be differentiated by.
   [[nodiscard]] Tensor requiring_grad() const;
+  /// For such a starting point, what `backward` has added up; undefined if nothing.
+  [[nodiscard]] Tensor grad() const;
 
   /// For the engine's own use.
   explicit Tensor(std::shared_ptr<autodiff::TapeNode> node) : node_(std::move(node)) {}
-  [[nodiscard]] const autodiff::TapeNode& node() const;
+  [[nodiscard]] const autodiff::TapeNode& node() const {
+    if (!node_) throw std::invalid_argument("the tensor is undefined");
+    return *node_;
+  }
 
  private:
   friend struct autodiff::TapeNode;
+  Tensor(const void* values, std::size_t count, DType given, const Shape& shape, DType dtype);
+  static Tensor borrow(const void* first, const TensorType& type, const Shape& strides,
+                       std::shared_ptr<const void> owner);
+  [[nodiscard]] const void* data(DType expected) const;
+
   std::shared_ptr<autodiff::TapeNode> node_;
 };
 
 using Tensors = std::vector<Tensor>;
 
-Tensor full(Shape shape, double value, DType dtype = DType::float32);
-Tensor zeros(Shape shape, DType dtype = DType::float32);
+/// Prints the type and the values; of a long axis, only the ends.
+std::ostream& operator<<(std::ostream& stream, const Tensor& tensor);
+
+Tensor full(const Shape& shape, double value, DType dtype = DType::float32);
+Tensor zeros(const Shape& shape, DType dtype = DType::float32);
+Tensor ones(const Shape& shape, DType dtype = DType::float32);
 /// The identity matrix.
 Tensor eye(std::int64_t size, DType dtype = DType::float32);
+/// 0, 1, …, count − 1
+Tensor arange(std::int64_t count, DType dtype = DType::int64);
+/// `count` evenly spaced values, both ends among them.
+Tensor linspace(double first, double last, std::int64_t count, DType dtype = DType::float32);
 
 }  // namespace poynting

@@ -33,6 +33,12 @@ struct TrainOptions {
   bool resume = false;
   /// Replaces a run that the folder already holds.
   bool overwrite = false;
+  /// Times tile sizes and kernels once, and keeps the choices in the user's cache folder.
+  bool autotune = true;
+  /// Writes the time of each operation to profile.txt, and a Chrome trace to profile.json.
+  bool profile = false;
+  /// Writes the step's graph, after each pass, to graphs/.
+  bool save_graphs = false;
 
   /// Called after each step.
   std::function<void(const Progress&)> on_progress;

@@ -18,5 +18,7 @@ void use_instruction_set(const std::string& name);
 
 /// The number of threads that a fused region is shared among.
 int thread_count();
+/// Makes that 1, for the calling thread.
+void use_one_thread();
 
 }  // namespace poynting::autodiff

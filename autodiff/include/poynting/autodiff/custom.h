@@ -1,0 +1,26 @@
+#pragma once
+
+#include <poynting/autodiff/derivatives.h>
+
+#include <string>
+
+namespace poynting {
+
+/// An operation of your own. It must be a pure function of its inputs.
+struct CustomOperation {
+  std::string name;
+  /// Always gets tensors with values, so it may read their memory or call any other library.
+  TensorFunction forward;
+  /// The gradient of each input, or undefined for zero, given a cotangent for each result. Written
+  /// with operations, custom ones included, it gives forward mode and all higher orders as well.
+  std::function<Tensors(const Tensors& inputs, const Tensors& results, const Tensors& cotangents)>
+      backward{};
+  /// If empty, there is one result, of the first input's type.
+  std::function<std::vector<TensorType>(const std::vector<TensorType>& inputs)> result_types{};
+};
+
+/// The function that applies it, eagerly or in a graph. What `forward` and `backward` give is
+/// checked against the types that they should have.
+TensorFunction define(CustomOperation operation);
+
+}  // namespace poynting

@@ -1,0 +1,34 @@
+// Images are real and [batch, channels, …], with one to three axes in space.
+#pragma once
+
+#include <poynting/autodiff/arguments.h>
+
+namespace poynting {
+
+/// Each list has a number for each axis in space, or one for all.
+struct ConvolutionOptions {
+  Shape stride{1};
+  /// Zeros, on both sides.
+  Shape padding{0};
+  Shape dilation{1};
+  std::int64_t groups = 1;
+};
+
+/// Slides `weight`, [out channels, channels / groups, …], over x without flipping it, as in
+/// PyTorch.
+Tensor convolve(const Input& x, const Input& weight, const ConvolutionOptions& options = {});
+/// The adjoint of that, from the out channels to the smallest image that gives the size of x.
+Tensor convolve_transposed(const Input& x, const Input& weight,
+                           const ConvolutionOptions& options = {});
+
+struct PoolOptions {
+  /// If empty, the window's size.
+  Shape stride{};
+  /// At most half of the window. An average counts it as zeros, and a maximum not at all.
+  Shape padding{0};
+};
+
+Tensor max_pool(const Input& x, const Shape& window, const PoolOptions& options = {});
+Tensor average_pool(const Input& x, const Shape& window, const PoolOptions& options = {});
+
+}  // namespace poynting

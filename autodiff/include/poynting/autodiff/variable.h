@@ -1,0 +1,48 @@
+#pragma once
+
+#include <poynting/autodiff/tensor.h>
+
+#include <string>
+
+namespace poynting {
+
+namespace autodiff {
+struct VariableCell;
+}
+
+/// A tensor that can be replaced: a parameter, a running average, a random state. Copies share it.
+/// A compiled function reads and assigns it afresh at each call, where a plain tensor that it uses
+/// would be frozen. It converts to its value wherever a tensor is wanted.
+class Variable {
+ public:
+  enum class Role : std::uint8_t { parameter, state };
+
+  /// Only a parameter is on the tape.
+  explicit Variable(const Tensor& initial, Role role = Role::parameter);
+
+  [[nodiscard]] Tensor value() const;
+  operator Tensor() const { return value(); }
+  /// The type must stay as it is. The new value has no history.
+  void assign(const Tensor& value) const;
+
+  [[nodiscard]] bool is_parameter() const;
+  /// What `backward` has added up since it was last cleared; undefined if nothing. A compiled
+  /// function can add to it, but can neither read nor set it.
+  [[nodiscard]] Tensor grad() const;
+  /// An undefined tensor clears it.
+  void set_grad(const Tensor& gradient) const;
+
+  /// Whether the two are copies of one variable.
+  [[nodiscard]] bool is(const Variable& other) const { return cell_ == other.cell_; }
+
+ private:
+  std::shared_ptr<autodiff::VariableCell> cell_;
+};
+
+struct NamedVariable {
+  std::string name;
+  Variable variable;
+};
+using NamedVariables = std::vector<NamedVariable>;
+
+}  // namespace poynting

@@ -1,0 +1,117 @@
+// Strided memory: what kernels read and write. An Array knows nothing of derivatives.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <string>
+
+#include "core/dtype.h"
+
+namespace poynting::autodiff {
+
+using Type = TensorType;
+using Types = std::vector<Type>;
+
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) {
+  throw std::invalid_argument(fmt::format(message, std::forward<Args>(args)...));
+}
+
+/// Refuses a negative or overflowing shape.
+std::int64_t element_count(const Shape& shape);
+Shape row_major_strides(const Shape& shape);
+/// The shape that both broadcast to.
+Shape broadcast_shapes(const Shape& a, const Shape& b);
+/// "[2, 3]", "float32[2, 3]" and "(float32[2, 3], int64[])".
+std::string describe(const Shape& shape);
+std::string describe(const Type& type);
+std::string describe(const Types& types);
+
+constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+struct Array {
+  Type type;
+  Shape strides;
+  /// Points at the first element and shares ownership of the allocation. Null without values.
+  std::shared_ptr<std::byte> memory;
+
+  /// Row-major and uninitialised.
+  static Array allocate(const Type& type);
+  /// A view of memory that belongs to the caller.
+  template <class T>
+  static Array borrow(T* first, const Shape& shape, const Shape& strides) {
+    return {{shape, dtype_of<T>},
+            strides,
+            {std::shared_ptr<void>(), reinterpret_cast<std::byte*>(first)}};
+  }
+
+  template <class T>
+  [[nodiscard]] T* data() const {
+    return reinterpret_cast<T*>(memory.get());
+  }
+  [[nodiscard]] const Shape& shape() const { return type.shape; }
+  [[nodiscard]] DType dtype() const { return type.dtype; }
+  [[nodiscard]] std::int64_t rank() const { return std::ssize(type.shape); }
+  [[nodiscard]] std::int64_t size() const {
+    std::int64_t count = 1;
+    for (const std::int64_t length : type.shape) count *= length;
+    return count;
+  }
+  [[nodiscard]] bool is_contiguous() const;
+  /// The type of the same elements in another shape.
+  [[nodiscard]] Type shaped(const Shape& shape) const { return {shape, type.dtype, type.device}; }
+
+  /// A row-major array of the same values: this one if it already is.
+  [[nodiscard]] Array contiguous() const;
+  // Views of the same memory.
+  [[nodiscard]] Array broadcast(const Shape& target) const;
+  [[nodiscard]] Array sliced(std::int64_t axis, std::int64_t start, std::int64_t count,
+                             std::int64_t step = 1) const;
+  [[nodiscard]] Array transposed() const;
+};
+
+using Arrays = std::vector<Array>;
+
+/// The arrays that an operation reads. It points at them, since copying them would cost more than a
+/// small operation does.
+class Operands {
+ public:
+  class Iterator {
+   public:
+    explicit Iterator(const Array* const* place) : place_(place) {}
+    const Array& operator*() const { return **place_; }
+    void operator++() { ++place_; }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    const Array* const* place_;
+  };
+
+  void push_back(const Array& array) {
+    if (size_ == few_.size()) many_.assign(few_.begin(), few_.end());
+    if (size_ < few_.size()) {
+      few_[size_] = &array;
+    } else {
+      many_.push_back(&array);
+    }
+    ++size_;
+  }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  const Array& operator[](std::size_t i) const { return *pointers()[i]; }
+  [[nodiscard]] Iterator begin() const { return Iterator(pointers()); }
+  [[nodiscard]] Iterator end() const { return Iterator(pointers() + size_); }
+
+ private:
+  [[nodiscard]] const Array* const* pointers() const {
+    return many_.empty() ? few_.data() : many_.data();
+  }
+
+  std::array<const Array*, 8> few_{};
+  std::vector<const Array*> many_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace poynting::autodiff

@@ -1,0 +1,108 @@
+#include "core/effects.h"
+
+#include <poynting/autodiff/ops.h>
+
+#include <utility>
+
+#include "graph/capture.h"
+
+namespace poynting::autodiff {
+namespace {
+
+constinit thread_local Effects* noted = nullptr;
+
+/// The body of control flow may run any number of times, so it must be pure.
+void require_outside_control_flow(std::string_view action) {
+  if (capture_depth() > (noted != nullptr ? 1 : 0)) {
+    refuse(
+        "{} cannot be done in the body of cond, while_loop, recursive or recompute; do it outside, "
+        "and pass the tensors in",
+        action);
+  }
+}
+
+Effects::Use& use_of(const std::shared_ptr<VariableCell>& cell) {
+  const auto [entry, is_new] = noted->positions.try_emplace(cell.get(), noted->variables.size());
+  if (is_new)
+    noted->variables.push_back({cell, placeholder(cell->value.type(), cell->gradient), {}});
+  return noted->variables[entry->second];
+}
+
+}  // namespace
+
+Tensor VariableCell::adopted(const Tensor& tensor) const {
+  return gradient ? starting_point(tensor, gradient) : detach(tensor);
+}
+
+EffectsScope::EffectsScope(Effects& effects) : earlier_(std::exchange(noted, &effects)) {}
+EffectsScope::~EffectsScope() { noted = earlier_; }
+
+bool read_mode(const std::shared_ptr<const bool>& mode) {
+  if (noted != nullptr) noted->modes.emplace_back(mode, *mode);
+  return *mode;
+}
+
+Tensor read_gradient(const GradientSlot& slot) {
+  if (noted != nullptr)
+    refuse("a compiled function cannot read a kept gradient; call grad(loss, inputs) for one");
+  return *slot;
+}
+
+void add_gradient(const GradientSlot& slot, const Tensor& gradient) {
+  require_outside_control_flow("backward");
+  if (noted == nullptr) return accumulate(*slot, detach(gradient));
+  noted->gradients.emplace_back(slot, gradient);
+}
+
+void require_eager(std::string_view action) {
+  if (capture_depth() > 0)
+    refuse("{} cannot be done in a compiled or captured function; do it after the call", action);
+}
+
+}  // namespace poynting::autodiff
+
+namespace poynting {
+
+using namespace autodiff;
+
+Variable::Variable(const Tensor& initial, Role role) : cell_(std::make_shared<VariableCell>()) {
+  require_eager("making a variable");
+  if (role == Role::parameter) {
+    if (!has_derivatives(initial.dtype()))
+      refuse("a parameter cannot be {}", name_of(initial.dtype()));
+    cell_->gradient = std::make_shared<Tensor>();
+  }
+  cell_->value = cell_->adopted(initial);
+}
+
+Tensor Variable::value() const {
+  if (noted == nullptr) return cell_->value;
+  const Effects::Use& use = use_of(cell_);
+  return use.assigned.defined() ? use.assigned : use.initial;
+}
+
+void Variable::assign(const Tensor& value) const {
+  if (value.type() != cell_->value.type()) {
+    refuse("a variable of {} cannot be assigned {}", describe(cell_->value.type()),
+           describe(value.type()));
+  }
+  require_outside_control_flow("assigning a variable, or drawing random numbers,");
+  if (noted == nullptr) array_of(value);  // Refuses a tensor that was left over from a capture.
+  (noted != nullptr ? use_of(cell_).assigned : cell_->value) = cell_->adopted(value);
+}
+
+bool Variable::is_parameter() const { return cell_->gradient != nullptr; }
+
+Tensor Variable::grad() const { return is_parameter() ? read_gradient(cell_->gradient) : Tensor(); }
+
+void Variable::set_grad(const Tensor& gradient) const {
+  require_eager("setting a gradient");
+  if (!is_parameter()) refuse("only a parameter has a gradient");
+  if (gradient.defined() && gradient.type() != cell_->value.type()) {
+    refuse("a parameter of {} cannot have a gradient of {}", describe(cell_->value.type()),
+           describe(gradient.type()));
+  }
+  *cell_->gradient = gradient.defined() ? detach(gradient) : gradient;
+}
+
+}  // namespace poynting

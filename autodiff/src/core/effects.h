@@ -1,0 +1,56 @@
+// The state that a function can read and change: variables, gradients and modes. Eager code does so
+// at once. While `compile` captures a function, each use is noted, to be made again at every call.
+#pragma once
+
+#include <poynting/autodiff/variable.h>
+
+#include <unordered_map>
+
+#include "core/tape.h"
+
+namespace poynting::autodiff {
+
+struct VariableCell {
+  Tensor value;
+  /// Null unless it is a parameter.
+  GradientSlot gradient;
+
+  /// `tensor` without its history, and on the tape if this is a parameter.
+  [[nodiscard]] Tensor adopted(const Tensor& tensor) const;
+};
+
+struct Effects {
+  struct Use {
+    std::shared_ptr<VariableCell> cell;
+    /// Stands for its value when the function is called.
+    Tensor initial;
+    /// Undefined if it is only read.
+    Tensor assigned;
+  };
+  std::vector<Use> variables;
+  std::unordered_map<const VariableCell*, std::size_t> positions;
+  /// What `backward` adds to each slot.
+  std::vector<std::pair<GradientSlot, Tensor>> gradients;
+  /// The graph holds only while each mode is as it was found.
+  std::vector<std::pair<std::shared_ptr<const bool>, bool>> modes;
+};
+
+/// While it lives, this thread's uses of state go into `effects`.
+class EffectsScope {
+ public:
+  explicit EffectsScope(Effects& effects);
+  EffectsScope(const EffectsScope&) = delete;
+  EffectsScope& operator=(const EffectsScope&) = delete;
+  ~EffectsScope();
+
+ private:
+  Effects* earlier_;
+};
+
+bool read_mode(const std::shared_ptr<const bool>& mode);
+Tensor read_gradient(const GradientSlot& slot);
+void add_gradient(const GradientSlot& slot, const Tensor& gradient);
+/// Throws, naming the `action`, if a function is being captured.
+void require_eager(std::string_view action);
+
+}  // namespace poynting::autodiff

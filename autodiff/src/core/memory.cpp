@@ -1,0 +1,94 @@
+#include "core/memory.h"
+
+#include <bit>
+#include <map>
+#include <mutex>
+#include <new>
+#include <vector>
+
+namespace poynting::autodiff {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t least_aligned = 256;
+constexpr std::size_t least_kept = 16 << 10;
+constexpr std::size_t most_kept_in_all = 256 << 20;
+
+class Pool {
+ public:
+  /// Never destroyed, as a user's static tensor may outlive any static of ours.
+  static Pool& instance() {
+    static Pool& pool = *new Pool;
+    return pool;
+  }
+
+  std::byte* take(std::size_t size) {
+    {
+      const std::scoped_lock lock(mutex_);
+      if (std::vector<std::byte*>& idle = idle_[size]; !idle.empty()) {
+        std::byte* const buffer = idle.back();  // The likeliest to be in cache.
+        idle.pop_back();
+        kept_ -= size;
+        return buffer;
+      }
+      ++fresh_count_;
+    }
+    return static_cast<std::byte*>(operator new(size, std::align_val_t(cache_line)));
+  }
+
+  void give_back(std::byte* buffer, std::size_t size) {
+    if (size > most_kept_in_all) return release(buffer);
+    const std::scoped_lock lock(mutex_);
+    if (kept_ + size > most_kept_in_all) {
+      for (auto& [ignored, idle] : idle_) {
+        for (; !idle.empty(); idle.pop_back()) release(idle.back());
+      }
+      kept_ = 0;
+    }
+    idle_[size].push_back(buffer);
+    kept_ += size;
+  }
+
+  std::int64_t fresh_count() {
+    const std::scoped_lock lock(mutex_);
+    return fresh_count_;
+  }
+
+ private:
+  static void release(std::byte* buffer) { operator delete(buffer, std::align_val_t(cache_line)); }
+
+  std::mutex mutex_;
+  std::map<std::size_t, std::vector<std::byte*>> idle_;
+  std::size_t kept_ = 0;
+  std::int64_t fresh_count_ = 0;
+};
+
+/// Eight sizes for each doubling, so that near sizes share buffers.
+std::size_t size_class(std::size_t size) {
+  const std::size_t step = std::bit_floor(size) / 8;
+  return (size + step - 1) / step * step;
+}
+
+}  // namespace
+
+std::shared_ptr<std::byte> allocate_bytes(std::int64_t count) {
+  const auto size = static_cast<std::size_t>(count);
+  if (size >= least_kept) {
+    const std::size_t rounded = size_class(size);
+    return {Pool::instance().take(rounded),
+            [rounded](std::byte* buffer) { Pool::instance().give_back(buffer, rounded); }};
+  }
+  // One allocation holds the reference counts and the values. It is aligned by hand, as glibc's
+  // aligned allocation is several times slower than its plain one.
+  const std::size_t alignment = size < least_aligned ? sizeof(double) : cache_line;
+  const std::size_t words = (size + alignment) / sizeof(double);
+  auto block = std::make_shared_for_overwrite<double[]>(words);
+  void* first = block.get();
+  std::size_t space = words * sizeof(double);
+  std::align(alignment, size, first, space);
+  return {std::move(block), static_cast<std::byte*>(first)};
+}
+
+std::int64_t fresh_buffer_count() { return Pool::instance().fresh_count(); }
+
+}  // namespace poynting::autodiff

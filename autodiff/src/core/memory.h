@@ -1,0 +1,17 @@
+// Buffers. Large ones are kept for reuse when they are let go: the system would unmap them, and
+// take a page fault for every 4 KiB of the next.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace poynting::autodiff {
+
+/// Uninitialised. Unless it is tiny, it starts at a cache line.
+std::shared_ptr<std::byte> allocate_bytes(std::int64_t count);
+
+/// How many large buffers could not be had by reuse, in all.
+std::int64_t fresh_buffer_count();
+
+}  // namespace poynting::autodiff

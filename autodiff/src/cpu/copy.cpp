@@ -1,0 +1,129 @@
+#include "cpu/copy.h"
+
+#include <utility>
+
+#include "cpu/kernels.h"
+
+namespace poynting::autodiff::cpu {
+namespace {
+
+/// Two arrays of one shape, in as few axes as both allow; at least one.
+struct Walk {
+  Walk(const Shape& lengths, const Shape& from_strides, const Shape& to_strides) {
+    for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
+      if (lengths[axis] == 1) continue;
+      if (!shape.empty() && from.back() == from_strides[axis] * lengths[axis] &&
+          to.back() == to_strides[axis] * lengths[axis]) {
+        shape.back() *= lengths[axis];
+        from.back() = from_strides[axis];
+        to.back() = to_strides[axis];
+      } else {
+        add_axis(lengths[axis], from_strides[axis], to_strides[axis]);
+      }
+    }
+    if (shape.empty()) add_axis(1, 1, 1);
+  }
+
+  void add_axis(std::int64_t length, std::int64_t from_stride, std::int64_t to_stride) {
+    shape.push_back(length);
+    from.push_back(from_stride);
+    to.push_back(to_stride);
+  }
+
+  Shape shape, from, to;
+};
+
+template <class From, class To>
+void copy_line(const From* source, std::int64_t source_step, To* target, std::int64_t target_step,
+               std::int64_t count) {
+  if (source_step == 1 && target_step == 1) {
+    std::transform(source, source + count, target, [](From x) { return convert<To>(x); });
+  } else if (source_step == 0 && target_step == 1) {
+    std::fill_n(target, count, convert<To>(*source));
+  } else {
+    for (std::int64_t i = 0; i < count; ++i)
+      target[i * target_step] = convert<To>(source[i * source_step]);
+  }
+}
+
+template <class From, class To>
+void copy_from_axis(const Walk& walk, std::size_t axis, const From* source, To* target) {
+  const std::int64_t count = walk.shape[axis];
+  if (axis + 1 == walk.shape.size())
+    return copy_line(source, walk.from[axis], target, walk.to[axis], count);
+  if constexpr (std::is_same_v<From, To> && std::is_floating_point_v<To>) {
+    if (axis + 2 == walk.shape.size() && walk.from[axis] == 1 && walk.to.back() == 1 &&
+        walk.from.back() != 0) {
+      return current_kernels().of<To>().transpose(target, walk.to[axis], source, walk.from.back(),
+                                                  walk.shape.back(), count);
+    }
+  }
+  for (std::int64_t i = 0; i < count; ++i) {
+    copy_from_axis(walk, axis + 1, source + i * walk.from[axis], target + i * walk.to[axis]);
+  }
+}
+
+}  // namespace
+
+void copy(const Array& from, const Array& to) {
+  if (from.size() == 0) return;
+  with_element_type(from.dtype(), [&]<class From>(From) {
+    with_element_type(to.dtype(), [&]<class To>(To) {
+      if (from.rank() == 0) {
+        *to.data<To>() = convert<To>(*from.data<From>());
+      } else {
+        copy_from_axis(Walk(from.shape(), from.strides, to.strides), 0, from.data<From>(),
+                       to.data<To>());
+      }
+    });
+  });
+}
+
+Array reshaped(const Array& x, const Shape& shape) {
+  Array view{x.shaped(shape), row_major_strides(shape), x.memory};
+  if (x.is_contiguous() || x.size() == 0) return view;
+  std::size_t old_axis = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) continue;
+    while (x.shape()[old_axis] == 1) ++old_axis;
+    if (x.shape()[old_axis] != shape[axis])
+      return {view.type, row_major_strides(shape), x.contiguous().memory};
+    view.strides[axis] = x.strides[old_axis++];
+  }
+  return view;
+}
+
+Reader::Reader(const Array& array, const Shape& broadcast_shape) : start_(array.memory.get()) {
+  const Shape strides = array.broadcast(broadcast_shape).strides;
+  const Walk walk(broadcast_shape, strides, strides);
+  shape_ = walk.shape;
+  strides_ = walk.from;
+}
+
+template <class T>
+void Reader::read(std::int64_t first, std::int64_t count, T* out) const {
+  const std::size_t last = shape_.size() - 1;
+  Shape index = shape_;
+  std::int64_t offset = 0;
+  for (std::size_t axis = shape_.size(); axis-- > 0; first /= shape_[axis]) {
+    index[axis] = first % shape_[axis];
+    offset += index[axis] * strides_[axis];
+  }
+  while (count > 0) {
+    const std::int64_t run = std::min(count, shape_[last] - index[last]);
+    copy_line(reinterpret_cast<const T*>(start_) + offset, strides_[last], out, 1, run);
+    out += run;
+    count -= run;
+    offset -= std::exchange(index[last], 0) * strides_[last];
+    for (std::size_t axis = last; axis-- > 0;) {
+      offset += strides_[axis];
+      if (++index[axis] < shape_[axis]) break;
+      offset -= std::exchange(index[axis], 0) * strides_[axis];
+    }
+  }
+}
+template void Reader::read(std::int64_t, std::int64_t, float*) const;
+template void Reader::read(std::int64_t, std::int64_t, double*) const;
+template void Reader::read(std::int64_t, std::int64_t, std::int64_t*) const;
+
+}  // namespace poynting::autodiff::cpu

@@ -1,0 +1,34 @@
+// Products of whole matrices. Each element is one sum in the order of the depth, so the bits depend
+// neither on the blocks nor on the threads.
+#pragma once
+
+#include "core/array.h"
+
+namespace poynting::autodiff::cpu {
+
+template <class T>
+struct Matrix {
+  T* data;
+  std::int64_t rows, columns;
+  std::int64_t row_stride, column_stride = 1;
+
+  [[nodiscard]] Matrix block(std::int64_t row, std::int64_t column, std::int64_t row_count,
+                             std::int64_t column_count) const {
+    return {data + row * row_stride + column * column_stride, row_count, column_count, row_stride,
+            column_stride};
+  }
+  [[nodiscard]] Matrix transposed() const {
+    return {data, columns, rows, column_stride, row_stride};
+  }
+};
+
+enum class Write : std::uint8_t { over, add };
+
+/// Large ones run on all threads. The columns of `out` are adjacent.
+template <class T>
+void multiply(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& out, Write write);
+
+/// For real batches of one shape, into a row-major `out`.
+void matmul(const Array& a, const Array& b, const Array& out, Write write);
+
+}  // namespace poynting::autodiff::cpu

@@ -1,0 +1,40 @@
+#include "cpu/scalar.h"
+
+#include <cmath>
+#include <unsupported/Eigen/SpecialFunctions>
+
+namespace poynting::autodiff::cpu::scalar {
+namespace {
+
+bool is_order(double order) { return order == std::floor(order) && std::abs(order) <= 1e6; }
+
+}  // namespace
+
+double floored_remainder(double x, double y) {
+  const double rest = std::fmod(x, y);
+  return rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
+double floored_quotient(double x, double y) {
+  return y == 0 ? x / y : std::round((x - floored_remainder(x, y)) / y);
+}
+
+double log_gamma(double x) {
+  int sign = 0;
+  return ::lgamma_r(x, &sign);
+}
+
+double polygamma(double order, double x) {
+  // Eigen climbs from a negative x one step at a time.
+  if (!is_order(order) || order < 0 || (order > 0 && x < -1e6)) return NAN;
+  return Eigen::numext::polygamma(order, x);
+}
+
+double bessel_j(double order, double x) {
+  return is_order(order) ? ::jn(static_cast<int>(order), x) : NAN;
+}
+double bessel_y(double order, double x) {
+  return is_order(order) ? ::yn(static_cast<int>(order), x) : NAN;
+}
+
+}  // namespace poynting::autodiff::cpu::scalar

@@ -1,0 +1,136 @@
+// The forward walk over the tape.
+#include <poynting/autodiff/ops.h>
+
+#include "derivatives/walks.h"
+
+namespace poynting {
+namespace {
+
+using namespace autodiff;
+
+/// A value and its tangent in each direction.
+struct Dual {
+  Tensor value;
+  Tensors tangents;
+};
+
+// Each value is recorded afresh just before its tangents. That puts all channels of a layer next to
+// each other on the tape, forward and backward, and so in cache together when they are fused.
+class ForwardWalk {
+ public:
+  ForwardWalk(const History& history, std::size_t direction_count)
+      : history_(history), direction_count_(direction_count), duals_(history.size()) {}
+
+  void seed(const Tensor& alias, Tensors tangents) {
+    if (const int at = history_.position_of(alias); at >= 0)
+      duals_[at] = {input_of(alias), std::move(tangents)};
+  }
+
+  void run() {
+    for (int at = 0; at < history_.size(); ++at) {
+      const Tensors& inputs = history_[at].node().inputs;
+      const auto moves = [&](const Tensor& input) { return find(input) != nullptr; };
+      if (!duals_[at].value.defined() && std::any_of(inputs.begin(), inputs.end(), moves)) push(at);
+    }
+  }
+
+  [[nodiscard]] Dual dual_of(const Tensor& tensor) const {
+    const Dual* const dual = find(tensor);
+    return dual != nullptr ? *dual : Dual{tensor, Tensors(direction_count_)};
+  }
+
+ private:
+  [[nodiscard]] const Dual* find(const Tensor& tensor) const {
+    const int at = history_.position_of(tensor);
+    return at >= 0 && duals_[at].value.defined() ? &duals_[at] : nullptr;
+  }
+
+  void push(int at) {
+    const TapeNode& node = history_[at].node();
+    if (node.operation->kind == Kind::result) {
+      if (const auto found = results_.find(history_.position_of(node.inputs[0]));
+          found != results_.end()) {
+        duals_[at] = found->second[node.attributes[0]];
+        return;
+      }
+    }
+    Tensors inputs;
+    std::vector<Tensors> directions(direction_count_);
+    for (const Tensor& input : node.inputs) {
+      const Dual dual = dual_of(input);
+      inputs.push_back(dual.value);
+      for (std::size_t d = 0; d < direction_count_; ++d) directions[d].push_back(dual.tangents[d]);
+    }
+    const OriginScope origin(node.origin);
+    Tensor value =
+        record(node.value, *node.operation, std::move(inputs), node.attributes, node.compound);
+    duals_[at] = {value, Tensors(direction_count_)};
+    Mask moving;
+    for (const Tensors& tangents : directions) {
+      moving.push_back(
+          std::any_of(tangents.begin(), tangents.end(), std::mem_fn(&Tensor::defined)));
+    }
+    directions = picked(directions, moving);
+    if (directions.empty() || !passes_derivatives(node.operation, node.value.type)) return;
+
+    const OriginScope rule(
+        node.origin.differentiating(node.compound ? node.compound->name() : node.operation->name));
+    if (!node.compound) {
+      duals_[at].tangents = spread(node.operation->push(value, directions), moving);
+      return;
+    }
+    const Jet jet = node.compound->push(value, directions);
+    for (std::size_t i = 0; i < jet.values.size(); ++i) {
+      Tensors tangents;
+      for (const Tensors& direction : jet.derivatives) tangents.push_back(direction[i]);
+      results_[at].push_back({jet.values[i], spread(tangents, moving)});
+    }
+  }
+
+  const History& history_;
+  std::size_t direction_count_;
+  std::vector<Dual> duals_;
+  /// For the nodes of compounds.
+  std::unordered_map<int, std::vector<Dual>> results_;
+};
+
+}  // namespace
+
+Jet autodiff::push_forward(const Tensors& outputs, const Aliases& aliases,
+                           const std::vector<Tensors>& directions) {
+  const Tensors& inputs = aliases.tensors();
+  const History history(outputs, aliases.first_sequence());
+  ForwardWalk walk(history, directions.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    Tensors tangents;
+    for (const Tensors& direction : directions)
+      tangents.push_back(has_derivatives(inputs[i].dtype()) ? direction[i] : Tensor());
+    walk.seed(inputs[i], std::move(tangents));
+  }
+  walk.run();
+
+  const std::size_t count = outputs.size();
+  Tensors all((directions.size() + 1) * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Dual dual = walk.dual_of(outputs[i]);
+    all[i] = dual.value;
+    for (std::size_t d = 0; d < directions.size(); ++d) {
+      all[(d + 1) * count + i] =
+          dual.tangents[d].defined() ? dual.tangents[d] : zeros_like(dual.value);
+    }
+  }
+  aliases.release(all);
+  Jet jet{part_of(all, 0, count), {}};
+  for (std::size_t d = 1; d <= directions.size(); ++d)
+    jet.derivatives.push_back(part_of(all, d * count, (d + 1) * count));
+  return jet;
+}
+
+Jet jvp(const TensorFunction& function, const Tensors& inputs,
+        const std::vector<Tensors>& directions) {
+  for (const Tensors& direction : directions) require_seeds(inputs, direction, "jvp: tangent");
+  const Aliases aliases(inputs);
+  return push_forward(function(aliases.tensors()), aliases, directions);
+}
+
+}  // namespace poynting

@@ -1,0 +1,77 @@
+#include "fusion/tuner.h"
+
+#include <poynting/autodiff/internal/processor.h>
+
+#include <chrono>
+
+namespace poynting::autodiff {
+namespace {
+
+/// The first is the default.
+constexpr std::array<TileChoice, 6> candidates{{{1, 0}, {1, 1}, {2, 0}, {2, 1}, {4, 0}, {4, 1}}};
+constexpr std::int64_t trial_blocks_for_each_thread = 8;
+constexpr double seconds_for_a_region = 0.05;
+constexpr int least_rounds = 2;
+constexpr int most_rounds = 10;
+/// A smaller gain over the default may well be noise.
+constexpr double least_gain = 0.02;
+
+std::string text_of(TileChoice choice) {
+  return fmt::format("blocks={} kernel={}", choice.blocks, choice.product_kernel);
+}
+
+/// Names all that the speed depends on but the processor, with the program as an FNV-1a hash.
+std::string key_of(const Region& region, const TileProgram& program) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  const auto mix = [&](std::int64_t word) {
+    hash = (hash ^ static_cast<std::uint64_t>(word)) * 0x100000001B3;
+  };
+  for (const Instruction& instruction : program.instructions) {
+    mix(static_cast<int>(instruction.code));
+    mix(instruction.out.width);
+    if (instruction.code == Instruction::Code::map) mix(instruction.index);
+    for (const Slot& slot : instruction.in) mix(slot.width);
+  }
+  return fmt::format("{}-{}threads-{}-{}points-{:016x}", instruction_set(), thread_count(),
+                     name_of(region.dtype), region.points, hash);
+}
+
+}  // namespace
+
+TileChoice tune(const Region& region, TuningCache& cache, const cpu::KernelSet& kernels,
+                Workspaces& workspaces, const Values& values) {
+  std::vector<TileProgram> programs{
+      lower(values.graph, region, candidates[0], kernels.lanes(region.dtype))};
+  const std::string key = key_of(region, programs[0]);
+  const std::optional<std::string> stored = cache.find(key);
+  for (const TileChoice choice : candidates) {
+    if (stored == text_of(choice)) return choice;
+  }
+  for (const TileChoice choice : std::span(candidates).subspan(1)) {
+    programs.push_back(lower(values.graph, region, choice, kernels.lanes(region.dtype)));
+  }
+
+  // The candidates take turns, and each one's best time counts, so that a busy spell misleads
+  // least.
+  const std::int64_t points =
+      std::min(region.points, trial_blocks_for_each_thread * thread_count() * programs[0].tile);
+  std::vector<double> seconds(candidates.size(), std::numeric_limits<double>::infinity());
+  double total = 0;
+  for (int round = 0; round < least_rounds || (round < most_rounds && total < seconds_for_a_region);
+       ++round) {
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      const auto start = std::chrono::steady_clock::now();
+      sweep(region, programs[i], points, kernels, workspaces, values);
+      const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+      seconds[i] = std::min(seconds[i], taken.count());
+      total += taken.count();
+    }
+  }
+  seconds[0] *= 1 - least_gain;
+  const TileChoice best =
+      candidates[std::min_element(seconds.begin(), seconds.end()) - seconds.begin()];
+  cache.store(key, text_of(best));
+  return best;
+}
+
+}  // namespace poynting::autodiff

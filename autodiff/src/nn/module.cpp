@@ -1,0 +1,99 @@
+#include <poynting/autodiff/nn.h>
+
+#include <ostream>
+
+#include "core/effects.h"
+
+namespace poynting::nn {
+
+using namespace autodiff;
+
+struct Module::Contents {
+  std::string description;
+  NamedVariables variables;
+  std::vector<std::pair<std::string, std::shared_ptr<const Module>>> parts;
+  std::shared_ptr<bool> is_training = std::make_shared<bool>(true);
+
+  void require_new(const std::string& name) const {
+    const bool is_taken =
+        std::any_of(variables.begin(), variables.end(),
+                    [&](const auto& own) { return own.name == name; }) ||
+        std::any_of(parts.begin(), parts.end(), [&](const auto& own) { return own.first == name; });
+    if (is_taken || name.empty() || name.find_first_of("./") != std::string::npos) {
+      refuse("{}: the name \"{}\" is empty, is taken, or has a dot or a slash", description, name);
+    }
+  }
+
+  void collect(const std::string& prefix, NamedVariables& all) const {
+    for (const NamedVariable& own : variables) {
+      const auto is_it = [&](const NamedVariable& other) {
+        return other.variable.is(own.variable);
+      };
+      if (std::none_of(all.begin(), all.end(), is_it))
+        all.push_back({prefix + own.name, own.variable});
+    }
+    for (const auto& [name, part] : parts) part->contents_->collect(prefix + name + ".", all);
+  }
+
+  void print(std::ostream& stream, const std::string& indent) const {
+    stream << description << '\n';
+    std::size_t left = variables.size() + parts.size();
+    for (const auto& [name, variable] : variables) {
+      stream << indent << (--left > 0 ? "├─ " : "└─ ") << name << ": "
+             << describe(variable.value().type())
+             << (variable.is_parameter() ? "\n" : ", not trained\n");
+    }
+    for (const auto& [name, part] : parts) {
+      stream << indent << (--left > 0 ? "├─ " : "└─ ") << name << ": ";
+      part->contents_->print(stream, indent + (left > 0 ? "│  " : "   "));
+    }
+  }
+};
+
+Module::Module(std::string description)
+    : contents_(std::make_shared<Contents>(Contents{std::move(description)})) {}
+
+NamedVariables Module::state() const {
+  NamedVariables all;
+  contents_->collect("", all);
+  return all;
+}
+
+NamedVariables Module::parameters() const {
+  NamedVariables all = state();
+  std::erase_if(all, [](const NamedVariable& one) { return !one.variable.is_parameter(); });
+  return all;
+}
+
+void Module::set_training(bool training) const {
+  require_eager("set_training");
+  *contents_->is_training = training;
+  for (const auto& [name, part] : contents_->parts) part->set_training(training);
+}
+
+bool Module::is_training() const { return read_mode(contents_->is_training); }
+
+Variable Module::add_parameter(const std::string& name, const Tensor& initial) {
+  return add_variable(name, Variable(initial));
+}
+
+Variable Module::add_variable(const std::string& name, const Variable& variable) {
+  contents_->require_new(name);
+  contents_->variables.push_back({name, variable});
+  return variable;
+}
+
+const Module& Module::adopt(const std::string& name, std::shared_ptr<const Module> part) {
+  contents_->require_new(name);
+  return *contents_->parts.emplace_back(name, std::move(part)).second;
+}
+
+std::ostream& operator<<(std::ostream& stream, const Module& module) {
+  module.contents_->print(stream, "");
+  std::int64_t count = 0;
+  for (const NamedVariable& parameter : module.parameters())
+    count += parameter.variable.value().size();
+  return stream << count << " parameters\n";
+}
+
+}  // namespace poynting::nn

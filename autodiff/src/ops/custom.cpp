@@ -1,0 +1,80 @@
+#include <poynting/autodiff/custom.h>
+
+#include <mutex>
+#include <set>
+
+#include "ops/compound.h"
+
+namespace poynting {
+namespace {
+
+using namespace autodiff;
+
+/// Tapes and profiles keep a name after its operation has gone.
+std::string_view lasting(const std::string& name) {
+  static std::mutex mutex;
+  static auto& names = *new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return *names.insert(name).first;
+}
+
+class Custom : public Compound {
+ public:
+  Custom(std::shared_ptr<const CustomOperation> definition, std::string_view name,
+         Types result_types)
+      : Compound(name, std::move(result_types)), definition_(std::move(definition)) {}
+
+  [[nodiscard]] Arrays run(const Operands& inputs) const override {
+    Tensors arguments;
+    for (const Array& input : inputs) arguments.push_back(constant(input));
+    const Tensors results = definition_->forward(arguments);
+    if (types_of(results) != result_types()) {
+      refuse("{}: forward gave {}, where {} was expected; set result_types", name(),
+             describe(types_of(results)), describe(result_types()));
+    }
+    Arrays arrays;
+    for (const Tensor& result : results) arrays.push_back(array_of(result));
+    return arrays;
+  }
+
+  [[nodiscard]] Tensors pull(const Tensor& node, const Tensors& cotangents,
+                             const Mask& wanted) const override {
+    if (!definition_->backward)
+      refuse("{}{}: has no backward, so it cannot be differentiated", node.node().origin.prefix(),
+             name());
+    const Tensors& inputs = node.node().inputs;
+    Tensors gradients =
+        definition_->backward(inputs, results_of(node), with_zeros(cotangents, result_types()));
+    if (gradients.size() != inputs.size()) {
+      refuse("{}: backward gave {} gradients for {} inputs", name(), gradients.size(),
+             inputs.size());
+    }
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (wanted[i] && gradients[i].defined() && gradients[i].type() != inputs[i].type()) {
+        refuse("{}: backward gave {} as the gradient of input {}, which is {}", name(),
+               describe(gradients[i].type()), i, describe(inputs[i].type()));
+      }
+    }
+    return gradients;
+  }
+
+ private:
+  std::shared_ptr<const CustomOperation> definition_;
+};
+
+}  // namespace
+
+TensorFunction define(CustomOperation operation) {
+  if (operation.name.empty() || !operation.forward)
+    refuse("a custom operation needs a name and a forward function");
+  const std::string_view name = lasting(operation.name);
+  return [name, definition = std::make_shared<const CustomOperation>(std::move(operation))](
+             const Tensors& inputs) {
+    if (inputs.empty()) refuse("{}: takes at least one tensor", name);
+    Types types = definition->result_types ? definition->result_types(types_of(inputs))
+                                           : Types{inputs[0].type()};
+    return autodiff::apply(std::make_shared<Custom>(definition, name, std::move(types)), inputs);
+  };
+}
+
+}  // namespace poynting

@@ -1,0 +1,139 @@
+#include <poynting/autodiff/compile.h>
+
+#include <list>
+
+#include "debug/anomaly.h"
+#include "derivatives/walks.h"
+#include "run/machine.h"
+#include "run/stateful.h"
+
+namespace poynting {
+namespace {
+
+using namespace autodiff;
+
+/// The graph that was used longest ago goes, so that ever new shapes do not fill the memory.
+constexpr std::size_t most_cached_graphs = 64;
+
+/// A compiled graph as one operation on the tape.
+class Program : public Compound {
+ public:
+  Program(Body function, CompileOptions options)
+      : Compound("compiled function", function->result_types),
+        function_(std::move(function)),
+        options_(std::move(options)) {}
+
+  [[nodiscard]] Machine& machine() const {
+    std::optional<Machine>& machine = machines_[is_anomaly_mode_on() ? 1 : 0];
+    if (!machine) machine.emplace(function_, options_);
+    return *machine;
+  }
+
+  [[nodiscard]] Arrays run(const Operands& inputs) const override { return machine().run(inputs); }
+
+  [[nodiscard]] Tensors pull(const Tensor& node, const Tensors& cotangents,
+                             const Mask& wanted) const override {
+    const Mask seeded = defined_among(cotangents);
+    auto found = pullbacks_.find({wanted, seeded});
+    if (found == pullbacks_.end())
+      found = pullbacks_.emplace(std::pair(wanted, seeded), compile_pullback(wanted, seeded)).first;
+    return spread(found->second(joined(node.node().inputs, picked(cotangents, seeded))), wanted);
+  }
+
+  [[nodiscard]] Jet push(const Tensor& node,
+                         const std::vector<Tensors>& directions) const override {
+    Jet jet = jvp([&](const Tensors& at) { return replay(function_->graph(), at); },
+                  node.node().inputs, directions);
+    const Mask differentiable = differentiable_among(result_types());
+    for (Tensors& tangents : jet.derivatives)
+      tangents = spread(picked(tangents, differentiable), differentiable);
+    return jet;
+  }
+
+ private:
+  /// From (inputs…, the seeded cotangents…) to the wanted ones.
+  [[nodiscard]] CompiledFunction compile_pullback(const Mask& wanted, const Mask& seeded) const {
+    CompileOptions options{options_.batched_inputs, options_.tuning};
+    int position = static_cast<int>(wanted.size());
+    for (const Type& type : picked(result_types(), seeded)) {
+      const auto has_its_rows = [&](int input) {
+        return !type.shape.empty() && function_->graph().nodes[input].shape()[0] == type.shape[0];
+      };
+      if (std::any_of(options_.batched_inputs.begin(), options_.batched_inputs.end(), has_its_rows))
+        options.batched_inputs.push_back(position);
+      ++position;
+    }
+    const auto pullback = [function = function_, wanted, seeded](const Tensors& in) {
+      const Aliases aliases(part_of(in, 0, wanted.size()));
+      const Tensors inputs = picked(aliases.tensors(), wanted);
+      const Tensors outputs = picked(replay(function->graph(), aliases.tensors()), seeded);
+      return with_zeros(pull_back(outputs, part_of(in, wanted.size()), inputs), types_of(inputs));
+    };
+    return compile(pullback, std::move(options));
+  }
+
+  Body function_;
+  CompileOptions options_;
+  /// Optimised, and for anomaly mode.
+  mutable std::array<std::optional<Machine>, 2> machines_;
+  mutable std::map<std::pair<Mask, Mask>, CompiledFunction> pullbacks_;
+};
+
+}  // namespace
+
+struct CompiledFunction::State {
+  struct Entry {
+    StatefulCapture capture;
+    std::shared_ptr<const Program> program;
+  };
+
+  TensorFunction function;
+  CompileOptions options;
+  std::list<Entry> entries;
+  int capture_count = 0;
+
+  const Entry& entry_for(const Tensors& inputs) {
+    const auto found = std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) {
+      return entry.capture.serves(inputs);
+    });
+    if (found != entries.end()) {
+      entries.splice(entries.begin(), entries, found);
+      return entries.front();
+    }
+    require_batched_inputs(options.batched_inputs, inputs);
+    StatefulCapture capture(function, types_of(inputs));
+    CompileOptions own = options;
+    if (options.save_graphs && capture_count++ > 0) {
+      own.save_graphs = [save = options.save_graphs, number = capture_count](
+                            const std::string& name, const std::string& text) {
+        save(fmt::format("capture{}_{}", number, name), text);
+      };
+    }
+    auto program = std::make_shared<const Program>(capture.function(), std::move(own));
+    if (entries.size() == most_cached_graphs) entries.pop_back();
+    return entries.emplace_front(Entry{std::move(capture), std::move(program)});
+  }
+};
+
+CompiledFunction::CompiledFunction(TensorFunction function, CompileOptions options)
+    : state_(std::make_unique<State>(State{std::move(function), std::move(options)})) {}
+CompiledFunction::CompiledFunction(CompiledFunction&&) noexcept = default;
+CompiledFunction& CompiledFunction::operator=(CompiledFunction&&) noexcept = default;
+CompiledFunction::~CompiledFunction() = default;
+
+Tensors CompiledFunction::operator()(const Tensors& inputs) const {
+  if (capture_depth() > 0) return state_->function(inputs);  // It becomes part of the outer graph.
+  const State::Entry& entry = state_->entry_for(inputs);
+  return entry.capture.commit(autodiff::apply(entry.program, entry.capture.operands(inputs)));
+}
+
+Explanation CompiledFunction::explain(const Tensors& inputs) const {
+  require_eager("explain");
+  return state_->entry_for(inputs).program->machine().explain();
+}
+
+CompiledFunction compile(TensorFunction function, CompileOptions options) {
+  return {std::move(function), std::move(options)};
+}
+
+}  // namespace poynting

@@ -1,0 +1,11 @@
+# The C++ halves of the comparisons with PyTorch. Their Python scripts run them.
+find_package(nlohmann_json 3.9 REQUIRED)
+
+add_executable(engine_speed engine_speed.cpp)
+add_executable(print_catalogue print_catalogue.cpp ../tests/support/catalogue.cpp)
+target_include_directories(print_catalogue PRIVATE ../tests)
+target_compile_options(print_catalogue PRIVATE -O0)
+foreach(program engine_speed print_catalogue)
+  poynting_configure(${program})
+  target_link_libraries(${program} PRIVATE poynting_autodiff nlohmann_json::nlohmann_json)
+endforeach()

@@ -1,0 +1,96 @@
+// Saved variables. The layout is in docs/checkpoints.md.
+#include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/engine_files.h>
+#include <poynting/data/internal/hdf5.h>
+
+namespace poynting {
+namespace {
+
+using Integers = std::vector<std::int64_t>;
+
+constexpr std::string_view format_name = "poynting-variables";
+constexpr std::int64_t format_version = 1;
+
+bool is_complex(DType dtype) { return dtype == DType::complex64 || dtype == DType::complex128; }
+bool is_whole(DType dtype) { return dtype == DType::int64 || dtype == DType::boolean; }
+
+/// "float32[2, 3]"
+std::string type_text(const Tensor& tensor) {
+  constexpr std::array names{"float32", "float64", "complex64", "complex128", "int64", "boolean"};
+  return fmt::format("{}[{}]", names[static_cast<std::size_t>(tensor.dtype())],
+                     fmt::join(tensor.shape(), ", "));
+}
+
+data::Hdf5Dataset stored_form(const Tensor& tensor) {
+  if (is_whole(tensor.dtype())) return tensor.values<std::int64_t>();
+  return is_complex(tensor.dtype()) ? stack({real(tensor), imag(tensor)}, -1) : tensor;
+}
+
+/// Undefined unless the dataset has the form that `model` would be stored in.
+Tensor restored(const data::Hdf5Dataset& dataset, const Tensor& model) {
+  if (is_whole(model.dtype())) {
+    const auto* const integers = std::get_if<Integers>(&dataset);
+    return integers != nullptr && std::ssize(*integers) == model.size()
+               ? Tensor(*integers, model.shape(), model.dtype())
+               : Tensor();
+  }
+  const auto* const tensor = std::get_if<Tensor>(&dataset);
+  if (tensor == nullptr || tensor->type() != std::get<Tensor>(stored_form(model)).type()) return {};
+  if (!is_complex(model.dtype())) return *tensor;
+  const Tensors parts = split(*tensor, {1, 1}, -1);
+  return squeeze(make_complex(parts[0], parts[1]), -1);
+}
+
+}  // namespace
+
+void save(const std::filesystem::path& file, const NamedVariables& variables) {
+  data::Hdf5Contents contents{
+      {{"format", std::string(format_name)}, {"format_version", format_version}}, {}};
+  for (const auto& [name, variable] : variables) {
+    const bool is_plain = !name.empty() && name != "." && name.find('/') == std::string::npos;
+    if (!is_plain ||
+        !contents.datasets.emplace("values/" + name, stored_form(detach(variable))).second) {
+      throw std::invalid_argument(
+          fmt::format("save: the name \"{}\" is empty, comes twice, or has a slash", name));
+    }
+    contents.datasets.emplace("types/" + name, type_text(variable));
+  }
+  data::write_hdf5(file, contents);
+}
+
+void load(const std::filesystem::path& file, const NamedVariables& variables) {
+  data::Hdf5Contents contents = data::read_hdf5(file);
+  const auto fault = [&](const std::string& cause) {
+    return InputError(fmt::format("{}: {}", file.string(), cause));
+  };
+  if (contents.attributes["format"] != data::Hdf5Attribute(std::string(format_name))) {
+    throw fault("is an HDF5 file, but not one that poynting::save wrote");
+  }
+  if (contents.attributes["format_version"] != data::Hdf5Attribute(format_version)) {
+    throw fault(fmt::format("is not of format {}, which this release reads; use a newer one",
+                            format_version));
+  }
+  Tensors values;
+  for (const auto& [name, variable] : variables) {
+    const auto stored = contents.datasets.extract("values/" + name);
+    const auto type = contents.datasets.extract("types/" + name);
+    if (stored.empty() || type.empty()) throw fault(fmt::format("has no variable {}", name));
+    const auto* const text = std::get_if<std::string>(&type.mapped());
+    if (text != nullptr && *text != type_text(variable)) {
+      throw fault(fmt::format("has {} as {}, but here it is {}", name, *text, type_text(variable)));
+    }
+    if (!values.emplace_back(restored(stored.mapped(), detach(variable))).defined()) {
+      throw fault(
+          fmt::format("is damaged: the values of {} are not {}", name, type_text(variable)));
+    }
+  }
+  if (const auto extra = contents.datasets.lower_bound("values/");
+      extra != contents.datasets.end() && extra->first.starts_with("values/")) {
+    throw fault(fmt::format("also has the variable {}, which is not among those to load",
+                            extra->first.substr(extra->first.find('/') + 1)));
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) variables[i].variable.assign(values[i]);
+}
+
+}  // namespace poynting

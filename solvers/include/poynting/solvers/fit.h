@@ -1,0 +1,45 @@
+// Trains a model of your own on the fused path. examples/own_loop.cpp writes the same loop out.
+#pragma once
+
+#include <poynting/autodiff/compile.h>
+#include <poynting/autodiff/optim.h>
+#include <poynting/data/error.h>
+#include <poynting/data/loader.h>
+
+namespace poynting {
+
+struct FitProgress {
+  std::int64_t epoch = 0;
+  /// The updates made so far.
+  std::int64_t step = 0;
+  /// Of the last batch or, at an epoch's end, the mean over its batches.
+  double loss = 0;
+};
+
+struct FitOptions {
+  std::int64_t epochs = 1;
+  /// To go on from a saved model and optimiser, the epochs that are done already.
+  std::int64_t first_epoch = 0;
+  /// If `batched_inputs` is empty, it is all of a batch's tensors.
+  CompileOptions compile{};
+
+  /// Called when the gradients are there and the update is not yet made: to clip, or to set the
+  /// rate.
+  std::function<void(const FitProgress&)> before_update{};
+  // Returning false ends the training.
+  std::function<bool(const FitProgress&)> after_step{};
+  std::function<bool(const FitProgress&)> after_epoch{};
+};
+
+struct FitSummary {
+  FitProgress last;
+  /// Why parts of the step ran outside the fused path; empty if none did.
+  std::vector<std::string> unfused;
+};
+
+/// Lowers `loss`, which is compiled together with its backward pass, over the loader's batches.
+/// Throws RunError, before the update, at a loss that is not finite.
+FitSummary fit(const std::function<Tensor(const Tensors& batch)>& loss, optim::Optimizer& optimizer,
+               const DataLoader& loader, const FitOptions& options = {});
+
+}  // namespace poynting

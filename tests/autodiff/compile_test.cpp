@@ -1,0 +1,247 @@
+#include <poynting/autodiff/compile.h>
+#include <poynting/autodiff/control_flow.h>
+#include <poynting/autodiff/random.h>
+
+#include <map>
+
+#include "core/memory.h"
+#include "support/tensors.h"
+
+namespace poynting::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+TEST(Compile, CapturesOnceForEachShape) {
+  int captures = 0;
+  const CompiledFunction twice = compile([&](const Tensors& x) {
+    ++captures;
+    return Tensors{sum(x[0]) * 2};
+  });
+  EXPECT_EQ(twice({full({3}, 1)})[0].item(), 6);
+  EXPECT_EQ(twice({full({4}, 1)})[0].item(), 8);
+  EXPECT_EQ(twice({full({3}, 2)})[0].item(), 12);
+  EXPECT_EQ(captures, 2);
+}
+
+TEST(Compile, ItsResultCanBeDifferentiatedAgainAndAgainAlsoByWhatItClosesOver) {
+  const Tensors x = on_tape({scalar(2), scalar(5)});
+  const CompiledFunction f =
+      compile([&](const Tensors& in) { return Tensors{x[1] * pow(in[0], 3) * detach(in[0])}; });
+  const Tensors slopes = grad(f({x[0]})[0], x);
+  EXPECT_EQ(slopes[0].item(), 120);
+  EXPECT_EQ(slopes[1].item(), 16);
+  EXPECT_EQ(grad(slopes[0], x)[0].item(), 120);
+  EXPECT_EQ(jvp(std::cref(f), {x[0]}, {{scalar(1)}}).derivatives[0][0].item(), 120);
+}
+
+TEST(Compile, RefusesToReadAValueWhileCapturing) {
+  const CompiledFunction peeks =
+      compile([](const Tensors& x) { return Tensors{scalar(x[0].item())}; });
+  EXPECT_THAT([&] { peeks({scalar(1)}); }, refuses_with("being compiled"));
+}
+
+TEST(Compile, ReadsAndAssignsVariablesAndAddsToGradientsAtEachCall) {
+  const Variable weight(scalar(3));
+  const Variable calls(scalar(0), Variable::Role::state);
+  const CompiledFunction step = compile([&](const Tensors& x) {
+    calls.assign(calls + 1);
+    backward(square(weight) * x[0]);
+    return Tensors{weight * calls};
+  });
+  EXPECT_EQ(step({scalar(1)})[0].item(), 3);
+  weight.assign(scalar(5));
+  EXPECT_EQ(step({scalar(10)})[0].item(), 10);
+  EXPECT_EQ(weight.grad().item(), 6 + 100);
+}
+
+TEST(Compile, DrawsTheSameRandomNumbersAsEagerCode) {
+  const Generator eager(7);
+  const Generator compiled(7);
+  const CompiledFunction draw = compile([&](const Tensors&) {
+    return Tensors{compiled.uniform({70, 3}), compiled.uniform({5})};
+  });
+  for (int call = 0; call < 3; ++call) {
+    const Tensors drawn = draw({});
+    EXPECT_EQ(drawn[0].values(), eager.uniform({70, 3}).values());
+    EXPECT_EQ(drawn[1].values(), eager.uniform({5}).values());
+  }
+}
+
+TEST(Compile, FoldsConstantsMergesRepeatsDropsDeadCodeAndChains) {
+  const auto f = [](const Tensors& x) {
+    const Tensor unused = tanh(x[0]);
+    return Tensors{sin(x[0]) * exp(ones_like(sum(x[0]))) + cos(sin(x[0]))};
+  };
+  const std::string graph = compile(f).explain({zeros({3})}).graph;
+  EXPECT_THAT(graph, HasSubstr("constant 2.71828"));
+  EXPECT_EQ(graph.find("= sin"), graph.rfind("= sin"));
+  EXPECT_THAT(graph, Not(HasSubstr("tanh")));
+  EXPECT_THAT(graph,
+              ::testing::ContainsRegex("multiply_add .* # chain 0, compile_test.cpp:[0-9]+"));
+}
+
+TEST(Compile, ASteadyRunTakesNoFreshBuffers) {
+  const CompiledFunction f =
+      compile([](const Tensors& x) { return Tensors{cumsum(sin(cumsum(x[0], 0)), 0)}; });
+  const Tensors x{ones({100'000})};
+  f(x);
+  const std::int64_t before = autodiff::fresh_buffer_count();
+  for (int call = 0; call < 3; ++call) f(x);
+  EXPECT_EQ(autodiff::fresh_buffer_count(), before);
+}
+
+TEST(Compile, SavesTheGraphAfterEachPassAsTextAndForGraphviz) {
+  std::map<std::string, std::string> files;
+  const auto halve = [](const Tensors& x) {
+    return while_loop([](const Tensors& s) { return s[0] > 1; },
+                      [](const Tensors& s) { return Tensors{s[0] * 1 / 2}; }, x);
+  };
+  compile(halve, {.save_graphs = [&](const std::string& name, const std::string& text) {
+            files[name] = text;
+          }})({scalar(9)});
+  EXPECT_EQ(files.size(), 10);
+  EXPECT_THAT(files["0_captured.ir"], HasSubstr("= while_loop @condition @step %0"));
+  EXPECT_THAT(files["0_captured.ir"], HasSubstr("multiply"));
+  EXPECT_THAT(files["1_simplified.ir"], Not(HasSubstr("multiply")));
+  EXPECT_THAT(files["4_planned.dot"], HasSubstr("label=\"@step\""));
+}
+
+TEST(Compile, SaysWhichLineLeavesTheFusedPath) {
+  const std::string line = "compile_test.cpp:" + std::to_string(__LINE__ + 1);
+  const auto mixes = [](const Tensors& x) { return Tensors{sum(cumsum(sin(x[0]), 0))}; };
+  const Tensors x{zeros({40, 2})};
+  EXPECT_THAT(compile(mixes, {.batched_inputs = {0}}).explain(x).unfused,
+              ::testing::Contains(
+                  HasSubstr(line + ": cumsum takes all 40 points of float32[40, 2] at once")));
+  EXPECT_THAT(compile(mixes).explain(x).unfused, ElementsAre(HasSubstr("batched_inputs")));
+}
+
+TEST(Compile, ColumnsAsVectorsMasksSoftmaxAndComplexNumbersStayFused) {
+  RandomTensors random;
+  const Tensors in{random({70, 3}), random({3, 3}), random({70})};
+  const auto f = [](const Tensors& x) {
+    const Tensor h = softmax(matmul(x[0], x[1]));
+    const Tensor a = h[{Range{}, 0}];
+    const Tensor wave = exp(make_complex(a, sum(h * x[0], 1))) * a;
+    const Tensor loss = mean(where(a > 0.3 && !(x[2] < 0), abs(wave), max(stack({a, x[2]}, 1), 1)));
+    return Tensors{loss, grad(loss, {x[1]})[0]};
+  };
+  const CompiledFunction fused = compile(f, {.batched_inputs = {0, 2}});
+  EXPECT_THAT(fused.explain(in).unfused, ElementsAre());
+  expect_close(fused(in), f(on_tape(in)), 1e-12);
+}
+
+class MemoryCache : public TuningCache {
+ public:
+  std::optional<std::string> find(const std::string& key) override {
+    return choices.contains(key) ? std::optional(choices[key]) : std::nullopt;
+  }
+  void store(const std::string& key, const std::string& choice) override {
+    choices[key] = choice;
+    ++stores;
+  }
+
+  std::map<std::string, std::string> choices;
+  int stores = 0;
+};
+
+POYNTING_SUITE_ON_EVERY_INSTRUCTION_SET(Autotuner);
+
+TEST_P(Autotuner, TunesOnceForEachShapeAndNoChoiceChangesABit) {
+  RandomTensors random;
+  const auto f = [](const Tensors& x) {
+    return grad(mean(sin(matmul(tanh(matmul(x[0], x[1]) + x[2]), transpose(x[1])))), x);
+  };
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const Tensors in{random({333, 5}, -1, 1, dtype), random({5, 72}, -1, 1, dtype),
+                     random({72}, -1, 1, dtype)};
+    const auto cache = std::make_shared<MemoryCache>();
+    const auto run = [&] { return compile(f, {{0}, cache})(in); };
+    const Tensors untuned = compile(f, {{0}})(in);
+    expect_close(run(), untuned, 0);
+    ASSERT_EQ(cache->stores, 1);
+    for (const char* choice : {"blocks=1 kernel=1", "blocks=2 kernel=0", "blocks=4 kernel=1"}) {
+      cache->choices.begin()->second = choice;
+      expect_close(run(), untuned, 0);
+    }
+    EXPECT_EQ(cache->stores, 1);
+    cache->choices.begin()->second = "blocks=99";
+    run();
+    EXPECT_EQ(cache->stores, 2);
+  }
+}
+
+/// Square matrices go through random operations of every family, control flow among them. As the
+/// rows are as many as the columns, any confusion of the two shows as a wrong value.
+Tensor random_program(const Tensors& in, unsigned seed, int depth = 0) {
+  std::mt19937 engine(seed);
+  Tensors values = in;
+  const auto inner = [&](const Tensors& at, unsigned salt) {
+    return Tensors{depth < 2 ? random_program(at, seed * 7 + salt, depth + 1) : sin(at[0])};
+  };
+  using Step = std::function<Tensor(const Tensor&, const Tensor&)>;
+  const std::vector<Step> steps{
+      [](auto& a, auto& b) { return a * b - a; },
+      [](auto& a, auto& b) { return a + sum(b, 1); },
+      [](auto& a, auto& b) { return a * mean(b, 0) + max(b, 1, Reduced::keep); },
+      [](auto& a, auto& b) {
+        return unsqueeze(a[{Range{}, 1}] * b[0], 1) - b;
+      },
+      [](auto& a, auto& b) { return where(a > b + 0.01 || b < -0.2, softplus(a), b * (a > 0.1)); },
+      [](auto& a, auto& b) { return matmul(a, b) + transpose(a); },
+      [](auto& a, auto& b) { return b + matmul(a, b[1]); },
+      [](auto& a, auto& b) { return softmax(a) * flip(b, 1) + roll(b, 1, 0); },
+      [](auto& a, auto& b) { return gather(a, argsort(b + sin(arange(b.size(0))), 1), 1); },
+      [](auto& a, auto& b) { return real(ifft(fft(a, 0) * make_complex(b, a))); },
+      [](auto& a, auto& b) {
+        return solve(tanh(a) + 2 * a.size(0) * eye(a.size(0)), cumsum(b, 0));
+      },
+      [](auto& a, auto& b) {
+        return full(a.shape(), 0.5, DType::float64) * b + ones_like(a) * detach(a);
+      },
+      [&](auto& a, auto& b) {
+        return cond(
+            sum(a) > 0.1,
+            [&] {
+              return inner({a, b}, 1);
+            },
+            [&] {
+              return inner({b, a}, 2);
+            })[0];
+      },
+      [&](auto& a, auto& b) {
+        const auto step = [&](const Tensors& s) {
+          return Tensors{inner({s[0], b}, 3)[0], s[1] + 1};
+        };
+        return while_loop([&](const Tensors& s) { return s[1] < 2 * tanh(sum(a)) - 0.1; }, step,
+                          {a, scalar(0)})[0];
+      }};
+  for (int i = 0; i < 6 - 2 * depth; ++i) {
+    const Tensor a = values[engine() % values.size()];
+    const Tensor b = values[engine() % values.size()];
+    values.push_back(tanh(steps[engine() % steps.size()](a, b)));
+  }
+  return values.back() + values[engine() % values.size()];
+}
+
+TEST(Compile, RandomProgramsAndTwoOfTheirDerivativesMatchEagerCode) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    RandomTensors random(seed);
+    const std::int64_t size = seed % 2 == 0 ? 3 : 19;
+    const Tensors in{random({size, size}), random({size, size})};
+    const auto f = [&](const Tensors& x) {
+      const Tensor value = random_program(x, seed);
+      const Tensors first = grad(sum(sin(value)), x);
+      const Tensors second = grad(sum(first[0] * first[1]), x);
+      return Tensors{value, first[0], first[1], second[0], second[1]};
+    };
+    expect_close(compile(f, {.batched_inputs = {0}})(in), f(on_tape(in)), 1e-9, 1);
+  }
+}
+
+}  // namespace
+}  // namespace poynting::testing
