@@ -56,7 +56,7 @@ TEST_P(Fusion, AnyWidthDepthAndActivationIsFusedAndMatchesTheTape) {
   };
   for (const nn::Activation& activation : nn::activations()) {
     for (const auto [width, blocks, points, threads] :
-         {Size{1, 0, 2, 2}, {7, 3, 33, 1}, {64, 2, 64, 2}, {83, 1, 201, 3}}) {
+         {Size{1, 0, 2, 2}, {7, 3, 33, 1}, {64, 2, 64, 2}, {83, 1, 201, 3}, {140, 1, 40, 1}}) {
       for (const DType dtype : {DType::float32, DType::float64}) {
         SCOPED_TRACE(std::string(activation.name) + " of width " + std::to_string(width));
         const ThreadCount thread_count(threads);

@@ -30,6 +30,13 @@ TEST(Tape, ALongChainIsDifferentiatedAndFreedWithoutRecursion) {
   EXPECT_EQ(grad(y, {x})[0].item(), 100'001);
 }
 
+TEST(Tape, EachOfThousandsOfStackedPartsGetsItsOwnCotangent) {
+  const Tensor x = scalar(1).requiring_grad();
+  Tensors parts;
+  for (int i = 0; i < 3000; ++i) parts.push_back(x * i);
+  EXPECT_EQ(grad(sum(stack(parts, 0) * arange(3000)), {x})[0].item(), 2999.0 * 3000 * 5999 / 6);
+}
+
 TEST(Tape, ForwardModeNestsToTheFourthOrder) {
   TensorFunction f = [](const Tensors& x) { return Tensors{sin(3 * x[0])}; };
   for (int order = 0; order < 4; ++order) {

@@ -92,8 +92,7 @@ TEST(NearField, LeavesABoundedRemainderAsTheSourceShrinks) {
       const Points point{value(source.position[0] + 4 * source.sigma),
                          value(source.position[1] + 3 * source.sigma), value(1.8e-9 / units.time)};
       const std::vector<Point> place{Point{0.1 + 4 * sigma, -0.2 + 3 * sigma}};
-      const Tensor exact = free_space_fields(problem, place, 1.8e-9) /
-                           Tensor(std::span<const double>(units.fields), {3});
+      const Tensor exact = free_space_fields(problem, place, 1.8e-9) / Tensor(units.fields, {3});
       const Tensor near = concatenate(near_field(source, point, 1), 1);
       EXPECT_LT(sum(abs(near - exact)).item(), 2 + 1e-6 * sum(abs(exact)).item())
           << field_names[field];

@@ -176,9 +176,16 @@ class TileWorker {
         segments_.push_back(at(instruction.in[i]) + first);
       }
     }
-    T* const sums = at(instruction.out);
-    multiply({instruction.in[0].width, stride, depth, sums, stride, sums, segments_.data(),
-              std::ssize(segments_), tile_, 1, transposed, stride});
+    // The kernel runs down the columns, so large sums go a band of rows at a time, to stay in
+    // cache.
+    const std::int64_t rows = instruction.in[0].width;
+    const std::int64_t band = stride > 128 ? 24 : rows;
+    for (std::int64_t row = 0; row < rows; row += band) {
+      T* const sums = at(instruction.out) + row * stride;
+      multiply({std::min(band, rows - row), stride, depth, sums, stride, sums, segments_.data(),
+                std::ssize(segments_), tile_, 1, transposed, stride});
+      for (const T*& segment : segments_) segment += band * tile_;
+    }
   }
 
   const TileProgram& program_;

@@ -246,6 +246,18 @@ Tensor contiguous(const Input& x) { return apply(contiguous_operation, {x}); }
 
 Tensor concatenate(const Inputs& parts, int axis) {
   if (parts.empty()) refuse("{}concatenate: has nothing to join", current_origin().prefix());
+  // Each part's derivative adds up the lengths before it, so many parts are joined in groups.
+  constexpr std::ptrdiff_t group = 256;
+  if (std::ssize(parts) > group) {
+    Tensors groups;
+    for (std::ptrdiff_t first = 0; first < std::ssize(parts); first += group) {
+      groups.push_back(
+          concatenate(Tensors(parts.begin() + first,
+                              parts.begin() + std::min(first + group, std::ssize(parts))),
+                      axis));
+    }
+    return concatenate(groups, axis);
+  }
   return apply(concatenate_operation, in_one_dtype(parts), {axis_of(parts[0].shape(), axis)});
 }
 

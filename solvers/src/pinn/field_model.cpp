@@ -120,8 +120,7 @@ Tensor FieldModel::in_si_units(const Tensors& parameters, const Tensor& rows) co
   const Tensor natural = cast((rows - origin) / unit, settings_.precision);
   Fields fields = (*this)(parameters, {column(natural, 0), column(natural, 1), column(natural, 2)});
   fields.resize(field_count);
-  return cast(concatenate(fields, 1), DType::float64) *
-         Tensor(std::span<const double>(units_.fields), {1, field_count});
+  return cast(concatenate(fields, 1), DType::float64) * Tensor(units_.fields, {1, field_count});
 }
 
 }  // namespace poynting::solvers

@@ -67,13 +67,10 @@ class Tensor {
  public:
   /// An undefined tensor, which stands for "none", or for a derivative known to be zero.
   Tensor() = default;
-  /// Copies `values`, which are in row-major order.
-  template <Element T>
-  Tensor(std::span<const T> values, const Shape& shape)
-      : Tensor(values.data(), values.size(), dtype_of<T>, shape, dtype_of<T>) {}
-  template <Element T>
-  Tensor(const std::vector<T>& values, const Shape& shape, DType dtype = dtype_of<T>)
-      : Tensor(values.data(), values.size(), dtype_of<T>, shape, dtype) {}
+  /// Copies a vector, array or span of `values`, which are in row-major order.
+  template <class Values, Element T = typename Values::value_type>
+  Tensor(const Values& values, const Shape& shape, DType dtype = dtype_of<T>)
+      : Tensor(std::data(values), std::size(values), dtype_of<T>, shape, dtype) {}
   Tensor(std::initializer_list<double> values, const Shape& shape, DType dtype = DType::float32)
       : Tensor(values.begin(), values.size(), DType::float64, shape, dtype) {}
 
