@@ -166,7 +166,8 @@ int main(int argc, char** argv) try {
   std::optional<Profiler> profiler;
   if (argc > 3) profiler.emplace();
   std::vector<double> seconds;
-  for (double total = 0; total < 1.5; total += seconds.back()) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1500);
+  while (std::chrono::steady_clock::now() < end) {
     const auto start = std::chrono::steady_clock::now();
     work();
     seconds.push_back(

@@ -16,7 +16,7 @@ nn::Sequential make_model(const Generator& generator) {
                         nn::Apply("gelu", gelu), nn::Linear(32, 1, generator));
 }
 
-int main() {
+int main() try {
   const Generator generator(1);
   const Tensor samples = generator.uniform({4096, 2}, 0.4, 1.6);
   const Tensor held_out = generator.uniform({500, 2}, 0.4, 1.6);
@@ -44,4 +44,7 @@ int main() {
   const double error = nn::relative_error(loaded(held_out), response(held_out)).item();
   std::cout << summary.last.step << " steps; held-out error " << error << '\n';
   return summary.unfused.empty() && error < 1e-2 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -28,7 +28,7 @@ TensorFunction derivative(const TensorFunction& u) {
   return [u](const Tensors& t) { return jvp(u, t, {{ones_like(t[0])}}).derivatives[0]; };
 }
 
-int main() {
+int main() try {
   const Generator generator(1);
   const Oscillator model(generator);
   std::cout << model;
@@ -58,4 +58,7 @@ int main() {
   const double error = nn::relative_error(model(t), sin(t)).item();
   std::cout << "relative error " << error << '\n';
   return explanation.is_fused() && error < 1e-3 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

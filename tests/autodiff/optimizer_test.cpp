@@ -10,7 +10,7 @@ namespace poynting::testing {
 namespace {
 
 template <class Options, class Loss>
-Tensor minimise(const Options& options, const Tensor& start, Loss loss,
+Tensor minimise(const Options& options, const Tensor& start, const Loss& loss,
                 const optim::Schedule& schedule, int steps) {
   const Variable x(start);
   optim::Optimizer optimizer({{"x", x}}, options);

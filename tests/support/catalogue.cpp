@@ -190,7 +190,7 @@ void add_products(Samples& samples) {
 }
 
 Tensor drawn(const Argument& argument, const Shape& shape, const Generator& generator) {
-  const Tensor values = generator.uniform(shape, argument.low, argument.high);
+  Tensor values = generator.uniform(shape, argument.low, argument.high);
   if (argument.dtype == DType::int64) return cast(floor(values), DType::int64);
   if (argument.dtype == DType::float64) return values;
   return make_complex(values, generator.uniform(shape, argument.low, argument.high));
