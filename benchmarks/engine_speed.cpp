@@ -32,8 +32,7 @@ NamedVariables parameters_of(const std::vector<Shape>& shapes) {
 
 TensorFunction prepared(TensorFunction function, bool compiled, std::vector<int> batched = {}) {
   if (!compiled) return function;
-  return [shared = std::make_shared<CompiledFunction>(compile(function, {std::move(batched)}))](
-             const Tensors& in) { return (*shared)(in); };
+  return compile(std::move(function), {std::move(batched)});
 }
 
 Tensor hundred_operations(Tensor x, const Tensor& y) {

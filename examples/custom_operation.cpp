@@ -16,7 +16,7 @@ double fresnel_sine(double x) {
   return total;
 }
 
-const TensorFunction fresnel = define({
+const TensorFunction fresnel = make_operation({
     .name = "fresnel",
     .forward =
         [](const Tensors& in) {

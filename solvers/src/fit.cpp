@@ -26,6 +26,8 @@ FitSummary fit(const std::function<Tensor(const Tensors& batch)>& loss, optim::O
   std::optional<CompiledFunction> step;
   FitSummary summary;
   FitProgress& progress = summary.last;
+  progress.step = options.first_step;
+  optimizer.clear_gradients();
   for (std::int64_t epoch = options.first_epoch; epoch < options.epochs; ++epoch) {
     progress.epoch = epoch;
     double total = 0;

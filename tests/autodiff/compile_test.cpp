@@ -34,7 +34,7 @@ TEST(Compile, ItsResultCanBeDifferentiatedAgainAndAgainAlsoByWhatItClosesOver) {
   EXPECT_EQ(slopes[0].item(), 120);
   EXPECT_EQ(slopes[1].item(), 16);
   EXPECT_EQ(grad(slopes[0], x)[0].item(), 120);
-  EXPECT_EQ(jvp(std::cref(f), {x[0]}, {{scalar(1)}}).derivatives[0][0].item(), 120);
+  EXPECT_EQ(jvp(f, {x[0]}, {{scalar(1)}}).derivatives[0][0].item(), 120);
 }
 
 TEST(Compile, RefusesToReadAValueWhileCapturing) {
@@ -55,6 +55,29 @@ TEST(Compile, ReadsAndAssignsVariablesAndAddsToGradientsAtEachCall) {
   weight.assign(scalar(5));
   EXPECT_EQ(step({scalar(10)})[0].item(), 10);
   EXPECT_EQ(weight.grad().item(), 6 + 100);
+}
+
+TEST(Compile, BackwardWithinItGoesOnToWhatItsArgumentsComeFrom) {
+  const Variable encoder(scalar(2));
+  const Variable head(scalar(3));
+  const CompiledFunction step = compile([&](const Tensors& code) {
+    backward(code[0] * head);
+    return Tensors();
+  });
+  step({scalar(1)});
+  step({encoder * 5});
+  EXPECT_EQ(head.grad().item(), 11);
+  EXPECT_EQ(encoder.grad().item(), 15);
+}
+
+TEST(Compile, RefusesAGradThatCannotSeeWhatAnArgumentComesFrom) {
+  const Variable w(scalar(2));
+  const CompiledFunction by_w = compile([&](const Tensors& in) { return grad(in[0] * w, {w}); });
+  EXPECT_EQ(by_w({scalar(6).requiring_grad()})[0].item(), 6);
+  EXPECT_THAT([&] { by_w({w * 3}); }, refuses_with("argument 0 shares its history"));
+  const auto step = [&](const Tensors& s) { return Tensors{s[0] + grad(s[0] * w, w)}; };
+  EXPECT_THAT([&] { while_loop([](const Tensors& s) { return s[0] < 9; }, step, {w}); },
+              refuses_with("partial derivative with vjp"));
 }
 
 TEST(Compile, DrawsTheSameRandomNumbersAsEagerCode) {
@@ -235,8 +258,8 @@ TEST(Compile, RandomProgramsAndTwoOfTheirDerivativesMatchEagerCode) {
     const Tensors in{random({size, size}), random({size, size})};
     const auto f = [&](const Tensors& x) {
       const Tensor value = random_program(x, seed);
-      const Tensors first = grad(sum(sin(value)), x);
-      const Tensors second = grad(sum(first[0] * first[1]), x);
+      const Tensors first = grad(sum(sin(value)), x, Unused::zero);
+      const Tensors second = grad(sum(first[0] * first[1]), x, Unused::zero);
       return Tensors{value, first[0], first[1], second[0], second[1]};
     };
     expect_close(compile(f, {.batched_inputs = {0}})(in), f(on_tape(in)), 1e-9, 1);

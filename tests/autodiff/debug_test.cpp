@@ -38,7 +38,7 @@ TEST(AnomalyMode, NamesTheOperationAndTheLineEagerCompiledAndInALoop) {
 
   const AnomalyMode mode;
   for (const TensorFunction& f :
-       {TensorFunction(root_of_square), TensorFunction(std::cref(compiled)), in_a_loop}) {
+       {TensorFunction(root_of_square), TensorFunction(compiled), in_a_loop}) {
     EXPECT_THAT([&] { f(negative); }, finds_anomaly(root_line, "sqrt made a NaN"));
     // The root's derivative is infinite, and the product's then multiplies it by zero.
     EXPECT_THAT([&] { backward(f(zero)[0]); },
@@ -48,11 +48,11 @@ TEST(AnomalyMode, NamesTheOperationAndTheLineEagerCompiledAndInALoop) {
 }
 
 TensorFunction cube_with_slope(const UnaryFunction& slope) {
-  return define({"cube",
-                 [](const Tensors& in) { return Tensors{scalar(std::pow(in[0].item(), 3))}; },
-                 [slope](const Tensors& in, const Tensors&, const Tensors& cotangents) {
-                   return Tensors{slope(in[0]) * cotangents[0]};
-                 }});
+  return make_operation(
+      {"cube", [](const Tensors& in) { return Tensors{scalar(std::pow(in[0].item(), 3))}; },
+       [slope](const Tensors& in, const Tensors&, const Tensors& cotangents) {
+         return Tensors{slope(in[0]) * cotangents[0]};
+       }});
 }
 
 TEST(Gradcheck, PassesARightCustomOperationAndNamesTheOrderOfAWrongOne) {
@@ -72,6 +72,22 @@ TEST(Gradcheck, PassesARightCustomOperationAndNamesTheOrderOfAWrongOne) {
   EXPECT_THAT([&] { gradcheck(right, {ones({})}); }, refuses_with("float64"));
 }
 
+TEST(Gradcheck, WorksInAnyUnits) {
+  const auto frozen = [](const Tensors& x) { return Tensors{8.854e-12 * x[0] * detach(x[0])}; };
+  EXPECT_FALSE(gradcheck(frozen, {scalar(1.3)}, {.order = 1}));
+  EXPECT_TRUE(gradcheck([](const Tensors& t) { return Tensors{sin(t[0] * 1e9)}; }, {scalar(1e-9)}));
+}
+
+TEST(CustomOperation, ABackwardThatReadsValuesServesOnceAndThenThrows) {
+  const TensorFunction cube =
+      cube_with_slope([](const Tensor& x) { return scalar(3 * std::pow(x.item(), 2)); });
+  const Tensors x = on_tape({scalar(2)});
+  EXPECT_EQ(grad(cube(x)[0], x)[0].item(), 12);
+  EXPECT_THAT([&] { grad(grad(cube(x)[0], x)[0], x); },
+              refuses_with("cube: its backward reads raw values"));
+  EXPECT_THAT([&] { jvp(cube, x, {{scalar(1)}}); }, refuses_with("neither forward mode"));
+}
+
 TEST(CustomOperation, MayHaveSeveralResultsAndIsHeldToItsTypes) {
   CustomOperation both{"both",
                        [](const Tensors& in) {
@@ -81,16 +97,17 @@ TEST(CustomOperation, MayHaveSeveralResultsAndIsHeldToItsTypes) {
                          return Tensors{cotangents[0] * out[0] + cotangents[1]};
                        }};
   const Tensors x{RandomTensors()({3})};
-  EXPECT_THAT([&] { define(both)(x); }, refuses_with("both: forward gave (float64[3], float64[])"));
+  EXPECT_THAT([&] { make_operation(both)(x); },
+              refuses_with("both: forward gave (float64[3], float64[])"));
   both.result_types = [](const std::vector<TensorType>& in) {
     return std::vector<TensorType>{in[0], {{}, in[0].dtype}};
   };
-  const TensorFunction operation = define(both);
+  const TensorFunction operation = make_operation(both);
   EXPECT_TRUE(gradcheck([&](const Tensors& in) { return recompute(operation, in); }, x));
   both.backward = [](const Tensors&, const Tensors&, const Tensors& cotangents) {
     return Tensors{cotangents[1]};
   };
-  EXPECT_THAT([&] { backward(define(both)(on_tape(x))[1]); },
+  EXPECT_THAT([&] { backward(make_operation(both)(on_tape(x))[1]); },
               refuses_with("gave float64[] as the gradient of input 0, which is float64[3]"));
 }
 
@@ -106,6 +123,13 @@ TEST(CheckCompiled, WritesTheSmallestGraphThatStillDiffers) {
   EXPECT_THAT(verdict.report, HasSubstr("= multiply %0, %0"));
   EXPECT_THAT(verdict.report, Not(ContainsRegex("tanh|sin|cos")));
   EXPECT_TRUE(check_compiled(f, {ones({40, 2}, DType::float64)}, {.batched_inputs = {0}}));
+}
+
+TEST(CheckCompiled, PassesSumsThatCancelToRoundingNoise) {
+  const auto centred = [](const Tensors& x) { return Tensors{sum(x[0] - mean(x[0], 0), 0) * 3}; };
+  const Verdict verdict = check_compiled(
+      centred, {RandomTensors()({200, 8}, -1, 1, DType::float32)}, {.batched_inputs = {0}});
+  EXPECT_TRUE(verdict) << verdict.report;
 }
 
 TEST(Profiler, CountsEagerAndFusedOperations) {

@@ -129,7 +129,7 @@ TEST_P(Fusion, RandomProgramsAndTheirDerivativesMatchTheTape) {
     const auto f = [&](const Tensors& x) {
       const Jet jet = jvp([&](const Tensors& at) { return Tensors{random_program(at, seed)}; }, x,
                           {{cos(x[0]), {}, {}}});
-      Tensors out = grad(mean(sin(jet.values[0] + jet.derivatives[0][0])), x);
+      Tensors out = grad(mean(sin(jet.values[0] + jet.derivatives[0][0])), x, Unused::zero);
       out.push_back(jet.values[0]);
       return out;
     };

@@ -8,7 +8,7 @@ namespace {
 
 struct Function {
   const char* name;
-  Tensor (*ours)(const Input&);
+  Tensor (*ours)(const TensorArg&);
   long double (*exact)(long double);
   /// Results smaller than this count as this size in the measure of error.
   double floor = 0;

@@ -39,6 +39,15 @@ TEST(Module, NamesItsVariablesOnceEachAndPrintsAsATree) {
 )");
 }
 
+TEST(Module, ALongerSequentialSharesItsPartsAndLeavesTheShorterAsItWas) {
+  const Generator generator(1);
+  const nn::Sequential trunk(nn::Linear(2, 3, generator));
+  const nn::Sequential network = trunk.then(nn::Linear(3, 7, generator));
+  EXPECT_EQ(network(ones({2})).shape(), Shape{7});
+  EXPECT_THAT(names_of(trunk.parameters()), ElementsAre("0.weight", "0.bias"));
+  EXPECT_TRUE(network.parameters()[0].variable.is(trunk.parameters()[0].variable));
+}
+
 TEST(Layers, NormalisationGivesMeanZeroAndVarianceOne) {
   const Tensor x = RandomTensors()({6, 3, 50}, 2, 9);
   const nn::BatchNorm batch_norm(3, DType::float64);

@@ -94,6 +94,18 @@ TEST(Optimizer, RefusesAStepWithoutGradientsOrWithinACompiledFunction) {
   EXPECT_THAT([&] { compile(step)({}); }, refuses_with("do it after the call"));
 }
 
+TEST(AdamW, AParameterThatJoinsLateStartsWithAStepOfTheRate) {
+  const Variable early(scalar(1));
+  const Variable late(scalar(1));
+  optim::Optimizer optimizer(combined({{"a", {{"x", early}}}, {"b", {{"x", late}}}}),
+                             optim::AdamW{.rate = 0.1, .weight_decay = 0});
+  for (int step = 0; step < 50; ++step) {
+    backward(step < 49 ? early.value() : late.value());
+    optimizer.step();
+  }
+  EXPECT_NEAR(late.value().item(), 0.9, 1e-8);
+}
+
 TEST(Clipping, ScalesTheJointNormOrClampsEachValue) {
   const NamedVariables both{{"a", Variable(scalar(0))}, {"b", Variable(scalar(0))}};
   backward(3 * both[0].variable - 4 * both[1].variable);

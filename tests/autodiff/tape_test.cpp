@@ -11,7 +11,7 @@ using ::testing::ElementsAre;
 
 TEST(Tape, AValueUsedTwiceGetsBothContributionsAndAnUnusedOneZero) {
   const Tensors x = on_tape({scalar(3), scalar(5)});
-  const Tensors gradients = grad(x[0] * x[0] + x[0] * detach(x[1]), x);
+  const Tensors gradients = grad(x[0] * x[0] + x[0] * detach(x[1]), x, Unused::zero);
   EXPECT_EQ(gradients[0].item(), 11);
   EXPECT_EQ(gradients[1].item(), 0);
 }
@@ -64,6 +64,30 @@ TEST(Tape, BackwardAddsUpInEachStartingPoint) {
   EXPECT_THAT([] { grad(scalar(1), {scalar(1)}); }, refuses_with("requiring_grad"));
   EXPECT_THAT([&] { grad(x * ones({2}), {x}); },
               refuses_with("one real number, but is float64[2]"));
+}
+
+TEST(Tape, AnInputThatTheOutputDoesNotComeFromIsRefusedEagerAndCompiled) {
+  const TensorFunction by_a_later_slice = [](const Tensors& x) {
+    return grad(sum(x[0]), {x[0][0]});
+  };
+  const TensorFunction through_detach = [](const Tensors& x) {
+    return grad(sum(detach(x[0]) * 2), x);
+  };
+  for (const TensorFunction& f :
+       {by_a_later_slice, through_detach, TensorFunction(compile(by_a_later_slice)),
+        TensorFunction(compile(through_detach))}) {
+    EXPECT_THAT([&] { f(on_tape({ones({3})})); }, refuses_with("does not come from input 0"));
+  }
+  const Tensor x = scalar(1.5).requiring_grad();
+  EXPECT_EQ(grad(floor(x), x).item(), 0);
+}
+
+TEST(Tape, RequiringGradKeepsTheHistory) {
+  const auto slope = [](const Tensor& x) {
+    const Tensor at = x.requiring_grad();
+    return grad(pow(at, 3), at);
+  };
+  EXPECT_EQ(jacobian(slope, scalar(2)).item(), 12);
 }
 
 TEST(Tape, NoGradHidesItsWorkEagerAndCompiledButNotFromATransformationInside) {

@@ -30,6 +30,8 @@ TEST(Tensors, SubscriptsFollowPythonAndCopyNothing) {
   EXPECT_THAT((x[{Range{.step = -2}, Range{2, 0, -1}}].values()), ElementsAre(10, 9, 2, 1));
   EXPECT_EQ((x[{Range{2, 1}}].shape()), (Shape{0, 4}));
   EXPECT_EQ((x[{Range{}, 2}].data<std::int64_t>()), x.data<std::int64_t>() + 2);
+  EXPECT_THAT((x[x > 9].values()), ElementsAre(10, 11));
+  EXPECT_THAT((x[Range{1}][Tensor(std::vector{1}, {})].values()), ElementsAre(8, 9, 10, 11));
   EXPECT_THAT([&] { x[3]; }, refuses_with("3 is not within axis 0 of [3, 4]"));
 }
 
@@ -50,6 +52,7 @@ TEST(Tensors, DtypesArePromotedAndNumbersTakeTheTensorsPrecision) {
 TEST(Tensors, IntegersAreExactAndRoundDownAsInPython) {
   constexpr std::int64_t large = (std::int64_t{1} << 62) + 1;
   EXPECT_EQ((arange(2) * large + 2)[1].item<std::int64_t>(), large + 2);
+  EXPECT_EQ(pow(full({}, 3, DType::int64), 17).item<std::int64_t>(), 129140163);
   const Tensor x({-7, 7}, {2}, DType::int64);
   EXPECT_THAT(floor_divide(x, 2).values(), ElementsAre(-4, 3));
   EXPECT_THAT(remainder(x, -3).values(), ElementsAre(-1, -2));

@@ -14,9 +14,7 @@ struct Trainee {
         optimizer, loader, options);
   }
   [[nodiscard]] NamedVariables state() const {
-    NamedVariables all = model.state();
-    for (const NamedVariable& kept : optimizer.state()) all.push_back(kept);
-    return all;
+    return combined({{"model", model.state()}, {"optimizer", optimizer.state()}});
   }
 
   Generator generator{1};
@@ -41,13 +39,16 @@ TEST(Fit, LearnsOnTheFusedPathAndStopsWhenACallbackSaysSo) {
 TEST(Fit, GoesOnFromSavedStateWithTheSameBits) {
   const ScratchFolder folder;
   Trainee unbroken;
+  unbroken.optimizer.set_rate(0.01);
   unbroken.train({.epochs = 8});
   Trainee first;
+  first.optimizer.set_rate(0.01);
+  backward(sum(first.model.parameters()[0].variable));  // A stale gradient, which must not count.
   first.train({.epochs = 3});
   save(folder / "state.h5", first.state());
   Trainee second;
   load(folder / "state.h5", second.state());
-  second.train({.epochs = 8, .first_epoch = 3});
+  EXPECT_EQ(second.train({.epochs = 8, .first_epoch = 3, .first_step = 12}).last.step, 32);
   for (std::size_t i = 0; i < second.state().size(); ++i) {
     EXPECT_EQ(second.state()[i].variable.value().values(),
               unbroken.state()[i].variable.value().values());

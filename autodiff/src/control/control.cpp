@@ -69,10 +69,14 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensors cond(const Input& predicate, const std::function<Tensors()>& if_true,
+Tensors cond(const TensorArg& predicate, const std::function<Tensors()>& if_true,
              const std::function<Tensors()>& if_false) {
   const Tensor choice = as_predicate(predicate, "cond: the predicate");
-  if (choice.node().has_values()) return choice ? if_true() : if_false();
+  if (choice.node().has_values()) {
+    Tensors results = choice ? if_true() : if_false();
+    detach_unless_recording(results);
+    return results;
+  }
 
   std::optional<Recording> yes;
   std::optional<Recording> no;
@@ -98,7 +102,8 @@ Tensors cond(const Input& predicate, const std::function<Tensors()>& if_true,
 }
 
 Tensors while_loop(const std::function<Tensor(const Tensors&)>& condition,
-                   const TensorFunction& body, const Inputs& initial, const LoopOptions& options) {
+                   const TensorFunction& body, const TensorsArg& initial,
+                   const LoopOptions& options) {
   const Types types = types_of(initial);
   Tensors free;
   std::vector<Body> bodies;

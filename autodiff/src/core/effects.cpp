@@ -13,7 +13,7 @@ constinit thread_local Effects* noted = nullptr;
 
 /// The body of control flow may run any number of times, so it must be pure.
 void require_outside_control_flow(std::string_view action) {
-  if (capture_depth() > (noted != nullptr ? 1 : 0)) {
+  if (!open_bodies().empty()) {
     refuse(
         "{} cannot be done in the body of cond, while_loop, recursive or recompute; do it outside, "
         "and pass the tensors in",
@@ -37,19 +37,32 @@ Tensor VariableCell::adopted(const Tensor& tensor) const {
 EffectsScope::EffectsScope(Effects& effects) : earlier_(std::exchange(noted, &effects)) {}
 EffectsScope::~EffectsScope() { noted = earlier_; }
 
+std::span<const Recording* const> open_bodies() {
+  return open_recordings().subspan(noted != nullptr ? 1 : 0);
+}
+
+void note_backward() {
+  require_outside_control_flow("backward");
+  if (noted != nullptr) noted->calls_backward = true;
+}
+
+void note_differentiated_by(const Tensors& inputs) {
+  if (noted != nullptr)
+    noted->differentiated_by.insert(noted->differentiated_by.end(), inputs.begin(), inputs.end());
+}
+
 bool read_mode(const std::shared_ptr<const bool>& mode) {
   if (noted != nullptr) noted->modes.emplace_back(mode, *mode);
   return *mode;
 }
 
 Tensor read_gradient(const GradientSlot& slot) {
-  if (noted != nullptr)
+  if (noted != nullptr || !slot)
     refuse("a compiled function cannot read a kept gradient; call grad(loss, inputs) for one");
   return *slot;
 }
 
 void add_gradient(const GradientSlot& slot, const Tensor& gradient) {
-  require_outside_control_flow("backward");
   if (noted == nullptr) return accumulate(*slot, detach(gradient));
   noted->gradients.emplace_back(slot, gradient);
 }
@@ -91,6 +104,8 @@ void Variable::assign(const Tensor& value) const {
   (noted != nullptr ? use_of(cell_).assigned : cell_->value) = cell_->adopted(value);
 }
 
+const Shape& Variable::shape() const { return cell_->value.shape(); }
+
 bool Variable::is_parameter() const { return cell_->gradient != nullptr; }
 
 Tensor Variable::grad() const { return is_parameter() ? read_gradient(cell_->gradient) : Tensor(); }
@@ -103,6 +118,20 @@ void Variable::set_grad(const Tensor& gradient) const {
            describe(gradient.type()));
   }
   *cell_->gradient = gradient.defined() ? detach(gradient) : gradient;
+}
+
+NamedVariables combined(const std::vector<std::pair<std::string, NamedVariables>>& groups) {
+  NamedVariables all;
+  for (const auto& [prefix, group] : groups) {
+    for (const NamedVariable& one : group) {
+      const auto is_it = [&](const NamedVariable& other) {
+        return other.variable.is(one.variable);
+      };
+      if (std::none_of(all.begin(), all.end(), is_it))
+        all.push_back({prefix + "." + one.name, one.variable});
+    }
+  }
+  return all;
 }
 
 }  // namespace poynting

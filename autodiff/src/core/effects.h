@@ -31,6 +31,9 @@ struct Effects {
   std::unordered_map<const VariableCell*, std::size_t> positions;
   /// What `backward` adds to each slot.
   std::vector<std::pair<GradientSlot, Tensor>> gradients;
+  bool calls_backward = false;
+  /// The inputs of every `grad`.
+  Tensors differentiated_by;
   /// The graph holds only while each mode is as it was found.
   std::vector<std::pair<std::shared_ptr<const bool>, bool>> modes;
 };
@@ -47,6 +50,12 @@ class EffectsScope {
   Effects* earlier_;
 };
 
+class Recording;
+/// The open captures that are bodies of control flow.
+std::span<const Recording* const> open_bodies();
+
+void note_backward();
+void note_differentiated_by(const Tensors& inputs);
 bool read_mode(const std::shared_ptr<const bool>& mode);
 Tensor read_gradient(const GradientSlot& slot);
 void add_gradient(const GradientSlot& slot, const Tensor& gradient);

@@ -1,5 +1,6 @@
 #include "core/origin.h"
 
+#include <fmt/core.h>
 #include <poynting/autodiff/arguments.h>
 
 #include <utility>
@@ -19,7 +20,8 @@ void note_caller(const char* file, int line) {
 }
 
 std::string Origin::prefix() const {
-  return file == nullptr ? "" : std::string(file) + ":" + std::to_string(line) + ": ";
+  if (file == nullptr) return {};
+  return line == 0 ? fmt::format("{}: ", file) : fmt::format("{}:{}: ", file, line);
 }
 
 const Origin& current_origin() { return current; }

@@ -9,6 +9,7 @@ namespace poynting::autodiff {
 struct Origin {
   /// Null if it is not known.
   const char* file = nullptr;
+  /// 0 if `file` describes the place instead.
   int line = 0;
   /// The operation at that line, if this one is part of its derivative.
   std::string_view derivative_of;

@@ -13,6 +13,7 @@ namespace {
 
 std::atomic<std::uint64_t> sequence_counter{1};
 constinit thread_local bool recording = true;
+constinit thread_local std::int64_t recorded_reads = 0;
 
 }  // namespace
 
@@ -52,14 +53,30 @@ Tensor starting_point(const Tensor& value, GradientSlot gradient) {
   return Tensor(std::move(node));
 }
 
+Tensor marked(const Tensor& value, GradientSlot gradient) {
+  auto node = std::make_shared<TapeNode>(value.node().value, true);
+  node->gradient = std::move(gradient);
+  node->operation = &identity_operation;
+  node->inputs = {value};
+  return Tensor(std::move(node));
+}
+
 const Array& array_of(const Tensor& tensor) {
   if (!tensor.node().has_values()) {
     refuse(
-        "a tensor has no values while its function is being compiled or captured; branch on it "
-        "with cond, and loop with while_loop");
+        "{}a tensor has no values while its function is being compiled or captured; branch on it "
+        "with cond, and loop with while_loop",
+        tensor.node().origin.prefix());
   }
   return tensor.node().value;
 }
+
+const Array& read(const Tensor& tensor) {
+  recorded_reads += tensor.node().recorded ? 1 : 0;
+  return array_of(tensor);
+}
+
+std::int64_t recorded_read_count() { return recorded_reads; }
 
 Types types_of(const Tensors& tensors) {
   Types types;

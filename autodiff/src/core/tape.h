@@ -51,8 +51,14 @@ Array without_values(const Type& type);
 Tensor placeholder(const Type& type, GradientSlot gradient = {});
 /// The same value, on the tape but cut off from its history.
 Tensor starting_point(const Tensor& value, GradientSlot gradient);
+/// The same value with its history, as a node of its own.
+Tensor marked(const Tensor& value, GradientSlot gradient);
 /// The values of a tensor; throws if it has none.
 const Array& array_of(const Tensor& tensor);
+/// As `array_of`, for values that go to the user's code, where no derivative can follow them.
+const Array& read(const Tensor& tensor);
+/// How often this thread has so read a tensor that is on the tape.
+std::int64_t recorded_read_count();
 Types types_of(const Tensors& tensors);
 
 /// Whether this thread records operations on tensors that have values.

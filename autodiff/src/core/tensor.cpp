@@ -72,29 +72,29 @@ std::int64_t Tensor::size(int axis) const { return shape()[axis_of(shape(), axis
 const void* Tensor::data(DType expected) const {
   if (dtype() != expected)
     refuse("the elements are {}, not {}", name_of(dtype()), name_of(expected));
-  return array_of(*this).memory.get();
+  return read(*this).memory.get();
 }
 
-template <Element T>
+template <TensorElement T>
 std::vector<T> Tensor::values() const {
   require_convertible(dtype(), dtype_of<T>);
   if constexpr (std::is_same_v<T, bool>) {
     const Array flags = Array::allocate({shape(), DType::boolean});
-    cpu::copy(array_of(*this), flags);
+    cpu::copy(read(*this), flags);
     return std::vector<bool>(flags.data<bool>(), flags.data<bool>() + size());
   } else {
     std::vector<T> result(size());
-    cpu::copy(array_of(*this), Array::borrow(result.data(), shape(), row_major_strides(shape())));
+    cpu::copy(read(*this), Array::borrow(result.data(), shape(), row_major_strides(shape())));
     return result;
   }
 }
 
-template <Element T>
+template <TensorElement T>
 T Tensor::item() const {
   if (size() != 1) refuse("item needs one element, but the shape is {}", describe(shape()));
   require_convertible(dtype(), dtype_of<T>);
   return with_element_type(
-      dtype(), [&]<class Stored>(Stored) { return convert<T>(*array_of(*this).data<Stored>()); });
+      dtype(), [&]<class Stored>(Stored) { return convert<T>(*read(*this).data<Stored>()); });
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -112,11 +112,14 @@ POYNTING_INSTANTIATE(bool)
 Tensor Tensor::requiring_grad() const {
   if (!has_derivatives(dtype()))
     refuse("requiring_grad: {} values have no derivatives", name_of(dtype()));
-  return starting_point(*this, std::make_shared<Tensor>());
+  // A captured function cannot read a kept gradient, so there is none to compute.
+  GradientSlot slot = node().has_values() ? std::make_shared<Tensor>() : nullptr;
+  const bool keeps_history = node().recorded && is_recording();
+  return (keeps_history ? marked : starting_point)(*this, std::move(slot));
 }
 
 Tensor Tensor::grad() const {
-  if (!node().gradient)
+  if (!node().gradient && node().has_values())
     refuse("grad(): only a parameter, or a tensor from requiring_grad, keeps a gradient");
   return read_gradient(node().gradient);
 }
@@ -128,6 +131,14 @@ std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
   print_values(stream << (tensor.rank() > 1 ? '\n' : ' '), constant(array_of(tensor)), 0);
   return stream;
 }
+
+std::ostream& operator<<(std::ostream& stream, const TensorType& type) {
+  return stream << describe(type);
+}
+std::ostream& operator<<(std::ostream& stream, const Shape& shape) {
+  return stream << describe(shape);
+}
+std::ostream& operator<<(std::ostream& stream, DType dtype) { return stream << name_of(dtype); }
 
 Tensor full(const Shape& shape, double value, DType dtype) {
   Array array = Array::allocate({shape, dtype});

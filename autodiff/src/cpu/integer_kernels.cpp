@@ -26,6 +26,16 @@ Integer abs(Integer x) { return x.raw < 0 ? -x : x; }
 Integer floor(Integer x) { return x; }
 Integer round(Integer x) { return x; }
 
+/// A negative power is rounded towards zero.
+Integer raised(Integer x, Integer y) {
+  if (y.raw < 0 && abs(x).raw != 1) return Integer(0);
+  Integer result(1);
+  for (std::uint64_t bits = y.bits(); bits > 0; bits /= 2, x = x * x) {
+    if (bits % 2 == 1) result = result * x;
+  }
+  return result;
+}
+
 Integer floored_remainder(Integer x, Integer y) {
   if (y.raw == 0 || y.raw == -1) return Integer(0);
   const std::int64_t rest = x.raw % y.raw;

@@ -95,6 +95,10 @@ HWY_INLINE Lanes<T> each(Lanes<T> x, Lanes<T> y, double (*function)(double, doub
   return Lanes<T>::load(values[0]);
 }
 template <class T>
+HWY_INLINE Lanes<T> raised(Lanes<T> x, Lanes<T> y) {
+  return each(x, y, std::pow);
+}
+template <class T>
 HWY_INLINE Lanes<T> floored_quotient(Lanes<T> x, Lanes<T> y) {
   return each(x, y, scalar::floored_quotient);
 }

@@ -1,4 +1,6 @@
 #include <poynting/autodiff/debug.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/autodiff/random.h>
 
 #include <set>
 
@@ -11,20 +13,40 @@ namespace {
 
 using namespace autodiff;
 
-/// The largest difference as a share of the largest plain value. NaN equals NaN.
-double relative_difference(const Tensor& found, const Tensor& plain) {
-  const auto a = found.values<std::complex<double>>();
-  const auto b = plain.values<std::complex<double>>();
+/// NaN equals NaN.
+double largest_gap(const Tensor& x, const Tensor& y) {
+  const auto a = x.values<std::complex<double>>();
+  const auto b = y.values<std::complex<double>>();
   double largest = 0;
-  double size = is_double(plain.dtype()) ? std::numeric_limits<double>::min()
-                                         : std::numeric_limits<float>::min();
   for (std::size_t i = 0; i < a.size(); ++i) {
-    if (std::isfinite(std::abs(b[i]))) size = std::max(size, std::abs(b[i]));
     if (a[i] == b[i] || (std::isnan(std::abs(a[i])) && std::isnan(std::abs(b[i])))) continue;
     const double gap = std::abs(a[i] - b[i]);
     largest = std::isnan(gap) ? std::numeric_limits<double>::infinity() : std::max(largest, gap);
   }
-  return largest / size;
+  return largest;
+}
+
+/// The operands, each element moved by a few roundings. A state that counts is left alone.
+Tensors jittered(Tensors operands) {
+  const Generator generator(1, DType::float64);
+  for (Tensor& operand : operands) {
+    if (!has_derivatives(operand.dtype()) || all(real(operand) == floor(real(operand)))) continue;
+    const double share = is_double(operand.dtype()) ? 0x1p-51 : 0x1p-22;
+    operand = operand * cast(generator.uniform(operand.shape(), 1 - share, 1 + share),
+                             real_dtype(operand.dtype()));
+  }
+  return operands;
+}
+
+/// The difference as a share of the largest plain value. Where terms cancel, that value is itself
+/// rounding noise, so what jitter in the operands does to it does not count.
+double relative_difference(const Tensor& found, const Tensor& plain, const Tensor& jittered) {
+  const double noise = largest_gap(jittered, plain);
+  const double gap = largest_gap(found, plain);
+  if (std::isfinite(noise) && gap <= 16 * noise) return 0;
+  const double least = is_double(plain.dtype()) ? std::numeric_limits<double>::min()
+                                                : std::numeric_limits<float>::min();
+  return gap / std::max(least, largest_gap(where(is_finite(plain), plain, 0), zeros_like(plain)));
 }
 
 /// A graph and the plain value of each of its nodes.
@@ -33,6 +55,7 @@ class Comparison {
   Comparison(const Graph& graph, const Tensors& operands, const CompileOptions& options)
       : graph_(graph),
         plain_(replay_all(graph, operands)),
+        jittered_(replay_all(graph, jittered(operands))),
         placements_(place_nodes(graph, options.batched_inputs)),
         tuning_(options.tuning) {}
 
@@ -76,7 +99,8 @@ class Comparison {
         Machine(own.function, options).run(operands_of(at_positions(plain_, own.arguments)));
     double largest = 0;
     for (std::size_t i = 0; i < outputs.size(); ++i)
-      largest = std::max(largest, relative_difference(constant(found[i]), plain_[outputs[i]]));
+      largest = std::max(largest, relative_difference(constant(found[i]), plain_[outputs[i]],
+                                                      jittered_[outputs[i]]));
     return largest;
   }
 
@@ -95,7 +119,7 @@ class Comparison {
 
  private:
   const Graph& graph_;
-  Tensors plain_;
+  Tensors plain_, jittered_;
   std::vector<Placement> placements_;
   std::shared_ptr<TuningCache> tuning_;
 };
@@ -106,7 +130,7 @@ Verdict check_compiled(const TensorFunction& function, const Tensors& inputs,
                        const CompileOptions& options, double tolerance) {
   require_eager("check_compiled");
   require_batched_inputs(options.batched_inputs, inputs);
-  const StatefulCapture capture(function, types_of(inputs));
+  const StatefulCapture capture(function, inputs);
   const Graph& graph = capture.function()->graph();
   const NoGrad no_grad;
   const Comparison comparison(graph, capture.operands(inputs), options);

@@ -45,59 +45,84 @@ class Check {
     return total;
   }
 
+  /// The derivative of the weighted results along a direction, which moves one input.
+  static double finite_difference(const TensorFunction& function, const Tensors& inputs,
+                                  const Tensors& weights, const Tensors& direction, double step) {
+    const auto moved_by = [&](double h) {
+      Tensors at = inputs;
+      for (std::size_t i = 0; i < at.size(); ++i) {
+        if (direction[i].defined()) at[i] = at[i] + direction[i] * h;
+      }
+      return inner_product(weights, function(at));
+    };
+    return (8 * (moved_by(step) - moved_by(-step)) - (moved_by(2 * step) - moved_by(-2 * step))) /
+           (12 * step);
+  }
+
   void check_first_derivative(const TensorFunction& function, const Tensors& inputs,
                               const Tensors& weights) {
-    const Tensors gradients = vjp(function, inputs, weights).gradients;
+    const Pullback pullback = vjp(function, inputs, weights);
+    // A difference of values has their rounding errors, even where its true value is zero.
+    for (const Tensor& value : picked(pullback.values, defined_among(weights)))
+      magnitude_ = std::max(magnitude_, norm(value).item());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const Tensor& x = inputs[i];
       if (!has_derivatives(x.dtype()) || x.size() == 0) continue;
-      const double step = options_.step * std::max(1.0, max(abs(x)).item());
+      const double size = max(abs(x)).item();
+      const double floor =
+          std::max(max(abs(pullback.gradients[i])).item(), 1e-3 * magnitude_ / std::max(1.0, size));
       Tensors direction(inputs.size());
-      const auto expected = [&] {
-        const auto across = [&](double h) {
-          Tensors ahead = inputs;
-          Tensors behind = inputs;
-          ahead[i] = x + direction[i] * h;
-          behind[i] = x - direction[i] * h;
-          return inner_product(weights, function(ahead)) - inner_product(weights, function(behind));
-        };
-        return (8 * across(step) - across(2 * step)) / (12 * step);
+      const auto compare = [&](double found, const std::string& place) {
+        // A small input may be small by chance, or by its unit; the better of the two steps counts.
+        Finding best;
+        for (const double scale : {std::max(1.0, size), size}) {
+          const double expected =
+              finite_difference(function, inputs, weights, direction, options_.step * scale);
+          const double difference =
+              found == expected ? 0
+                                : std::abs(found - expected) / std::max(std::abs(expected), floor);
+          if (difference < best.difference) best = {difference, expected};
+          if (best.difference <= options_.tolerance || size >= 1 || size == 0) break;
+        }
+        note(best, found, fmt::format("{} input {}", place, i));
       };
-      const double scale = max(abs(gradients[i])).item();
       const std::vector<std::int64_t> elements =
           generator_.permutation(x.size()).values<std::int64_t>();
       for (const std::int64_t element :
            std::span(elements).first(std::min(x.size(), most_elements))) {
         const Tensor unit = cast(reshape(arange(x.size()) == element, x.shape()), x.dtype());
         direction[i] = is_complex(x.dtype()) ? unit * random_like(x) : unit;
-        compare(inner_product(gradients, direction), expected(), scale,
-                fmt::format("reverse mode, by element {} of input {}", element, i));
+        compare(inner_product(pullback.gradients, direction),
+                fmt::format("reverse mode, by element {} of", element));
       }
       direction[i] = random_like(x);
-      const double slope = expected();
-      compare(inner_product(gradients, direction), slope, scale,
-              fmt::format("reverse mode, by input {}", i));
-      compare(inner_product(weights, jvp(function, inputs, {direction}).derivatives[0]), slope,
-              scale, fmt::format("forward mode, by input {}", i));
+      compare(inner_product(pullback.gradients, direction), "reverse mode, by");
+      if (options_.checks_forward_mode)
+        compare(inner_product(weights, jvp(function, inputs, {direction}).derivatives[0]),
+                "forward mode, by");
     }
   }
 
-  void compare(double found, double expected, double scale, const std::string& place) {
-    // The floor leaves room for the rounding in a difference whose true value is zero.
-    double difference = std::abs(found - expected) / std::max({std::abs(expected), scale, 1e-3});
-    if (std::isnan(difference)) difference = std::numeric_limits<double>::infinity();
-    if (!verdict_.passed || difference <= verdict_.difference) return;
-    verdict_.difference = difference;
-    if (difference <= options_.tolerance) return;
+  struct Finding {
+    double difference = std::numeric_limits<double>::infinity();
+    double expected = NAN;
+  };
+
+  void note(const Finding& finding, double found, const std::string& place) {
+    if (!verdict_.passed || finding.difference <= verdict_.difference) return;
+    verdict_.difference = finding.difference;
+    if (finding.difference <= options_.tolerance) return;
     verdict_.passed = false;
     verdict_.report =
         fmt::format("derivative {} in {}: it is {:.9g}, but finite differences give {:.9g}", order_,
-                    place, found, expected);
+                    place, found, finding.expected);
   }
 
   GradcheckOptions options_;
   Generator generator_{1, DType::float64};
   int order_ = 1;
+  /// Of the largest values so far, at this order or a lower one.
+  double magnitude_ = 0;
   Verdict verdict_;
 };
 

@@ -19,7 +19,7 @@ Tensors unit_tensors(const Tensor& model) {
 
 Tensor gradient_of(const UnaryFunction& function, const Tensor& x) {
   const Aliases at({x});
-  Tensors gradients = grad(function(at.tensors()[0]), at.tensors());
+  Tensors gradients = grad(function(at.tensors()[0]), at.tensors(), Unused::zero);
   at.release(gradients);
   return gradients[0];
 }

@@ -112,6 +112,50 @@ Tensor seed_of(const Tensor& output, std::string_view caller) {
   return ones_like(output);
 }
 
+/// Which of `inputs` a derivative can pass from to the last tensor of the history.
+Mask reached_among(const History& history, const Tensors& inputs) {
+  Mask is_reached(history.size());
+  for (int at = history.size(); at-- > 0;) {
+    const TapeNode& node = history[at].node();
+    if (at + 1 == history.size()) is_reached[at] = true;
+    if (!is_reached[at] || !passes_derivatives(node.operation, node.value.type)) continue;
+    for (const Tensor& input : node.inputs) {
+      if (const int from = history.position_of(input); from >= 0) is_reached[from] = true;
+    }
+  }
+  Mask reached;
+  for (const Tensor& input : inputs)
+    reached.push_back(history.position_of(input) >= 0 && is_reached[history.position_of(input)]);
+  return reached;
+}
+
+std::uint64_t oldest_of(const Tensors& tensors) {
+  std::uint64_t first = std::numeric_limits<std::uint64_t>::max();
+  for (const Tensor& tensor : tensors) {
+    if (tensor.node().recorded) first = std::min(first, tensor.node().sequence);
+  }
+  return first;
+}
+
+/// A body's arguments hide whether they come from an input outside it, as a loop's state often
+/// does.
+void require_visible_paths(const Tensor& output, const Tensors& inputs) {
+  for (const Recording* body : open_bodies()) {
+    const auto is_outside = [&](const Tensor& input) { return body->is_outside(input); };
+    if (std::none_of(inputs.begin(), inputs.end(), is_outside)) continue;
+    const Tensors outputs{output};
+    const Tensors arguments =
+        picked(body->arguments(), differentiable_among(types_of(body->arguments())));
+    const Mask reached = reached_among(History(outputs, oldest_of(arguments)), arguments);
+    if (std::find(reached.begin(), reached.end(), true) == reached.end()) continue;
+    refuse(
+        "{}grad: within a body of control flow, it cannot follow an input from outside through the "
+        "body's arguments; "
+        "call it outside, or take the partial derivative with vjp",
+        output.node().origin.prefix());
+  }
+}
+
 Tensors zeros_where_undefined(Tensors gradients, const Tensors& inputs) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (!gradients[i].defined()) gradients[i] = zeros_like(inputs[i]);
@@ -123,11 +167,22 @@ Tensors zeros_where_undefined(Tensors gradients, const Tensors& inputs) {
 
 Tensors pull_back(const Tensors& outputs, const Tensors& cotangents, const Tensors& inputs,
                   const Shortcuts& shortcuts) {
-  std::uint64_t first = std::numeric_limits<std::uint64_t>::max();
-  for (const Tensor& input : inputs) {
-    if (input.node().recorded) first = std::min(first, input.node().sequence);
+  return walk_back(History(outputs, oldest_of(inputs)), outputs, cotangents, inputs, shortcuts);
+}
+
+bool add_to_kept_gradients(const Tensors& outputs, const Tensors& cotangents) {
+  // A capture has to record, and only what it needs of that will run.
+  const RecordingScope recording(capture_depth() > 0);
+  const History history(outputs, 0);
+  Tensors keepers;
+  for (int at = 0; at < history.size(); ++at) {
+    if (history[at].node().gradient) keepers.push_back(history[at]);
   }
-  return walk_back(History(outputs, first), outputs, cotangents, inputs, shortcuts);
+  const Tensors gradients = walk_back(history, outputs, cotangents, keepers, {});
+  for (std::size_t i = 0; i < keepers.size(); ++i) {
+    if (gradients[i].defined()) add_gradient(keepers[i].node().gradient, gradients[i]);
+  }
+  return !keepers.empty();
 }
 
 Aliases::Aliases(const Tensors& inputs) {
@@ -171,33 +226,36 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensors grad(const Tensor& output, const Tensors& inputs) {
+Tensors grad(const Tensor& output, const Tensors& inputs, Unused unused) {
   const Tensor seed = seed_of(output, "grad");
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (!inputs[i].node().recorded)
       refuse("grad: input {} is not on the tape; compute from its requiring_grad()", i);
   }
-  return zeros_where_undefined(pull_back({output}, {seed}, inputs), inputs);
+  require_visible_paths(output, inputs);
+  note_differentiated_by(inputs);
+  const Tensors outputs{output};
+  const History history(outputs, oldest_of(inputs));
+  const Tensors gradients = walk_back(history, outputs, {seed}, inputs, {});
+  if (unused == Unused::refuse && defined_among(gradients) != Mask(inputs.size(), true)) {
+    const Mask reached = reached_among(history, inputs);
+    if (const auto first = std::find(reached.begin(), reached.end(), false);
+        first != reached.end()) {
+      refuse(
+          "{}grad: the output does not come from input {}; was that sliced or assigned afterwards, "
+          "or the output computed under NoGrad? Unused::zero allows it",
+          output.node().origin.prefix(), first - reached.begin());
+    }
+  }
+  return zeros_where_undefined(gradients, inputs);
 }
 
 void backward(const Tensor& loss) {
-  // A capture has to record, and only what it needs of that will run.
-  const RecordingScope recording(capture_depth() > 0);
-  const Tensor seed = seed_of(loss, "backward");
-  const Tensors outputs{loss};
-  const History history(outputs, 0);
-  Tensors starts;
-  for (int at = 0; at < history.size(); ++at) {
-    if (history[at].node().gradient) starts.push_back(history[at]);
-  }
-  if (starts.empty()) {
+  note_backward();
+  if (!add_to_kept_gradients({loss}, {seed_of(loss, "backward")})) {
     refuse(
         "backward: the loss comes from no parameter and no requiring_grad(), or was computed under "
         "NoGrad");
-  }
-  const Tensors gradients = walk_back(history, outputs, {seed}, starts, {});
-  for (std::size_t i = 0; i < starts.size(); ++i) {
-    if (gradients[i].defined()) add_gradient(starts[i].node().gradient, gradients[i]);
   }
 }
 

@@ -14,6 +14,9 @@ using Shortcuts = std::unordered_map<const TapeNode*, TensorFunction>;
 Tensors pull_back(const Tensors& outputs, const Tensors& cotangents, const Tensors& inputs,
                   const Shortcuts& shortcuts = {});
 
+/// `backward` from any outputs. False if nothing that they come from keeps a gradient.
+bool add_to_kept_gradients(const Tensors& outputs, const Tensors& cotangents);
+
 /// Whether a derivative passes from this operation's inputs to a result of this type.
 inline bool passes_derivatives(const Operation* operation, const Type& result) {
   return operation != nullptr && has_derivatives(result.dtype) &&

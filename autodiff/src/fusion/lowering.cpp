@@ -98,7 +98,7 @@ class Lowering {
     return slot;
   }
 
-  Slot define(int n) { return slots_[n] = new_slot(width_of(n)); }
+  Slot make_operation(int n) { return slots_[n] = new_slot(width_of(n)); }
 
   /// Notes that node n has no more need of its operand.
   void release(int n, std::size_t operand) {
@@ -112,7 +112,7 @@ class Lowering {
     const int input = node(n).inputs[index];
     if (by_point(n, index)) {
       if (!slots_.contains(input)) {
-        program_.instructions.push_back({Code::load, define(input), {}, input});
+        program_.instructions.push_back({Code::load, make_operation(input), {}, input});
       }
       return slots_[input];
     }
@@ -153,19 +153,19 @@ class Lowering {
       std::vector<Slot> in = operands(inputs[side]);
       in.push_back(operand(n, 1 - side));
       release_early(n, 1 - side);
-      return emit(Code::matmul, define(n), in);
+      return emit(Code::matmul, make_operation(n), in);
     }
     std::vector<Slot> in = operands(n);
     if ((is(n, Elementwise::sin) || is(n, Elementwise::cos)) && sines_.contains(inputs[0]) &&
         cosines_.contains(inputs[0])) {
       release(sines_[inputs[0]], 0);
       release(cosines_[inputs[0]], 0);
-      const Slot sine = define(sines_[inputs[0]]);
-      in.push_back(define(cosines_[inputs[0]]));
+      const Slot sine = make_operation(sines_[inputs[0]]);
+      in.push_back(make_operation(cosines_[inputs[0]]));
       return emit(Code::sine_and_cosine, sine, in);
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) release_early(n, i);
-    emit(Code::map, define(n), in, node(n).operation->kernel);
+    emit(Code::map, make_operation(n), in, node(n).operation->kernel);
   }
 
   Slot new_accumulator(int n, Accumulator::Layout layout, std::int64_t rows, std::int64_t stride) {
@@ -197,7 +197,8 @@ class Lowering {
         return lower_contraction(n);
       case Kind::random:
         program_.random_nodes.push_back(n);
-        return emit(Code::draw, define(n), {}, static_cast<int>(program_.random_nodes.size()) - 1);
+        return emit(Code::draw, make_operation(n), {},
+                    static_cast<int>(program_.random_nodes.size()) - 1);
       default:
         break;
     }
@@ -206,7 +207,7 @@ class Lowering {
       const auto layout = Accumulator::Layout::vector_for_each_column;
       return emit(Code::add_points, new_accumulator(n, layout, in[0].width, lanes_), in);
     }
-    const Slot out = define(n);
+    const Slot out = make_operation(n);
     if (node(n).is(Kind::sum)) return emit(Code::add_columns, out, in);
     if (node(n).is(Kind::matmul)) return emit(Code::matmul, out, in);
     if (node(n).is(Kind::broadcast) || node(n).is(Kind::reshape))

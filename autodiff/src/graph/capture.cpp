@@ -6,20 +6,21 @@
 namespace poynting::autodiff {
 namespace {
 
-constinit thread_local int depth = 0;
-
 /// Far beyond any real nesting, and well within the stack.
-constexpr int max_depth = 200;
+constexpr std::size_t max_depth = 200;
+
+constinit thread_local std::array<const Recording*, max_depth> open{};
+constinit thread_local std::size_t depth = 0;
 
 struct Deeper {
-  Deeper() {
+  explicit Deeper(const Recording& recording) {
     if (depth == max_depth) {
       refuse(
           "control flow is nested more than {} deep; a function that calls itself must be made "
           "with recursive()",
           max_depth);
     }
-    ++depth;
+    open[depth++] = &recording;
   }
   Deeper(const Deeper&) = delete;
   Deeper& operator=(const Deeper&) = delete;
@@ -28,10 +29,10 @@ struct Deeper {
 
 }  // namespace
 
-int capture_depth() { return depth; }
+std::span<const Recording* const> open_recordings() { return std::span(open).first(depth); }
 
 Recording::Recording(const TensorFunction& function, const Types& argument_types) {
-  const Deeper deeper;
+  const Deeper deeper(*this);
   const RecordingScope recording(true);
   const OriginScope origin(current_origin());
   for (const Type& type : argument_types) arguments_.push_back(placeholder(type));
@@ -48,19 +49,22 @@ bool Recording::is_own(const Tensor& tensor) const {
   return node.operation->kind != Kind::result || is_own(node.inputs[0]);
 }
 
+bool Recording::is_outside(const Tensor& tensor) const {
+  const TapeNode& node = tensor.node();
+  const auto is_it = [&](const Tensor& argument) { return &argument.node() == &node; };
+  // A starting point that the function made itself is a constant to anyone outside.
+  const bool is_local =
+      node.has_values() && node.operation == nullptr && node.sequence >= first_sequence_;
+  return node.recorded && !is_local && !is_own(tensor) &&
+         std::none_of(arguments_.begin(), arguments_.end(), is_it);
+}
+
 void Recording::add_free_tensors(Tensors& free) const {
   std::unordered_set<const TapeNode*> known;
-  for (const Tensors* list : {&arguments_, static_cast<const Tensors*>(&free)}) {
-    for (const Tensor& tensor : *list) known.insert(&tensor.node());
-  }
+  for (const Tensor& tensor : free) known.insert(&tensor.node());
   const auto consider = [&](const Tensors& tensors) {
     for (const Tensor& tensor : tensors) {
-      const TapeNode& node = tensor.node();
-      // A starting point that the function made itself is a constant to anyone outside.
-      const bool is_local =
-          node.has_values() && node.operation == nullptr && node.sequence >= first_sequence_;
-      if (node.recorded && !is_local && !is_own(tensor) && known.insert(&node).second)
-        free.push_back(tensor);
+      if (is_outside(tensor) && known.insert(&tensor.node()).second) free.push_back(tensor);
     }
   };
   const History history(results_, first_sequence_);

@@ -96,7 +96,10 @@ std::string as_text(const std::vector<Printed>& functions) {
 
 std::string as_graphviz(const std::vector<Printed>& functions) {
   const auto names = names_of(functions);
-  std::string text = "digraph {\n  node [shape=box, fontname=sans];\n";
+  // The limits keep the layout of thousands of nodes to seconds.
+  std::string text =
+      "digraph {\n  graph [nslimit=0.5, nslimit1=1, mclimit=0.1, splines=line];\n  node "
+      "[shape=box, fontname=sans];\n";
   for (std::size_t f = 0; f < functions.size(); ++f) {
     const Graph& graph = *functions[f].graph;
     text += fmt::format("  subgraph cluster_{} {{\n    label={};\n", f,

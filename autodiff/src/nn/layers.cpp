@@ -49,9 +49,13 @@ void require_length(std::string_view layer, const Tensor& x, int axis, const Ten
 
 }  // namespace
 
+Sequential::Sequential(List parts) : Module("Sequential"), parts_(std::move(parts)) {
+  for (std::size_t i = 0; i < parts_.size(); ++i) adopt(std::to_string(i), parts_[i]);
+}
+
 Tensor Sequential::forward(const Tensor& x) const {
   Tensor value = x;
-  for (const Module* part : parts_) value = (*part)(value);
+  for (const auto& part : parts_) value = (*part)(value);
   return value;
 }
 

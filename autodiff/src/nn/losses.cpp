@@ -21,33 +21,33 @@ Tensor error_of(std::string_view loss, const Tensor& prediction, const Tensor& t
 
 }  // namespace
 
-Tensor mean_squared_error(const Input& prediction, const Input& target) {
+Tensor mean_squared_error(const TensorArg& prediction, const TensorArg& target) {
   const Tensor error = error_of("mean_squared_error", prediction, target);
   return mean(is_complex(error.dtype()) ? square(real(error)) + square(imag(error))
                                         : square(error));
 }
 
-Tensor mean_absolute_error(const Input& prediction, const Input& target) {
+Tensor mean_absolute_error(const TensorArg& prediction, const TensorArg& target) {
   return mean(abs(error_of("mean_absolute_error", prediction, target)));
 }
 
-Tensor huber_loss(const Input& prediction, const Input& target, double threshold) {
+Tensor huber_loss(const TensorArg& prediction, const TensorArg& target, double threshold) {
   const Tensor error = error_of("huber_loss", prediction, target);
   const Tensor size = abs(error);
   const Tensor quadratic = 0.5 * square(is_complex(error.dtype()) ? size : error);
   return mean(where(size < threshold, quadratic, threshold * (size - threshold / 2)));
 }
 
-Tensor relative_error(const Input& prediction, const Input& target) {
+Tensor relative_error(const TensorArg& prediction, const TensorArg& target) {
   return norm(error_of("relative_error", prediction, target)) / norm(target);
 }
 
-Tensor binary_cross_entropy(const Input& logits, const Input& target) {
+Tensor binary_cross_entropy(const TensorArg& logits, const TensorArg& target) {
   require_one_shape("binary_cross_entropy", logits, target);
   return mean(softplus(logits) - logits * target);
 }
 
-Tensor cross_entropy(const Input& logits, const Input& labels) {
+Tensor cross_entropy(const TensorArg& logits, const TensorArg& labels) {
   if (logits.rank() != 2 || labels.type() != Type{{logits.size(0)}, DType::int64}) {
     refuse("{}cross_entropy: takes logits [rows, classes] and int64 labels [rows], not {} and {}",
            current_origin().prefix(), describe(logits.type()), describe(labels.type()));

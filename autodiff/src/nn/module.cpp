@@ -53,6 +53,16 @@ struct Module::Contents {
 Module::Module(std::string description)
     : contents_(std::make_shared<Contents>(Contents{std::move(description)})) {}
 
+Tensor Module::operator()(const TensorArg& x) const {
+  const OriginScope caller(
+      current_origin());  // So that no line within it is blamed for a later layer.
+  return forward(x);
+}
+
+Tensor Module::forward(const Tensor& /*x*/) const {
+  refuse("{}: has no forward for one tensor", contents_->description);
+}
+
 NamedVariables Module::state() const {
   NamedVariables all;
   contents_->collect("", all);

@@ -164,11 +164,11 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensor make_complex(const Operand& x, const Operand& y) {
+Tensor make_complex(const TensorOrNumber& x, const TensorOrNumber& y) {
   const DType dtype = inexact(promoted(x.dtype, y.dtype));
   if (is_complex(dtype)) refuse("{}make_complex: takes real parts", current_origin().prefix());
   Tensors parts;
-  for (const Operand* part : {&x, &y}) {
+  for (const TensorOrNumber* part : {&x, &y}) {
     parts.push_back(part->tensor.defined() ? cast(part->tensor, dtype)
                                            : full({}, part->number.real(), dtype));
   }
@@ -176,15 +176,15 @@ Tensor make_complex(const Operand& x, const Operand& y) {
   return apply(complex_operation, {broadcast_to(parts[0], shape), broadcast_to(parts[1], shape)});
 }
 
-Tensor real(const Input& z) {
+Tensor real(const TensorArg& z) {
   return is_complex(z.dtype()) ? apply(real_operation, {z}) : Tensor(z);
 }
-Tensor imag(const Input& z) {
+Tensor imag(const TensorArg& z) {
   return is_complex(z.dtype()) ? apply(imag_operation, {z}) : zeros_like(z);
 }
-Tensor conj(const Input& z) {
+Tensor conj(const TensorArg& z) {
   return is_complex(z.dtype()) ? make_complex(real(z), -imag(z)) : Tensor(z);
 }
-Tensor angle(const Input& z) { return atan2(imag(z), real(z)); }
+Tensor angle(const TensorArg& z) { return atan2(imag(z), real(z)); }
 
 }  // namespace poynting

@@ -168,15 +168,16 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensor convolve(const Input& x, const Input& weight, const ConvolutionOptions& options) {
+Tensor convolve(const TensorArg& x, const TensorArg& weight, const ConvolutionOptions& options) {
   return convolve_for(Factor::response, x, weight, options);
 }
 
-Tensor convolve_transposed(const Input& x, const Input& weight, const ConvolutionOptions& options) {
+Tensor convolve_transposed(const TensorArg& x, const TensorArg& weight,
+                           const ConvolutionOptions& options) {
   return convolve_for(Factor::image, x, weight, options);
 }
 
-Tensor max_pool(const Input& x, const Shape& window, const PoolOptions& options) {
+Tensor max_pool(const TensorArg& x, const Shape& window, const PoolOptions& options) {
   const Attributes attributes =
       window_attributes(x, window, sliding(window, options), Factor::response);
   const Tensor indices = apply(pool_argmax_operation, {x}, attributes);
@@ -185,7 +186,7 @@ Tensor max_pool(const Input& x, const Shape& window, const PoolOptions& options)
                  window_of(attributes).shapes(x.size(0), 1, x.size(1))[2]);
 }
 
-Tensor average_pool(const Input& x, const Shape& window, const PoolOptions& options) {
+Tensor average_pool(const TensorArg& x, const Shape& window, const PoolOptions& options) {
   Shape planes = x.shape();
   Shape kernel{1, 1};
   planes[0] = x.size(0) * x.size(1);

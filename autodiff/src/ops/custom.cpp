@@ -18,6 +18,24 @@ std::string_view lasting(const std::string& name) {
   return *names.insert(name).first;
 }
 
+/// Its first input, a gradient that was computed from raw values of the others. The tape has not
+/// seen how, so it throws where it would otherwise give a derivative of zero.
+class DeadEnd : public Compound {
+ public:
+  DeadEnd(std::string_view name, const Type& type) : Compound(name, {type}) {}
+
+  [[nodiscard]] Arrays run(const Operands& inputs) const override { return {inputs[0]}; }
+
+  [[nodiscard]] Tensors pull(const Tensor& /*node*/, const Tensors& /*cotangents*/,
+                             const Mask& /*wanted*/) const override {
+    refuse(
+        "{}: its backward reads raw values, so it has neither forward mode nor a second "
+        "derivative; "
+        "write it with operations, which may be custom ones",
+        name());
+  }
+};
+
 class Custom : public Compound {
  public:
   Custom(std::shared_ptr<const CustomOperation> definition, std::string_view name,
@@ -43,6 +61,7 @@ class Custom : public Compound {
       refuse("{}{}: has no backward, so it cannot be differentiated", node.node().origin.prefix(),
              name());
     const Tensors& inputs = node.node().inputs;
+    const std::int64_t earlier_reads = recorded_read_count();
     Tensors gradients =
         definition_->backward(inputs, results_of(node), with_zeros(cotangents, result_types()));
     if (gradients.size() != inputs.size()) {
@@ -55,6 +74,13 @@ class Custom : public Compound {
                describe(gradients[i].type()), i, describe(inputs[i].type()));
       }
     }
+    if (recorded_read_count() == earlier_reads || !is_recording()) return gradients;
+    const Tensors causes = joined(inputs, picked(cotangents, defined_among(cotangents)));
+    for (Tensor& gradient : gradients) {
+      if (gradient.defined())
+        gradient = autodiff::apply(std::make_shared<DeadEnd>(name(), gradient.type()),
+                                   joined({gradient}, causes))[0];
+    }
     return gradients;
   }
 
@@ -64,7 +90,7 @@ class Custom : public Compound {
 
 }  // namespace
 
-TensorFunction define(CustomOperation operation) {
+TensorFunction make_operation(CustomOperation operation) {
   if (operation.name.empty() || !operation.forward)
     refuse("a custom operation needs a name and a forward function");
   const std::string_view name = lasting(operation.name);

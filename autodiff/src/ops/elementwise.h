@@ -28,7 +28,7 @@ inline const Operation* operation_of(Elementwise which) {
 }
 
 /// What users call: brings the operands to one dtype and applies the operation.
-Tensor elementwise(Elementwise which, std::initializer_list<const Operand*> operands);
+Tensor elementwise(Elementwise which, std::initializer_list<const TensorOrNumber*> operands);
 
 /// The operation from real ones, for operands of one precision of which some are complex.
 Tensor complex_elementwise(Elementwise which, const Tensors& operands);

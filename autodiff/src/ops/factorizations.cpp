@@ -171,7 +171,7 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensor solve(const Input& a, const Input& b) {
+Tensor solve(const TensorArg& a, const TensorArg& b) {
   require_square(a.shape(), current_origin().prefix() + "solve: ");
   if (b.rank() == 0 || a.size(-1) != b.size(b.rank() == 1 ? 0 : -2)) {
     refuse("{}solve: the shapes {} and {} are not those of a linear system",
@@ -189,20 +189,20 @@ Tensor solve(const Input& a, const Input& b) {
   return make_complex(parts[0], parts[1]);
 }
 
-Tensor inverse(const Input& a) { return solve(a, eye(a.size(-1))); }
-Tensor log_abs_determinant(const Input& a) {
+Tensor inverse(const TensorArg& a) { return solve(a, eye(a.size(-1))); }
+Tensor log_abs_determinant(const TensorArg& a) {
   return apply(log_determinant_operation, {as_inexact(a)});
 }
 
-Tensor determinant(const Input& a) {
+Tensor determinant(const TensorArg& a) {
   return apply(determinant_sign_operation, {as_inexact(a)}) * exp(log_abs_determinant(a));
 }
 
-Tensor cholesky(const Input& a) {
+Tensor cholesky(const TensorArg& a) {
   return apply(cholesky_operation, {symmetric_part(a, "cholesky")});
 }
 
-Eigensystem eigh(const Input& a) {
+Eigensystem eigh(const TensorArg& a) {
   const Tensor symmetric = symmetric_part(a, "eigh");
   const Tensors results = autodiff::apply(std::make_shared<Eigh>(symmetric.type()), {symmetric});
   return {results[0], results[1]};

@@ -48,17 +48,17 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensor fft(const Input& x, const Axes& axes) { return transform(x, axes, -1); }
-Tensor ifft(const Input& x, const Axes& axes) { return transform(x, axes, 1); }
+Tensor fft(const TensorArg& x, const Axes& axes) { return transform(x, axes, -1); }
+Tensor ifft(const TensorArg& x, const Axes& axes) { return transform(x, axes, 1); }
 
-Tensor rfft(const Input& x, int axis) {
+Tensor rfft(const TensorArg& x, int axis) {
   if (is_complex(x.dtype()) || x.size(axis) == 0) {
     refuse("{}rfft: takes real samples, not {}", current_origin().prefix(), describe(x.type()));
   }
   return slice(fft(x, axis), axis, 0, x.size(axis) / 2 + 1);
 }
 
-Tensor irfft(const Input& x, std::int64_t length, int axis) {
+Tensor irfft(const TensorArg& x, std::int64_t length, int axis) {
   if (length < 1 || x.size(axis) != length / 2 + 1) {
     refuse("{}irfft: {} samples have {} terms, but axis {} of {} has {}", current_origin().prefix(),
            length, length / 2 + 1, axis, describe(x.shape()), x.size(axis));
@@ -74,7 +74,7 @@ Tensor fft_frequencies(std::int64_t length, double spacing, DType dtype) {
       dtype);
 }
 
-Tensor fft_shift(const Input& x, const Axes& axes) {
+Tensor fft_shift(const TensorArg& x, const Axes& axes) {
   Tensor result = x;
   for (const std::int64_t axis : axes_of(x.shape(), axes))
     result = roll(result, x.shape()[axis] / 2, static_cast<int>(axis));

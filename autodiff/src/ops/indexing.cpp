@@ -123,7 +123,7 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensor take(const Input& x, const Input& indices, int axis) {
+Tensor take(const TensorArg& x, const TensorArg& indices, int axis) {
   axis = axis_of(x.shape(), axis);
   Shape shape(x.shape().begin(), x.shape().begin() + axis);
   for (const std::int64_t length : indices.shape()) shape.push_back(length);
@@ -133,7 +133,7 @@ Tensor take(const Input& x, const Input& indices, int axis) {
       shape);
 }
 
-Tensor gather(const Input& x, const Input& indices, int axis) {
+Tensor gather(const TensorArg& x, const TensorArg& indices, int axis) {
   axis = axis_of(x.shape(), axis);
   const Shape shape = picked_shape(x, indices, axis);
   return reshape(apply(gather_operation,
@@ -141,7 +141,8 @@ Tensor gather(const Input& x, const Input& indices, int axis) {
                  shape);
 }
 
-Tensor scatter_add(const Input& x, const Input& indices, const Input& values, int axis) {
+Tensor scatter_add(const TensorArg& x, const TensorArg& indices, const TensorArg& values,
+                   int axis) {
   axis = axis_of(x.shape(), axis);
   const Shape shape = picked_shape(x, indices, axis);
   const Tensor terms = in_three_axes(broadcast_to(values, shape), axis);
@@ -149,13 +150,13 @@ Tensor scatter_add(const Input& x, const Input& indices, const Input& values, in
                      x.shape());
 }
 
-Tensor scatter(const Input& x, const Input& indices, const Input& values, int axis) {
+Tensor scatter(const TensorArg& x, const TensorArg& indices, const TensorArg& values, int axis) {
   const Tensor none = constant(zeros_of({x.shape(), DType::int64}));
   const Tensor is_set = scatter_add(none, indices, ones({}, DType::int64), axis) > 0;
   return where(is_set, scatter_add(zeros_like(x), indices, values, axis), x);
 }
 
-Tensor masked_select(const Input& x, const Input& mask) {
+Tensor masked_select(const TensorArg& x, const TensorArg& mask) {
   const Shape shape = broadcast_shapes(x.shape(), mask.shape());
   std::vector<std::int64_t> indices;
   for (std::int64_t i = 0; const bool is_set : broadcast_to(mask, shape).values<bool>()) {
@@ -165,7 +166,7 @@ Tensor masked_select(const Input& x, const Input& mask) {
   return take(flatten(broadcast_to(x, shape)), Tensor(indices, {std::ssize(indices)}), 0);
 }
 
-Tensor one_hot(const Input& indices, std::int64_t count, DType dtype) {
+Tensor one_hot(const TensorArg& indices, std::int64_t count, DType dtype) {
   if (indices.dtype() != DType::int64) {
     refuse("{}one_hot: the indices are {}, but must be int64", current_origin().prefix(),
            name_of(indices.dtype()));
@@ -173,24 +174,24 @@ Tensor one_hot(const Input& indices, std::int64_t count, DType dtype) {
   return cast(unsqueeze(indices, -1) == arange(count), dtype);
 }
 
-Tensor argsort(const Input& x, int axis) {
+Tensor argsort(const TensorArg& x, int axis) {
   return apply(argsort_operation, {cast(x, promoted(x.dtype(), DType::int64))},
                {axis_of(x.shape(), axis)});
 }
 
-Tensor sort(const Input& x, int axis) { return gather(x, argsort(x, axis), axis); }
-Tensor tril(const Input& x, std::int64_t offset) {
+Tensor sort(const TensorArg& x, int axis) { return gather(x, argsort(x, axis), axis); }
+Tensor tril(const TensorArg& x, std::int64_t offset) {
   return where(diagonal_offsets(x) <= offset, x, false);
 }
-Tensor triu(const Input& x, std::int64_t offset) {
+Tensor triu(const TensorArg& x, std::int64_t offset) {
   return where(diagonal_offsets(x) >= offset, x, false);
 }
 
-Tensor diagonal(const Input& x) {
+Tensor diagonal(const TensorArg& x) {
   return take(flatten(x, -2), arange(std::min(x.size(-2), x.size(-1))) * (x.size(-1) + 1), -1);
 }
 
-Tensor diagonal_matrix(const Input& x) {
+Tensor diagonal_matrix(const TensorArg& x) {
   return where(eye(x.size(-1), DType::boolean), unsqueeze(x, -1), false);
 }
 

@@ -240,11 +240,11 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensor zeros_like(const Input& x) { return apply(full_like_operation, {x}, {0}); }
-Tensor ones_like(const Input& x) { return apply(full_like_operation, {x}, {1}); }
-Tensor contiguous(const Input& x) { return apply(contiguous_operation, {x}); }
+Tensor zeros_like(const TensorArg& x) { return apply(full_like_operation, {x}, {0}); }
+Tensor ones_like(const TensorArg& x) { return apply(full_like_operation, {x}, {1}); }
+Tensor contiguous(const TensorArg& x) { return apply(contiguous_operation, {x}); }
 
-Tensor concatenate(const Inputs& parts, int axis) {
+Tensor concatenate(const TensorsArg& parts, int axis) {
   if (parts.empty()) refuse("{}concatenate: has nothing to join", current_origin().prefix());
   // Each part's derivative adds up the lengths before it, so many parts are joined in groups.
   constexpr std::ptrdiff_t group = 256;

@@ -119,18 +119,23 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensor matmul(const Input& a, const Input& b) {
+Tensor matmul(const TensorArg& a, const TensorArg& b) {
   if (a.rank() == 0 || b.rank() == 0 || a.size(-1) != b.size(b.rank() == 1 ? 0 : -2)) {
     refuse_shapes(a.shape(), b.shape(), current_origin().prefix() + "matmul: ");
   }
   if (is_complex(a.dtype()))
     return matmul(real(a), b) + std::complex<double>(0, 1) * matmul(imag(a), b);
   if (is_complex(b.dtype())) return make_complex(matmul(a, real(b)), matmul(a, imag(b)));
-  const DType dtype = inexact(promoted(a.dtype(), b.dtype()));
+  const DType dtype = promoted(a.dtype(), b.dtype());
+  if (!is_real(dtype))
+    refuse("{}matmul: takes no two {} tensors; cast one to float64", current_origin().prefix(),
+           name_of(dtype));
   return real_product(cast(a, dtype), cast(b, dtype));
 }
 
-Tensor outer(const Input& a, const Input& b) { return unsqueeze(flatten(a), 1) * flatten(b); }
-Tensor trace(const Input& a) { return sum(diagonal(a), -1); }
+Tensor outer(const TensorArg& a, const TensorArg& b) {
+  return unsqueeze(flatten(a), 1) * flatten(b);
+}
+Tensor trace(const TensorArg& a) { return sum(diagonal(a), -1); }
 
 }  // namespace poynting

@@ -60,19 +60,26 @@ Tensor Tensor::operator[](std::initializer_list<Subscript> subscripts) const {
   return reshape(result, kept);
 }
 
-Tensor cast(const Input& x, DType dtype) {
+Tensor Tensor::picked_by(const Tensor& indices) const {
+  if (indices.dtype() != DType::boolean) return take(*this, indices, 0);
+  if (indices.shape() != shape())
+    refuse("the mask {} does not have the shape {}", describe(indices.shape()), describe(shape()));
+  return masked_select(*this, indices);
+}
+
+Tensor cast(const TensorArg& x, DType dtype) {
   if (x.dtype() == dtype) return x;
   if (is_complex(dtype) && !is_complex(x.dtype()))
     return make_complex(cast(x, real_dtype(dtype)), 0);
   return apply(cast_operation, {x}, {static_cast<int>(dtype)});
 }
 
-Tensor detach(const Input& x) {
+Tensor detach(const TensorArg& x) {
   if (!x.node().recorded) return x;
   return x.node().has_values() ? constant(x.node().value) : apply(detach_operation, {x});
 }
 
-Tensor reshape(const Input& x, Shape shape) {
+Tensor reshape(const TensorArg& x, Shape shape) {
   if (const auto open = std::find(shape.begin(), shape.end(), -1); open != shape.end()) {
     Shape others = shape;
     others[open - shape.begin()] = 1;
@@ -86,7 +93,7 @@ Tensor reshape(const Input& x, Shape shape) {
   return x.shape() == shape ? Tensor(x) : apply(reshape_operation, {x}, as_attributes(shape));
 }
 
-Tensor flatten(const Input& x, int first) {
+Tensor flatten(const TensorArg& x, int first) {
   if (x.rank() == 0) return reshape(x, {1});
   const auto cut = x.shape().begin() + axis_of(x.shape(), first);
   Shape shape(x.shape().begin(), cut);
@@ -94,7 +101,7 @@ Tensor flatten(const Input& x, int first) {
   return reshape(x, shape);
 }
 
-Tensor squeeze(const Input& x, int axis) {
+Tensor squeeze(const TensorArg& x, int axis) {
   if (x.size(axis) != 1)
     refuse("{}squeeze: axis {} of {} is not of length 1", current_origin().prefix(), axis,
            describe(x.shape()));
@@ -103,7 +110,7 @@ Tensor squeeze(const Input& x, int axis) {
   return reshape(x, shape);
 }
 
-Tensor unsqueeze(const Input& x, int axis) {
+Tensor unsqueeze(const TensorArg& x, int axis) {
   Shape longer = x.shape();
   longer.push_back(1);
   Shape shape = x.shape();
@@ -111,15 +118,15 @@ Tensor unsqueeze(const Input& x, int axis) {
   return reshape(x, shape);
 }
 
-Tensor broadcast_to(const Input& x, const Shape& shape) {
+Tensor broadcast_to(const TensorArg& x, const Shape& shape) {
   return x.shape() == shape ? Tensor(x) : apply(broadcast_operation, {x}, as_attributes(shape));
 }
 
-Tensor transpose(const Input& x) {
+Tensor transpose(const TensorArg& x) {
   return x.rank() < 2 ? Tensor(x) : apply(transpose_operation, {x});
 }
 
-Tensor permute(const Input& x, Shape axes) {
+Tensor permute(const TensorArg& x, Shape axes) {
   for (std::int64_t& axis : axes) axis = axis_of(x.shape(), axis);
   if (axes == axes_of(x.shape(), {})) return x;
   if (axes.empty())
@@ -128,20 +135,22 @@ Tensor permute(const Input& x, Shape axes) {
   return apply(transpose_operation, {x}, as_attributes(axes));
 }
 
-Tensor swap_axes(const Input& x, int first, int second) {
+Tensor swap_axes(const TensorArg& x, int first, int second) {
   Shape axes = axes_of(x.shape(), {});
   std::swap(axes[axis_of(x.shape(), first)], axes[axis_of(x.shape(), second)]);
   return permute(x, axes);
 }
 
-Tensor slice(const Input& x, int axis, std::int64_t start, std::int64_t stop) {
+Tensor slice(const TensorArg& x, int axis, std::int64_t start, std::int64_t stop) {
   if (start == 0 && stop == x.size(axis)) return x;
   return apply(slice_operation, {x}, {axis_of(x.shape(), axis), start, stop});
 }
 
-Tensor flip(const Input& x, int axis) { return ranged(x, axis_of(x.shape(), axis), {.step = -1}); }
+Tensor flip(const TensorArg& x, int axis) {
+  return ranged(x, axis_of(x.shape(), axis), {.step = -1});
+}
 
-Tensors split(const Input& x, const std::vector<std::int64_t>& lengths, int axis) {
+Tensors split(const TensorArg& x, const std::vector<std::int64_t>& lengths, int axis) {
   Tensors parts;
   std::int64_t start = 0;
   for (const std::int64_t length : lengths) {
@@ -155,20 +164,20 @@ Tensors split(const Input& x, const std::vector<std::int64_t>& lengths, int axis
   return parts;
 }
 
-Tensor stack(const Inputs& parts, int axis) {
+Tensor stack(const TensorsArg& parts, int axis) {
   Tensors widened;
   for (const Tensor& part : parts) widened.push_back(unsqueeze(part, axis));
   return concatenate(widened, axis);
 }
 
-Tensor roll(const Input& x, std::int64_t shift, int axis) {
+Tensor roll(const TensorArg& x, std::int64_t shift, int axis) {
   const std::int64_t length = x.size(axis);
   if (length == 0) return x;
   const std::int64_t cut = (length - shift % length) % length;
   return concatenate({slice(x, axis, cut, length), slice(x, axis, 0, cut)}, axis);
 }
 
-Tensor tile(const Input& x, const Shape& counts) {
+Tensor tile(const TensorArg& x, const Shape& counts) {
   if (std::ssize(counts) != x.rank() ||
       std::any_of(counts.begin(), counts.end(), [](std::int64_t count) { return count < 0; })) {
     refuse("{}tile: {} is not a count for each axis of {}", current_origin().prefix(),
@@ -182,7 +191,7 @@ Tensor tile(const Input& x, const Shape& counts) {
   return result;
 }
 
-Tensor pad(const Input& x, int axis, std::int64_t before, std::int64_t after, Padding padding) {
+Tensor pad(const TensorArg& x, int axis, std::int64_t before, std::int64_t after, Padding padding) {
   const std::int64_t length = x.size(axis);
   if (before < 0 || after < 0 || (length == 0 && padding != Padding::zeros)) {
     refuse("{}pad: axis {} of {} cannot be padded by {} and {}", current_origin().prefix(), axis,

@@ -154,38 +154,38 @@ namespace poynting {
 
 using namespace autodiff;
 
-Tensor sum(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor sum(const TensorArg& x, const Axes& axes, Reduced reduced) {
   return reduce(as_number(x), axes, reduced,
                 [](const Tensor& y, int axis) { return apply(sum_operation, {y}, {axis}); });
 }
 
-Tensor mean(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor mean(const TensorArg& x, const Axes& axes, Reduced reduced) {
   double count = 1;
   for (const std::int64_t axis : axes_of(x.shape(), axes))
     count *= static_cast<double>(x.shape()[axis]);
   return sum(as_inexact(x), axes, reduced) / count;
 }
 
-Tensor prod(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor prod(const TensorArg& x, const Axes& axes, Reduced reduced) {
   return reduce(as_number(x), axes, reduced, product_along);
 }
 
-Tensor variance(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor variance(const TensorArg& x, const Axes& axes, Reduced reduced) {
   return mean(squared_size(x - mean(x, axes, Reduced::keep)), axes, reduced);
 }
 
-Tensor standard_deviation(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor standard_deviation(const TensorArg& x, const Axes& axes, Reduced reduced) {
   return root(variance(x, axes, reduced));
 }
-Tensor norm(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor norm(const TensorArg& x, const Axes& axes, Reduced reduced) {
   return root(sum(squared_size(x), axes, reduced));
 }
 
-Tensor cumsum(const Input& x, int axis) {
+Tensor cumsum(const TensorArg& x, int axis) {
   return apply(cumsum_operation, {as_number(x)}, {axis_of(x.shape(), axis)});
 }
 
-Tensor cumprod(const Input& x, int axis) {
+Tensor cumprod(const TensorArg& x, int axis) {
   // The scan of Hillis and Steele (1986), for the same reason as in `product_along`.
   Tensor result = as_number(x);
   const std::int64_t length = x.size(axis);
@@ -196,7 +196,7 @@ Tensor cumprod(const Input& x, int axis) {
   return result;
 }
 
-Tensor max(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor max(const TensorArg& x, const Axes& axes, Reduced reduced) {
   if (x.dtype() == DType::boolean) return any(x, axes, reduced);
   const auto along = [](const Tensor& y, int axis) { return apply(max_operation, {y}, {axis}); };
   if (axes_of(x.shape(), axes).size() < 2 || !is_real(x.dtype()))
@@ -210,36 +210,38 @@ Tensor max(const Input& x, const Axes& axes, Reduced reduced) {
   return reshape(largest, shared.shape()) + shared;
 }
 
-Tensor min(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor min(const TensorArg& x, const Axes& axes, Reduced reduced) {
   if (x.dtype() == DType::boolean) return all(x, axes, reduced);
   return reversed(max(reversed(x), axes, reduced));
 }
 
-Tensor argmax(const Input& x, int axis, Reduced reduced) {
+Tensor argmax(const TensorArg& x, int axis, Reduced reduced) {
   const Tensor indices = apply(argmax_operation, {as_number(x)}, {axis_of(x.shape(), axis)});
   return reduced == Reduced::keep ? indices : squeeze(indices, axis);
 }
 
-Tensor argmin(const Input& x, int axis, Reduced reduced) {
+Tensor argmin(const TensorArg& x, int axis, Reduced reduced) {
   return argmax(reversed(as_number(x)), axis, reduced);
 }
-Tensor any(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor any(const TensorArg& x, const Axes& axes, Reduced reduced) {
   return sum(x != false, axes, reduced) > 0;
 }
-Tensor all(const Input& x, const Axes& axes, Reduced reduced) { return !any(!x, axes, reduced); }
+Tensor all(const TensorArg& x, const Axes& axes, Reduced reduced) {
+  return !any(!x, axes, reduced);
+}
 
-Tensor logsumexp(const Input& x, const Axes& axes, Reduced reduced) {
+Tensor logsumexp(const TensorArg& x, const Axes& axes, Reduced reduced) {
   const Tensor shift = safe_shift(as_inexact(x), axes);
   const Tensor logarithm = log(sum(exp(x - shift), axes, reduced));
   return logarithm + reshape(shift, logarithm.shape());
 }
 
-Tensor softmax(const Input& x, int axis) {
+Tensor softmax(const TensorArg& x, int axis) {
   const Tensor weights = exp(x - safe_shift(as_inexact(x), axis));
   return weights / sum(weights, axis, Reduced::keep);
 }
 
-Tensor log_softmax(const Input& x, int axis) {
+Tensor log_softmax(const TensorArg& x, int axis) {
   const Tensor shifted = x - safe_shift(as_inexact(x), axis);
   return shifted - log(sum(exp(shifted), axis, Reduced::keep));
 }

@@ -37,7 +37,9 @@ class Objective {
     const NoGrad no_grad;
     Tensors values;
     for (const NamedVariable& parameter : parameters_) values.push_back(parameter.variable);
-    return {joined(values), joined(grad(loss, values)), loss.item()};
+    return {joined(values),
+            joined(grad(loss, values, evaluations_ == 1 ? Unused::refuse : Unused::zero)),
+            loss.item()};
   }
 
   Point along(const Point& start, const Tensor& direction, double step) {

@@ -43,16 +43,19 @@ void require_parameters(const NamedVariables& parameters) {
       return other.name == one->name || other.variable.is(one->variable);
     };
     if (std::any_of(parameters.begin(), one, repeats))
-      refuse("the parameter {} comes twice", one->name);
+      refuse("a parameter, or the name {}, comes twice; combined() joins lists of parameters",
+             one->name);
   }
 }
 
 struct Optimizer::State {
   State(const NamedVariables& named, double first_rate, double weight_decay,
         const std::function<RulePointer(const Tensor&)>& rule_for)
-      : parameters(named), rate(first_rate) {
+      : parameters(named),
+        rate(full({}, first_rate, DType::float64), Variable::Role::state),
+        steps(zeros({std::ssize(named)}, DType::int64), Variable::Role::state) {
     require_parameters(named);
-    require_within("rate", rate, 0, INFINITY);
+    require_within("rate", first_rate, 0, INFINITY);
     require_within("weight_decay", weight_decay, 0, INFINITY);
     Tensors matrices;
     std::vector<RulePointer> rules;
@@ -69,9 +72,10 @@ struct Optimizer::State {
   }
 
   NamedVariables parameters;
-  double rate;
+  Variable rate;
+  /// For each parameter, since one may go without gradients for a while.
+  Variable steps;
   std::vector<NamedVariables> kept;
-  Variable steps{zeros({}, DType::int64), Variable::Role::state};
   std::optional<Updater> updater;
 };
 
@@ -114,9 +118,10 @@ void Optimizer::step() {
   if (std::none_of(gradients.begin(), gradients.end(), std::mem_fn(&Tensor::defined))) {
     refuse("step: no parameter has a gradient; call backward first");
   }
-  state_->updater->update(values, states, gradients, state_->rate,
-                          state_->steps.value().item<std::int64_t>());
-  state_->steps.assign(state_->steps + 1);
+  std::vector<std::int64_t> steps = state_->steps.value().values<std::int64_t>();
+  state_->updater->update(values, states, gradients, rate(), steps);
+  for (std::size_t i = 0; i < steps.size(); ++i) steps[i] += gradients[i].defined() ? 1 : 0;
+  state_->steps.assign(Tensor(steps, state_->steps.shape()));
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const Variable& parameter = parameters[i].variable;
     parameter.assign(reshape(values[i], parameter.value().shape()));
@@ -130,15 +135,15 @@ void Optimizer::clear_gradients() {
   for (const NamedVariable& parameter : state_->parameters) parameter.variable.set_grad({});
 }
 
-double Optimizer::rate() const { return state_->rate; }
+double Optimizer::rate() const { return state_->rate.value().item(); }
 
 void Optimizer::set_rate(double rate) {
   require_within("rate", rate, 0, INFINITY);
-  state_->rate = rate;
+  state_->rate.assign(full({}, rate, DType::float64));
 }
 
 NamedVariables Optimizer::state() const {
-  NamedVariables all{{"steps", state_->steps}};
+  NamedVariables all{{"rate", state_->rate}, {"steps", state_->steps}};
   for (const NamedVariables& own : state_->kept) all.insert(all.end(), own.begin(), own.end());
   return all;
 }
@@ -153,7 +158,7 @@ double clip_gradient_norm(const NamedVariables& parameters, double limit) {
           norm(cast(variable.grad(), promoted(variable.grad().dtype(), DType::float64))).item());
   }
   for (const auto& [name, variable] : parameters) {
-    if (total > limit && variable.grad().defined())
+    if (total > limit && std::isfinite(total) && variable.grad().defined())
       variable.set_grad(variable.grad() * (limit / total));
   }
   return total;

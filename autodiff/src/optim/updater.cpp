@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "core/origin.h"
 #include "cpu/parallel.h"
 #include "debug/anomaly.h"
 
@@ -35,15 +36,17 @@ Updater::Updater(std::vector<std::shared_ptr<const Rule>> rules, const Tensors& 
 }
 
 void Updater::update(Tensors& parameters, std::vector<Tensors>& states,
-                     std::span<const Tensor> gradients, double rate, std::int64_t step) {
+                     std::span<const Tensor> gradients, double rate,
+                     const std::vector<std::int64_t>& steps) {
   const autodiff::cpu::FlushSubnormals flush;
   const auto update_one = [&](std::size_t i) {
     if (!gradients[i].defined()) return;
-    rules_[i]->renew(states[i], gradients[i], step);
+    const autodiff::OriginScope origin({"the optimiser's step"});
+    rules_[i]->renew(states[i], gradients[i], steps[i]);
     const DType dtype = parameters[i].dtype();
     Tensors inputs = std::move(states[i]);
     inputs.insert(inputs.end(), {parameters[i], gradients[i], full({}, rate, dtype),
-                                 full({}, static_cast<double>(step + 1), dtype)});
+                                 full({}, static_cast<double>(steps[i] + 1), dtype)});
     states[i] = updates_[i](inputs);
     parameters[i] = states[i].back();
     states[i].pop_back();

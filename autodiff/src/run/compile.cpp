@@ -101,7 +101,7 @@ struct CompiledFunction::State {
       return entries.front();
     }
     require_batched_inputs(options.batched_inputs, inputs);
-    StatefulCapture capture(function, types_of(inputs));
+    StatefulCapture capture(function, inputs);
     CompileOptions own = options;
     if (options.save_graphs && capture_count++ > 0) {
       own.save_graphs = [save = options.save_graphs, number = capture_count](
@@ -116,15 +116,15 @@ struct CompiledFunction::State {
 };
 
 CompiledFunction::CompiledFunction(TensorFunction function, CompileOptions options)
-    : state_(std::make_unique<State>(State{std::move(function), std::move(options)})) {}
-CompiledFunction::CompiledFunction(CompiledFunction&&) noexcept = default;
-CompiledFunction& CompiledFunction::operator=(CompiledFunction&&) noexcept = default;
-CompiledFunction::~CompiledFunction() = default;
+    : state_(std::make_shared<State>(State{std::move(function), std::move(options)})) {
+  if (!state_->function) refuse("compile: the function is empty");
+}
 
 Tensors CompiledFunction::operator()(const Tensors& inputs) const {
   if (capture_depth() > 0) return state_->function(inputs);  // It becomes part of the outer graph.
   const State::Entry& entry = state_->entry_for(inputs);
-  return entry.capture.commit(autodiff::apply(entry.program, entry.capture.operands(inputs)));
+  const Tensors operands = entry.capture.operands(inputs);
+  return entry.capture.commit(autodiff::apply(entry.program, operands), operands);
 }
 
 Explanation CompiledFunction::explain(const Tensors& inputs) const {

@@ -9,7 +9,7 @@ namespace poynting::autodiff {
 /// follows its arguments, and what it changes follows its results.
 class StatefulCapture {
  public:
-  StatefulCapture(const TensorFunction& function, const Types& argument_types);
+  StatefulCapture(const TensorFunction& function, const Tensors& arguments);
 
   [[nodiscard]] const Body& function() const { return function_; }
   /// Whether the graph serves for these arguments, with the modes as they are now.
@@ -17,7 +17,7 @@ class StatefulCapture {
   /// The graph's arguments.
   [[nodiscard]] Tensors operands(Tensors arguments) const;
   /// Makes the changes among the graph's outputs, and gives the user's own results.
-  [[nodiscard]] Tensors commit(Tensors outputs) const;
+  [[nodiscard]] Tensors commit(Tensors outputs, const Tensors& operands) const;
 
  private:
   /// A variable, or else a tensor on the tape that the function closes over.
@@ -26,7 +26,16 @@ class StatefulCapture {
     Tensor tensor;
   };
 
+  /// Throws if `grad` was taken by an operand that another comes from, which the graph cannot see.
+  void require_independent(const Tensors& operands) const;
+
   Types argument_types_;
+  /// The arguments that `backward` goes on through, to what they come from. Empty if it is not
+  /// called.
+  Mask passes_back_;
+  std::vector<GradientSlot> argument_slots_;
+  /// The positions of the operands that `grad` is taken by.
+  std::vector<int> differentiated_by_;
   std::vector<Source> sources_;
   std::size_t result_count_ = 0;
   std::vector<std::shared_ptr<VariableCell>> assigned_;

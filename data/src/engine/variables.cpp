@@ -4,6 +4,8 @@
 #include <poynting/data/engine_files.h>
 #include <poynting/data/internal/hdf5.h>
 
+#include <sstream>
+
 namespace poynting {
 namespace {
 
@@ -17,9 +19,7 @@ bool is_whole(DType dtype) { return dtype == DType::int64 || dtype == DType::boo
 
 /// "float32[2, 3]"
 std::string type_text(const Tensor& tensor) {
-  constexpr std::array names{"float32", "float64", "complex64", "complex128", "int64", "boolean"};
-  return fmt::format("{}[{}]", names[static_cast<std::size_t>(tensor.dtype())],
-                     fmt::join(tensor.shape(), ", "));
+  return (std::ostringstream() << tensor.type()).str();
 }
 
 data::Hdf5Dataset stored_form(const Tensor& tensor) {

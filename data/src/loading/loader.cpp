@@ -93,6 +93,13 @@ Epoch::Epoch(std::unique_ptr<Queue> queue) : queue_(std::move(queue)) {}
 Epoch::Epoch(Epoch&&) noexcept = default;
 Epoch::~Epoch() = default;
 
+Epoch::Iterator Epoch::begin() {
+  if (has_begun_)
+    throw std::invalid_argument("an epoch serves one loop; ask the loader for another");
+  has_begun_ = true;
+  return Iterator(*this);
+}
+
 std::optional<Tensors> Epoch::next() { return queue_->next(); }
 
 DataLoader::DataLoader(std::shared_ptr<const Dataset> dataset, LoaderOptions options)

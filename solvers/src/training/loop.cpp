@@ -123,7 +123,8 @@ LoopResult run_training(const Objective& objective, const TrainingSettings& sett
 
     const Stopwatch update;
     updater.update(state.parameters, state.optimizer, std::span(outputs).first(parameter_count),
-                   settings.learning_rate(state.step, state.seconds), state.step);
+                   settings.learning_rate(state.step, state.seconds),
+                   std::vector(parameter_count, state.step));
     step_times.add(evaluation_seconds + update.seconds());
     state.history.add(terms);
     ++state.step;

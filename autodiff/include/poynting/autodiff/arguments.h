@@ -16,41 +16,41 @@ void note_caller(const char* file, int line);
 }
 
 /// A tensor.
-struct Input : Tensor {
+struct TensorArg : Tensor {
   template <std::convertible_to<Tensor> T>
-  Input(const T& tensor, const char* file = POYNTING_CALLER, int line = __builtin_LINE())
+  TensorArg(const T& tensor, const char* file = POYNTING_CALLER, int line = __builtin_LINE())
       : Tensor(static_cast<Tensor>(tensor)) {
     if (file != nullptr) autodiff::note_caller(file, line);
   }
 };
 
 /// A list of tensors.
-struct Inputs : Tensors {
-  Inputs(Tensors tensors, const char* file = POYNTING_CALLER, int line = __builtin_LINE())
+struct TensorsArg : Tensors {
+  TensorsArg(Tensors tensors, const char* file = POYNTING_CALLER, int line = __builtin_LINE())
       : Tensors(std::move(tensors)) {
     if (file != nullptr) autodiff::note_caller(file, line);
   }
-  Inputs(std::initializer_list<Tensor> tensors, const char* file = POYNTING_CALLER,
-         int line = __builtin_LINE())
-      : Inputs(Tensors(tensors), file, line) {}
+  TensorsArg(std::initializer_list<Tensor> tensors, const char* file = POYNTING_CALLER,
+             int line = __builtin_LINE())
+      : TensorsArg(Tensors(tensors), file, line) {}
 };
 
 /// A tensor, or a number, which takes the precision of the tensors that it meets.
-struct Operand {
+struct TensorOrNumber {
   template <std::convertible_to<Tensor> T>
-  Operand(const T& value, const char* file = POYNTING_CALLER, int line = __builtin_LINE())
+  TensorOrNumber(const T& value, const char* file = POYNTING_CALLER, int line = __builtin_LINE())
       : tensor(value), dtype(tensor.dtype()) {
     if (file != nullptr) autodiff::note_caller(file, line);
   }
   template <std::integral T>
-  Operand(T value)
+  TensorOrNumber(T value)
       : dtype(std::same_as<T, bool> ? DType::boolean : DType::int64),
         number(static_cast<double>(value)),
         whole(static_cast<std::int64_t>(value)) {}
   template <std::floating_point T>
-  Operand(T value) : dtype(DType::float32), number(static_cast<double>(value)) {}
+  TensorOrNumber(T value) : dtype(DType::float32), number(static_cast<double>(value)) {}
   template <std::floating_point T>
-  Operand(std::complex<T> value) : dtype(DType::complex64), number(value) {}
+  TensorOrNumber(std::complex<T> value) : dtype(DType::complex64), number(value) {}
 
   Tensor tensor;
   /// For a number, the least of its kind.

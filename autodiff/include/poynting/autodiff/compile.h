@@ -44,14 +44,11 @@ struct Explanation {
 /// A function that is captured as a graph, once for each set of argument types, and optimised.
 /// Variables, `backward` and a module's training mode work in it as outside. All else that it uses,
 /// tensors and C++ values alike, is frozen at capture. Results repeat bit for bit with the same
-/// thread count and instruction set, and subnormal numbers count as zero. One object serves one
-/// calling thread at a time.
+/// thread count and instruction set, and subnormal numbers count as zero. Copies share the graphs,
+/// and together serve one calling thread at a time.
 class CompiledFunction {
  public:
   CompiledFunction(TensorFunction function, CompileOptions options);
-  CompiledFunction(CompiledFunction&&) noexcept;
-  CompiledFunction& operator=(CompiledFunction&&) noexcept;
-  ~CompiledFunction();
 
   /// The results are on the tape, and their backward pass is compiled too, with the forward pass
   /// run again inside it. Calling `grad` or `backward` within the function saves that.
@@ -62,7 +59,7 @@ class CompiledFunction {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 CompiledFunction compile(TensorFunction function, CompileOptions options = {});

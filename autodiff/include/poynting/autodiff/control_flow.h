@@ -16,7 +16,7 @@
 namespace poynting {
 
 /// Runs only the branch that the one-element `predicate` picks. Both must give the same types.
-Tensors cond(const Input& predicate, const std::function<Tensors()>& if_true,
+Tensors cond(const TensorArg& predicate, const std::function<Tensors()>& if_true,
              const std::function<Tensors()>& if_false);
 
 struct LoopOptions {
@@ -27,7 +27,7 @@ struct LoopOptions {
 /// `while (condition(state)) state = body(state);` where the state keeps its types. Only reverse
 /// mode takes memory for each iteration.
 Tensors while_loop(const std::function<Tensor(const Tensors&)>& condition,
-                   const TensorFunction& body, const Inputs& initial,
+                   const TensorFunction& body, const TensorsArg& initial,
                    const LoopOptions& options = {});
 
 struct RecursionOptions {

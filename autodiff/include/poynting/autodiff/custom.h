@@ -9,10 +9,12 @@ namespace poynting {
 /// An operation of your own. It must be a pure function of its inputs.
 struct CustomOperation {
   std::string name;
-  /// Always gets tensors with values, so it may read their memory or call any other library.
+  /// Always gets tensors with values, so it may read their memory or call any other library. They
+  /// may have any strides; `contiguous` makes them row-major.
   TensorFunction forward;
   /// The gradient of each input, or undefined for zero, given a cotangent for each result. Written
   /// with operations, custom ones included, it gives forward mode and all higher orders as well.
+  /// If it reads values instead, those throw, and it cannot be captured.
   std::function<Tensors(const Tensors& inputs, const Tensors& results, const Tensors& cotangents)>
       backward{};
   /// If empty, there is one result, of the first input's type.
@@ -21,6 +23,6 @@ struct CustomOperation {
 
 /// The function that applies it, eagerly or in a graph. What `forward` and `backward` give is
 /// checked against the types that they should have.
-TensorFunction define(CustomOperation operation);
+TensorFunction make_operation(CustomOperation operation);
 
 }  // namespace poynting

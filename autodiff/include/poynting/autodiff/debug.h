@@ -38,9 +38,10 @@ struct Verdict {
 struct GradcheckOptions {
   /// The highest derivative that is checked.
   int order = 2;
-  /// For central differences of fourth order. It is scaled by an input's magnitude, if above 1.
+  /// For central differences of fourth order. It is scaled to an input's magnitude.
   double step = 1e-4;
   double tolerance = 1e-6;
+  bool checks_forward_mode = true;
 };
 
 /// Checks reverse and forward mode against finite differences, by each element of each input (by 32
@@ -50,8 +51,9 @@ Verdict gradcheck(const TensorFunction& function, const Tensors& inputs,
                   const GradcheckOptions& options = {});
 
 /// Compares each node of the function's graph, compiled, with the plain operations. If one differs
-/// by more than `tolerance`, the report holds the first, and a graph for it from which no operation
-/// can be cut without the difference going away. No variable is changed.
+/// by more than `tolerance`, and by more than rounding the inputs would make it, the report holds
+/// the first, and a graph for it from which no operation can be cut without the difference going
+/// away. No variable is changed.
 Verdict check_compiled(const TensorFunction& function, const Tensors& inputs,
                        const CompileOptions& options = {}, double tolerance = 1e-4);
 

@@ -10,12 +10,22 @@ namespace poynting {
 
 using TensorFunction = std::function<Tensors(const Tensors&)>;
 
-/// Reverse mode: the derivatives of a real, one-element `output` by each of `inputs`, which must be
-/// on the tape: from `requiring_grad`, a parameter, or an argument of a captured function.
-Tensors grad(const Tensor& output, const Tensors& inputs);
+/// What to do about an input that the output does not come from, which is usually a slip.
+enum class Unused : std::uint8_t { refuse, zero };
 
-/// Adds the derivatives of a real, one-element `loss` to the `grad()` of every starting point and
-/// parameter that it comes from. These alone are off the tape.
+/// Reverse mode: the derivatives of a real, one-element `output` by each of `inputs`, which must be
+/// on the tape: from `requiring_grad`, a parameter, or an argument of a captured function. Such a
+/// function's arguments count as independent of each other and of all else. A compiled function
+/// refuses arguments that are not, and a body of control flow refuses an input from around it if
+/// the output comes from its own arguments too; `vjp` gives the partial derivative.
+Tensors grad(const Tensor& output, const Tensors& inputs, Unused unused = Unused::refuse);
+template <std::convertible_to<Tensor> One>
+Tensor grad(const Tensor& output, const One& input, Unused unused = Unused::refuse) {
+  return grad(output, Tensors{input}, unused)[0];
+}
+
+/// Adds the derivatives of a real, one-element `loss` to the `grad()` of every parameter and
+/// `requiring_grad` tensor that it comes from. These alone are off the tape.
 void backward(const Tensor& loss);
 
 struct Pullback {

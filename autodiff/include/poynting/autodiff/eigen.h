@@ -31,7 +31,7 @@ Tensor from_eigen(Dense&& dense) {
 
 /// A view of a matrix, or of a vector as a column, which is valid while the tensor lives. T must be
 /// the dtype's own.
-template <Element T>
+template <TensorElement T>
 auto as_eigen(const Tensor& tensor) {
   if (tensor.rank() != 1 && tensor.rank() != 2) {
     throw std::invalid_argument("as_eigen takes a tensor with one axis or two");

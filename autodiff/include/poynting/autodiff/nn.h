@@ -12,7 +12,7 @@ class Module {
  public:
   virtual ~Module() = default;
 
-  Tensor operator()(const Input& x) const { return forward(x); }
+  Tensor operator()(const TensorArg& x) const;
 
   /// Its own and its parts', with names such as "encoder.0.weight". A shared one comes once.
   [[nodiscard]] NamedVariables parameters() const;
@@ -27,7 +27,8 @@ class Module {
  protected:
   explicit Module(std::string description);
 
-  [[nodiscard]] virtual Tensor forward(const Tensor& x) const = 0;
+  /// A module that takes other arguments leaves it out, and has methods of its own.
+  [[nodiscard]] virtual Tensor forward(const Tensor& x) const;
   [[nodiscard]] bool is_training() const;
 
   // A name must be new to the module, and have neither a dot nor a slash.
@@ -40,6 +41,7 @@ class Module {
   }
 
  private:
+  friend class Sequential;
   struct Contents;
   const Module& adopt(const std::string& name, std::shared_ptr<const Module> part);
   std::shared_ptr<Contents> contents_;
@@ -49,17 +51,22 @@ class Module {
 class Sequential : public Module {
  public:
   template <std::derived_from<Module>... Parts>
-  explicit Sequential(Parts... parts) : Module("Sequential") {
-    (append(std::move(parts)), ...);
-  }
+  explicit Sequential(Parts... parts)
+      : Sequential(List{std::make_shared<const Parts>(std::move(parts))...}) {}
+
+  /// A longer one, which shares this one's parts: `network = network.then(layer)`.
   template <std::derived_from<Module> Part>
-  void append(Part part) {
-    parts_.push_back(&add_module(std::to_string(parts_.size()), std::move(part)));
+  [[nodiscard]] Sequential then(Part part) const {
+    List longer = parts_;
+    longer.push_back(std::make_shared<const Part>(std::move(part)));
+    return Sequential(std::move(longer));
   }
 
  private:
+  using List = std::vector<std::shared_ptr<const Module>>;
+  explicit Sequential(List parts);
   [[nodiscard]] Tensor forward(const Tensor& x) const override;
-  std::vector<const Module*> parts_;
+  List parts_;
 };
 
 /// Any function as a layer: `Apply("tanh", poynting::tanh)`.
@@ -140,15 +147,15 @@ class FourierFeatures : public Module {
 };
 
 // Means over all elements. The two shapes must be equal, as broadcasting here is always a slip.
-Tensor mean_squared_error(const Input& prediction, const Input& target);
-Tensor mean_absolute_error(const Input& prediction, const Input& target);
+Tensor mean_squared_error(const TensorArg& prediction, const TensorArg& target);
+Tensor mean_absolute_error(const TensorArg& prediction, const TensorArg& target);
 /// Half the squared error up to `threshold`, and linear beyond.
-Tensor huber_loss(const Input& prediction, const Input& target, double threshold = 1);
+Tensor huber_loss(const TensorArg& prediction, const TensorArg& target, double threshold = 1);
 /// ‖prediction − target‖ / ‖target‖
-Tensor relative_error(const Input& prediction, const Input& target);
+Tensor relative_error(const TensorArg& prediction, const TensorArg& target);
 /// The targets are probabilities.
-Tensor binary_cross_entropy(const Input& logits, const Input& target);
+Tensor binary_cross_entropy(const TensorArg& logits, const TensorArg& target);
 /// The logits are [rows, classes] and the labels int64 [rows]. One that is no class gives NaN.
-Tensor cross_entropy(const Input& logits, const Input& labels);
+Tensor cross_entropy(const TensorArg& logits, const TensorArg& labels);
 
 }  // namespace poynting::nn

@@ -57,7 +57,8 @@ class Optimizer {
   std::unique_ptr<State> state_;
 };
 
-/// Scales the gradients down until their joint norm is at most `limit`. Gives the norm they had.
+/// Scales the gradients down until their joint norm is at most `limit`. Gives the norm they had; if
+/// that is not finite, they are left as they are.
 double clip_gradient_norm(const NamedVariables& parameters, double limit);
 /// Clamps each element of the gradients to ±limit.
 void clip_gradient_values(const NamedVariables& parameters, double limit);
@@ -80,8 +81,9 @@ struct LbfgsSummary {
   double loss = 0;
 };
 
-/// L-BFGS with a line search for the strong Wolfe conditions. `loss` must give the same value for
-/// the same parameters, and not call `backward`. The parameters end at the best point found.
+/// L-BFGS with a line search for the strong Wolfe conditions. `loss` must come from every
+/// parameter, give the same value for the same parameters, and not call `backward`. The parameters
+/// end at the best point found.
 LbfgsSummary minimize(const NamedVariables& parameters, const std::function<Tensor()>& loss,
                       const Lbfgs& options = {});
 

@@ -15,11 +15,11 @@ enum class DType : std::uint8_t { float32, float64, complex64, complex128, int64
 
 /// The C++ types of the dtypes' elements.
 template <class T>
-concept Element =
+concept TensorElement =
     std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, std::complex<float>> ||
     std::same_as<T, std::complex<double>> || std::same_as<T, std::int64_t> || std::same_as<T, bool>;
 
-template <Element T>
+template <TensorElement T>
 inline constexpr DType dtype_of = std::same_as<T, float>                  ? DType::float32
                                   : std::same_as<T, double>               ? DType::float64
                                   : std::same_as<T, std::complex<float>>  ? DType::complex64
@@ -68,15 +68,17 @@ class Tensor {
   /// An undefined tensor, which stands for "none", or for a derivative known to be zero.
   Tensor() = default;
   /// Copies a vector, array or span of `values`, which are in row-major order.
-  template <class Values, Element T = typename Values::value_type>
+  template <class Values, TensorElement T = typename Values::value_type>
   Tensor(const Values& values, const Shape& shape, DType dtype = dtype_of<T>)
       : Tensor(std::data(values), std::size(values), dtype_of<T>, shape, dtype) {}
+  Tensor(const std::vector<int>& values, const Shape& shape, DType dtype = DType::int64)
+      : Tensor(std::vector<std::int64_t>(values.begin(), values.end()), shape, dtype) {}
   Tensor(std::initializer_list<double> values, const Shape& shape, DType dtype = DType::float32)
       : Tensor(values.begin(), values.size(), DType::float64, shape, dtype) {}
 
   /// Uses memory in place. It must not change while the tensor or a tape that holds it lives, and
   /// must live as long, which `owner` can see to. Strides count elements; none means row-major.
-  template <Element T>
+  template <TensorElement T>
   static Tensor borrow(const T* first, const Shape& shape, const Shape& strides = {},
                        std::shared_ptr<const void> owner = {}) {
     return borrow(first, {shape, dtype_of<T>}, strides, std::move(owner));
@@ -95,25 +97,33 @@ class Tensor {
   [[nodiscard]] const Shape& strides() const;
 
   /// The first element, in place; `strides` leads to the others. T must be the dtype's own.
-  template <Element T>
+  template <TensorElement T>
   [[nodiscard]] const T* data() const {
     return static_cast<const T*>(data(dtype_of<T>));
   }
   /// A copy of the values in row-major order.
-  template <Element T = double>
+  template <TensorElement T = double>
   [[nodiscard]] std::vector<T> values() const;
   /// The value of a tensor that has one element.
-  template <Element T = double>
+  template <TensorElement T = double>
   [[nodiscard]] T item() const;
   explicit operator bool() const { return item<bool>(); }
 
   /// Views of the same memory: `x[2]` and `x[{Range{1, -1}, 0}]` are NumPy's x[2] and x[1:-1, 0].
   Tensor operator[](std::initializer_list<Subscript> subscripts) const;
   Tensor operator[](std::int64_t position) const { return (*this)[{Subscript(position)}]; }
+  Tensor operator[](const Range& range) const { return (*this)[{Subscript(range)}]; }
+  /// A copy: the rows at int64 indices, or the elements that a boolean mask of the same shape
+  /// picks.
+  template <std::same_as<Tensor> Indices>
+  Tensor operator[](const Indices& indices) const {
+    return picked_by(indices);
+  }
 
-  /// The same values as a new starting point of the tape, which can be differentiated by.
+  /// The same values, on the tape, so that they can be differentiated by. Any history that they
+  /// have stays, as in PyTorch; `detach` cuts it.
   [[nodiscard]] Tensor requiring_grad() const;
-  /// For such a starting point, what `backward` has added up; undefined if nothing.
+  /// For such a tensor or a parameter, what `backward` has added up; undefined if nothing.
   [[nodiscard]] Tensor grad() const;
 
   /// For the engine's own use.
@@ -129,6 +139,7 @@ class Tensor {
   static Tensor borrow(const void* first, const TensorType& type, const Shape& strides,
                        std::shared_ptr<const void> owner);
   [[nodiscard]] const void* data(DType expected) const;
+  [[nodiscard]] Tensor picked_by(const Tensor& indices) const;
 
   std::shared_ptr<autodiff::TapeNode> node_;
 };
@@ -137,6 +148,9 @@ using Tensors = std::vector<Tensor>;
 
 /// Prints the type and the values; of a long axis, only the ends.
 std::ostream& operator<<(std::ostream& stream, const Tensor& tensor);
+std::ostream& operator<<(std::ostream& stream, const TensorType& type);
+std::ostream& operator<<(std::ostream& stream, const Shape& shape);
+std::ostream& operator<<(std::ostream& stream, DType dtype);
 
 Tensor full(const Shape& shape, double value, DType dtype = DType::float32);
 Tensor zeros(const Shape& shape, DType dtype = DType::float32);

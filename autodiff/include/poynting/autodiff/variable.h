@@ -22,6 +22,7 @@ class Variable {
 
   [[nodiscard]] Tensor value() const;
   operator Tensor() const { return value(); }
+  [[nodiscard]] const Shape& shape() const;
   /// The type must stay as it is. The new value has no history.
   void assign(const Tensor& value) const;
 
@@ -44,5 +45,9 @@ struct NamedVariable {
   Variable variable;
 };
 using NamedVariables = std::vector<NamedVariable>;
+
+/// One list, with each group's name before those of its variables. A shared one comes once:
+/// `combined({{"model", model.state()}, {"optimizer", optimizer.state()}})`.
+NamedVariables combined(const std::vector<std::pair<std::string, NamedVariables>>& groups);
 
 }  // namespace poynting

@@ -57,7 +57,8 @@ class Epoch {
   Epoch(Epoch&&) noexcept;
   ~Epoch();
 
-  Iterator begin() { return Iterator(*this); }
+  /// Throws the second time.
+  Iterator begin();
   [[nodiscard]] std::default_sentinel_t end() const { return {}; }
 
  private:
@@ -67,6 +68,7 @@ class Epoch {
   std::optional<Tensors> next();
 
   std::unique_ptr<Queue> queue_;
+  bool has_begun_ = false;
 };
 
 class DataLoader {

@@ -18,8 +18,8 @@ struct FitProgress {
 
 struct FitOptions {
   std::int64_t epochs = 1;
-  /// To go on from a saved model and optimiser, the epochs that are done already.
-  std::int64_t first_epoch = 0;
+  /// To go on from a saved model and optimiser, the epochs and the steps that are done already.
+  std::int64_t first_epoch = 0, first_step = 0;
   /// If `batched_inputs` is empty, it is all of a batch's tensors.
   CompileOptions compile{};
 
@@ -38,7 +38,8 @@ struct FitSummary {
 };
 
 /// Lowers `loss`, which is compiled together with its backward pass, over the loader's batches.
-/// Throws RunError, before the update, at a loss that is not finite.
+/// Throws RunError, at a loss that is not finite, with the parameters as they were; a layer's
+/// running averages may already hold the NaN.
 FitSummary fit(const std::function<Tensor(const Tensors& batch)>& loss, optim::Optimizer& optimizer,
                const DataLoader& loader, const FitOptions& options = {});
 

@@ -48,10 +48,10 @@ class Updater {
   Updater(std::vector<std::shared_ptr<const Rule>> rules, const Tensors& parameters,
           double weight_decay = 0);
 
-  /// Makes update number `step`, which counts from 0. `states` has, for each parameter, the
-  /// tensors that began as its rule's `initial_state`. One without a gradient is left as it is.
+  /// For each parameter, `steps` has the count of its earlier updates, and `states` the tensors
+  /// that began as its rule's `initial_state`. One without a gradient is left as it is.
   void update(Tensors& parameters, std::vector<Tensors>& states, std::span<const Tensor> gradients,
-              double rate, std::int64_t step);
+              double rate, const std::vector<std::int64_t>& steps);
 
  private:
   std::vector<std::shared_ptr<const Rule>> rules_;

@@ -16,9 +16,10 @@ struct ConvolutionOptions {
 
 /// Slides `weight`, [out channels, channels / groups, …], over x without flipping it, as in
 /// PyTorch.
-Tensor convolve(const Input& x, const Input& weight, const ConvolutionOptions& options = {});
+Tensor convolve(const TensorArg& x, const TensorArg& weight,
+                const ConvolutionOptions& options = {});
 /// The adjoint of that, from the out channels to the smallest image that gives the size of x.
-Tensor convolve_transposed(const Input& x, const Input& weight,
+Tensor convolve_transposed(const TensorArg& x, const TensorArg& weight,
                            const ConvolutionOptions& options = {});
 
 struct PoolOptions {
@@ -28,7 +29,7 @@ struct PoolOptions {
   Shape padding{0};
 };
 
-Tensor max_pool(const Input& x, const Shape& window, const PoolOptions& options = {});
-Tensor average_pool(const Input& x, const Shape& window, const PoolOptions& options = {});
+Tensor max_pool(const TensorArg& x, const Shape& window, const PoolOptions& options = {});
+Tensor average_pool(const TensorArg& x, const Shape& window, const PoolOptions& options = {});
 
 }  // namespace poynting

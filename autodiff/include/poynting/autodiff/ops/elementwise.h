@@ -7,103 +7,111 @@
 namespace poynting {
 
 // ℂ
-Tensor operator-(const Input& x);
-Tensor operator+(const Operand& x, const Operand& y);
-Tensor operator-(const Operand& x, const Operand& y);
-Tensor operator*(const Operand& x, const Operand& y);
-Tensor operator/(const Operand& x, const Operand& y);
-inline Tensor& operator+=(Tensor& x, const Operand& y) { return x = Operand(x, nullptr) + y; }
-inline Tensor& operator-=(Tensor& x, const Operand& y) { return x = Operand(x, nullptr) - y; }
-inline Tensor& operator*=(Tensor& x, const Operand& y) { return x = Operand(x, nullptr) * y; }
-inline Tensor& operator/=(Tensor& x, const Operand& y) { return x = Operand(x, nullptr) / y; }
-Tensor square(const Input& x);
-Tensor abs(const Input& x);
-Tensor sqrt(const Input& x);
-Tensor pow(const Operand& x, const Operand& y);
+Tensor operator-(const TensorArg& x);
+Tensor operator+(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor operator-(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor operator*(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor operator/(const TensorOrNumber& x, const TensorOrNumber& y);
+inline Tensor& operator+=(Tensor& x, const TensorOrNumber& y) {
+  return x = TensorOrNumber(x, nullptr) + y;
+}
+inline Tensor& operator-=(Tensor& x, const TensorOrNumber& y) {
+  return x = TensorOrNumber(x, nullptr) - y;
+}
+inline Tensor& operator*=(Tensor& x, const TensorOrNumber& y) {
+  return x = TensorOrNumber(x, nullptr) * y;
+}
+inline Tensor& operator/=(Tensor& x, const TensorOrNumber& y) {
+  return x = TensorOrNumber(x, nullptr) / y;
+}
+Tensor square(const TensorArg& x);
+Tensor abs(const TensorArg& x);
+Tensor sqrt(const TensorArg& x);
+Tensor pow(const TensorOrNumber& x, const TensorOrNumber& y);
 
 /// Rounded down, as Python's // and %. With integers, a divisor of zero gives zero.
-Tensor floor_divide(const Operand& x, const Operand& y);
-Tensor remainder(const Operand& x, const Operand& y);
+Tensor floor_divide(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor remainder(const TensorOrNumber& x, const TensorOrNumber& y);
 /// NaN wins. At a tie, each side gets half of the derivative.
-Tensor maximum(const Operand& x, const Operand& y);
-Tensor minimum(const Operand& x, const Operand& y);
-Tensor clamp(const Input& x, const Operand& low, const Operand& high);
-Tensor sign(const Input& x);
-Tensor floor(const Input& x);
-Tensor ceil(const Input& x);
+Tensor maximum(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor minimum(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor clamp(const TensorArg& x, const TensorOrNumber& low, const TensorOrNumber& high);
+Tensor sign(const TensorArg& x);
+Tensor floor(const TensorArg& x);
+Tensor ceil(const TensorArg& x);
 /// Halves go to the even side.
-Tensor round(const Input& x);
+Tensor round(const TensorArg& x);
 
 // These give booleans, and == and != take ℂ. Unlike C++'s own, && and || evaluate both sides.
-Tensor operator<(const Operand& x, const Operand& y);
-Tensor operator<=(const Operand& x, const Operand& y);
-Tensor operator>(const Operand& x, const Operand& y);
-Tensor operator>=(const Operand& x, const Operand& y);
-Tensor operator==(const Operand& x, const Operand& y);
-Tensor operator!=(const Operand& x, const Operand& y);
+Tensor operator<(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor operator<=(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor operator>(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor operator>=(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor operator==(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor operator!=(const TensorOrNumber& x, const TensorOrNumber& y);
 Tensor operator&&(const Tensor& x, const Tensor& y);
 Tensor operator||(const Tensor& x, const Tensor& y);
 Tensor operator!(const Tensor& x);
-Tensor is_nan(const Input& x);
-Tensor is_finite(const Input& x);
+Tensor is_nan(const TensorArg& x);
+Tensor is_finite(const TensorArg& x);
 /// y where x is true or not zero, and z elsewhere. ℂ
-Tensor where(const Operand& x, const Operand& y, const Operand& z);
+Tensor where(const TensorOrNumber& x, const TensorOrNumber& y, const TensorOrNumber& z);
 
 // Vectorised, and for real arguments within 4 units in the last place; for sin and cos, in the last
 // place of 1.
-Tensor sin(const Input& x);   // ℂ
-Tensor cos(const Input& x);   // ℂ
-Tensor exp(const Input& x);   // ℂ
-Tensor log(const Input& x);   // ℂ
-Tensor tanh(const Input& x);  // ℂ
-Tensor expm1(const Input& x);
-Tensor log1p(const Input& x);
-Tensor sigmoid(const Input& x);
-Tensor log2(const Input& x);   // ℂ
-Tensor log10(const Input& x);  // ℂ
+Tensor sin(const TensorArg& x);   // ℂ
+Tensor cos(const TensorArg& x);   // ℂ
+Tensor exp(const TensorArg& x);   // ℂ
+Tensor log(const TensorArg& x);   // ℂ
+Tensor tanh(const TensorArg& x);  // ℂ
+Tensor expm1(const TensorArg& x);
+Tensor log1p(const TensorArg& x);
+Tensor sigmoid(const TensorArg& x);
+Tensor log2(const TensorArg& x);   // ℂ
+Tensor log10(const TensorArg& x);  // ℂ
 
 // The C library's functions, applied one element at a time.
-Tensor tan(const Input& x);   // ℂ
-Tensor sinh(const Input& x);  // ℂ
-Tensor cosh(const Input& x);  // ℂ
-Tensor asin(const Input& x);
-Tensor acos(const Input& x);
-Tensor atan(const Input& x);
-Tensor asinh(const Input& x);
-Tensor acosh(const Input& x);
-Tensor atanh(const Input& x);
-Tensor cbrt(const Input& x);
-Tensor erf(const Input& x);
-Tensor erfc(const Input& x);
-Tensor lgamma(const Input& x);
+Tensor tan(const TensorArg& x);   // ℂ
+Tensor sinh(const TensorArg& x);  // ℂ
+Tensor cosh(const TensorArg& x);  // ℂ
+Tensor asin(const TensorArg& x);
+Tensor acos(const TensorArg& x);
+Tensor atan(const TensorArg& x);
+Tensor asinh(const TensorArg& x);
+Tensor acosh(const TensorArg& x);
+Tensor atanh(const TensorArg& x);
+Tensor cbrt(const TensorArg& x);
+Tensor erf(const TensorArg& x);
+Tensor erfc(const TensorArg& x);
+Tensor lgamma(const TensorArg& x);
 /// The angle of the point whose ordinate is x and whose abscissa is y.
-Tensor atan2(const Operand& x, const Operand& y);
-Tensor hypot(const Operand& x, const Operand& y);
+Tensor atan2(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor hypot(const TensorOrNumber& x, const TensorOrNumber& y);
 
 // The first operand is the order, which must be whole; the result is NaN otherwise.
-Tensor bessel_j(const Operand& x, const Operand& y);
-Tensor bessel_y(const Operand& x, const Operand& y);
-Tensor polygamma(const Operand& x, const Operand& y);
-Tensor digamma(const Input& x);
+Tensor bessel_j(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor bessel_y(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor polygamma(const TensorOrNumber& x, const TensorOrNumber& y);
+Tensor digamma(const TensorArg& x);
 /// sin(πx) / πx
-Tensor sinc(const Input& x);
+Tensor sinc(const TensorArg& x);
 /// log(eˣ + eʸ), without overflow.
-Tensor logaddexp(const Operand& x, const Operand& y);
+Tensor logaddexp(const TensorOrNumber& x, const TensorOrNumber& y);
 
-Tensor relu(const Input& x);
-Tensor leaky_relu(const Input& x, double slope = 0.01);
-Tensor elu(const Input& x);
-Tensor softplus(const Input& x);
-Tensor silu(const Input& x);
+Tensor relu(const TensorArg& x);
+Tensor leaky_relu(const TensorArg& x, double slope = 0.01);
+Tensor elu(const TensorArg& x);
+Tensor softplus(const TensorArg& x);
+Tensor silu(const TensorArg& x);
 /// The tanh form of Hendrycks and Gimpel (2016).
-Tensor gelu(const Input& x);
+Tensor gelu(const TensorArg& x);
 
 /// x + iy
-Tensor make_complex(const Operand& x, const Operand& y);
+Tensor make_complex(const TensorOrNumber& x, const TensorOrNumber& y);
 // These take real tensors too. The first two are views.
-Tensor real(const Input& z);
-Tensor imag(const Input& z);
-Tensor conj(const Input& z);
-Tensor angle(const Input& z);
+Tensor real(const TensorArg& z);
+Tensor imag(const TensorArg& z);
+Tensor conj(const TensorArg& z);
+Tensor angle(const TensorArg& z);
 
 }  // namespace poynting

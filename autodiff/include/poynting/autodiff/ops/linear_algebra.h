@@ -7,19 +7,19 @@
 namespace poynting {
 
 /// Real or complex. A vector counts as a row on the left and as a column on the right.
-Tensor matmul(const Input& a, const Input& b);
-Tensor outer(const Input& a, const Input& b);
-Tensor trace(const Input& a);
+Tensor matmul(const TensorArg& a, const TensorArg& b);
+Tensor outer(const TensorArg& a, const TensorArg& b);
+Tensor trace(const TensorArg& a);
 
 /// The x of a x = b, real or complex, where b is a matrix or one vector. Throws if a is singular.
-Tensor solve(const Input& a, const Input& b);
-Tensor inverse(const Input& a);
+Tensor solve(const TensorArg& a, const TensorArg& b);
+Tensor inverse(const TensorArg& a);
 /// Real. Both have a derivative only where a is regular.
-Tensor determinant(const Input& a);
-Tensor log_abs_determinant(const Input& a);
+Tensor determinant(const TensorArg& a);
+Tensor log_abs_determinant(const TensorArg& a);
 
 /// The lower triangular L with L Lᵀ = (a + aᵀ) / 2, which must be real and positive definite.
-Tensor cholesky(const Input& a);
+Tensor cholesky(const TensorArg& a);
 
 struct Eigensystem {
   /// Rising.
@@ -28,6 +28,6 @@ struct Eigensystem {
   Tensor vectors;
 };
 /// Of the real, symmetric (a + aᵀ) / 2.
-Eigensystem eigh(const Input& a);
+Eigensystem eigh(const TensorArg& a);
 
 }  // namespace poynting

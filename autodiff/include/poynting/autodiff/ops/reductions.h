@@ -9,29 +9,30 @@ namespace poynting {
 enum class Reduced : std::uint8_t { drop, keep };
 
 // These take complex tensors too. Outside a fused tile, float32 is added up in float64.
-Tensor sum(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
-Tensor mean(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
-Tensor prod(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor sum(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor mean(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor prod(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
 /// Divided by the count, as in NumPy; PyTorch divides by one less.
-Tensor variance(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
-Tensor standard_deviation(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor variance(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor standard_deviation(const TensorArg& x, const Axes& axes = {},
+                          Reduced reduced = Reduced::drop);
 /// The Euclidean norm. Its derivative at zero is zero.
-Tensor norm(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
-Tensor cumsum(const Input& x, int axis);
-Tensor cumprod(const Input& x, int axis);
+Tensor norm(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor cumsum(const TensorArg& x, int axis);
+Tensor cumprod(const TensorArg& x, int axis);
 
 /// NaN wins, ties share the derivative, and an empty axis is refused.
-Tensor max(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
-Tensor min(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor max(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor min(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
 /// The first, at a tie.
-Tensor argmax(const Input& x, int axis, Reduced reduced = Reduced::drop);
-Tensor argmin(const Input& x, int axis, Reduced reduced = Reduced::drop);
-Tensor any(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
-Tensor all(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor argmax(const TensorArg& x, int axis, Reduced reduced = Reduced::drop);
+Tensor argmin(const TensorArg& x, int axis, Reduced reduced = Reduced::drop);
+Tensor any(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor all(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
 
 // None of these overflows.
-Tensor logsumexp(const Input& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
-Tensor softmax(const Input& x, int axis = -1);
-Tensor log_softmax(const Input& x, int axis = -1);
+Tensor logsumexp(const TensorArg& x, const Axes& axes = {}, Reduced reduced = Reduced::drop);
+Tensor softmax(const TensorArg& x, int axis = -1);
+Tensor log_softmax(const TensorArg& x, int axis = -1);
 
 }  // namespace poynting
