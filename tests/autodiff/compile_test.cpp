@@ -142,6 +142,16 @@ TEST(Compile, SaysWhichLineLeavesTheFusedPath) {
   EXPECT_THAT(compile(mixes).explain(x).unfused, ElementsAre(HasSubstr("batched_inputs")));
 }
 
+TEST(Compile, TilesLargeWeightsOnlyForABatchThatIsLargerStill) {
+  const CompiledFunction layer =
+      compile([](const Tensors& in) { return Tensors{sum(matmul(in[0], in[1]))}; },
+              {.batched_inputs = {0}});
+  const Tensor weights = ones({400, 400});
+  EXPECT_THAT(layer.explain({ones({64, 400}), weights}).unfused,
+              ElementsAre(HasSubstr("whole products are faster")));
+  EXPECT_TRUE(layer.explain({ones({1000, 400}), weights}).is_fused());
+}
+
 TEST(Compile, ColumnsAsVectorsMasksSoftmaxAndComplexNumbersStayFused) {
   RandomTensors random;
   const Tensors in{random({70, 3}), random({3, 3}), random({70})};

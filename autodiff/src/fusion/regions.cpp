@@ -137,6 +137,20 @@ std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& b
   return placements;
 }
 
+bool weights_outweigh_batch(const Graph& graph, const std::vector<int>& batched_inputs) {
+  constexpr std::int64_t cached_bytes = 512 << 10;
+  if (batched_inputs.empty()) return false;
+  const std::vector<Placement> placements = place_nodes(graph, batched_inputs);
+  for (int n = 0; n < graph.size(); ++n) {
+    if (!graph.nodes[n].is(Kind::matmul) || placements[n].role != Role::by_point) continue;
+    const Array& weights = graph.nodes[graph.nodes[n].inputs[1]].value;
+    const bool is_large = weights.size() * size_of(weights.dtype()) > cached_bytes;
+    if (is_large && placements[n].points <= std::max(weights.shape()[0], weights.shape()[1]))
+      return true;
+  }
+  return false;
+}
+
 std::vector<std::string> unfused_reasons(const Graph& graph,
                                          const std::vector<Placement>& placements,
                                          const std::vector<int>& batched_inputs) {

@@ -31,6 +31,10 @@ struct Placement {
 
 std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& batched_inputs);
 
+/// Whether a matrix of weights is too large for the cache, and larger than the batch that it meets.
+/// Each tile would stream all of it, so that whole products are faster, and take little memory.
+bool weights_outweigh_batch(const Graph& graph, const std::vector<int>& batched_inputs);
+
 /// Why values with a row for each point leave the tile; nothing if none does.
 std::vector<std::string> unfused_reasons(const Graph& graph,
                                          const std::vector<Placement>& placements,

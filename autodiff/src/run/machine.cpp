@@ -31,6 +31,8 @@ Machine::Machine(Body root, CompileOptions options)
     : root_(std::move(root)),
       options_(std::move(options)),
       functions_(reachable_functions(*root_)) {
+  declines_tiles_ = weights_outweigh_batch(root_->graph(), options_.batched_inputs);
+  if (declines_tiles_) options_.batched_inputs.clear();
   const auto batched_inputs_of = [&](std::size_t f) {
     return f == 0 ? options_.batched_inputs : std::vector<int>();
   };
@@ -70,6 +72,11 @@ Explanation Machine::explain() const {
   Explanation explanation{
       as_text(printed_plans()), 0,
       unfused_reasons(graph, place_nodes(graph, options_.batched_inputs), options_.batched_inputs)};
+  if (declines_tiles_) {
+    explanation.unfused = {
+        "the weights are larger than the batch and than the cache, so whole products are faster "
+        "than tiles"};
+  }
   for (const auto& [function, plan] : plans_) explanation.node_count += plan.graph.size();
   return explanation;
 }

@@ -26,6 +26,7 @@ class Machine {
   Body root_;
   CompileOptions options_;
   std::vector<const Function*> functions_;
+  bool declines_tiles_ = false;
   std::unordered_map<const Function*, Plan> plans_;
   const cpu::KernelSet& kernels_ = cpu::current_kernels();
   Workspaces workspaces_;
