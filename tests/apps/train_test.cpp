@@ -29,6 +29,11 @@ class Train : public ::testing::Test {
     return nlohmann::json::parse(bytes_of(folder / output / "summary.json"));
   }
 
+  std::int64_t saved_step(const std::string& output) {
+    return std::get<std::int64_t>(
+        data::read_hdf5(folder / output / "checkpoint.h5").attributes["step"]);
+  }
+
   /// Every number in a checkpoint: weights, optimiser, history and inference graph.
   std::map<std::string, std::vector<double>> numbers(const std::string& output) {
     std::map<std::string, std::vector<double>> all;
@@ -82,6 +87,10 @@ TEST_F(Train, KilledAtAnyMomentAndResumedItEndsWithTheSameBits) {
   for (int kills = 0; kills < 12; ++kills) {
     Process process(resume, folder.path());
     if (kills > 2) process.wait_until_it_says("% ");
+    // However slow the machine, some of the runs resume from beyond the start.
+    for (int tries = 0; kills == 3 && tries < 5000 && saved_step("killed") == 0; ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
     std::this_thread::sleep_for(std::chrono::microseconds(engine() % 50'000));
     process.send(SIGKILL);
     const Outcome outcome = process.finish();
@@ -101,8 +110,7 @@ TEST_F(Train, SigintAndSigtermSaveAndStop) {
     process.send(signal);
     EXPECT_EQ(process.finish().status, 128 + signal);
     EXPECT_EQ(summary("out")["status"], "interrupted");
-    const auto saved =
-        std::get<std::int64_t>(data::read_hdf5(folder / "out/checkpoint.h5").attributes["step"]);
+    const std::int64_t saved = saved_step("out");
     EXPECT_EQ(summary("out")["steps"], saved);
     EXPECT_GT(saved, std::exchange(reached, saved));
   }
