@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 from cases import CASES, problem_yaml
 from grid_reference import solve
 from runs import print_heading, print_row, train

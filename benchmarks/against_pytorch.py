@@ -11,6 +11,7 @@ from collections import defaultdict
 from typing import Any
 
 import torch
+
 from runs import benchmark_program, print_heading, print_row
 from torch_catalogue import FUNCTIONS
 

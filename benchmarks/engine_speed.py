@@ -13,8 +13,9 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from runs import benchmark_program, json_from, print_heading, print_row
 from torch.nn import functional
+
+from runs import benchmark_program, json_from, print_heading, print_row
 
 Work = Callable[[], float]
 
