@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/memory.h"
+
 namespace poynting::autodiff {
 namespace {
 
@@ -41,12 +43,6 @@ Record::~Record() {
     own.pop_back();
   }
   doomed = nullptr;
-}
-
-template <class T>
-std::shared_ptr<std::byte> as_bytes(std::shared_ptr<T> object) {
-  auto* const address = reinterpret_cast<std::byte*>(object.get());
-  return {std::move(object), address};
 }
 
 Array as_array(std::shared_ptr<Record> record) {
@@ -130,11 +126,8 @@ class Unpack : public Compound {
   [[nodiscard]] Jet push(const Tensor& node,
                          const std::vector<Tensors>& directions) const override {
     Jet jet{results_of(node), {}};
-    const Mask differentiable = differentiable_among(result_types());
-    for (const Tensors& tangents : directions) {
-      jet.derivatives.push_back(
-          spread(picked(unpack(tangents[0], result_types()), differentiable), differentiable));
-    }
+    for (const Tensors& tangents : directions)
+      jet.derivatives.push_back(unpack(tangents[0], result_types()));
     return jet;
   }
 

@@ -11,6 +11,13 @@ namespace poynting::autodiff {
 /// Uninitialised. Unless it is tiny, it starts at a cache line.
 std::shared_ptr<std::byte> allocate_bytes(std::int64_t count);
 
+/// Lets an Array own any object.
+template <class T>
+std::shared_ptr<std::byte> as_bytes(std::shared_ptr<T> object) {
+  auto* const address = reinterpret_cast<std::byte*>(object.get());
+  return {std::move(object), address};
+}
+
 /// How many large buffers could not be had by reuse, in all.
 std::int64_t fresh_buffer_count();
 

@@ -82,7 +82,9 @@ class ForwardWalk {
     const Jet jet = node.compound->push(value, directions);
     for (std::size_t i = 0; i < jet.values.size(); ++i) {
       Tensors tangents;
-      for (const Tensors& direction : jet.derivatives) tangents.push_back(direction[i]);
+      const bool moves = has_derivatives(jet.values[i].dtype());
+      for (const Tensors& direction : jet.derivatives)
+        tangents.push_back(moves ? direction[i] : Tensor());
       results_[at].push_back({jet.values[i], spread(tangents, moving)});
     }
   }

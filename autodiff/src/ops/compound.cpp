@@ -1,5 +1,6 @@
 #include "ops/compound.h"
 
+#include "core/memory.h"
 #include "debug/anomaly.h"
 #include "debug/profile.h"
 #include "derivatives/walks.h"
@@ -23,9 +24,7 @@ const Operation result_operation{
     }};
 
 Array bundle(Arrays results) {
-  auto owner = std::make_shared<Arrays>(std::move(results));
-  auto* const address = reinterpret_cast<std::byte*>(owner.get());
-  return {record_type, {}, {std::move(owner), address}};
+  return {record_type, {}, as_bytes(std::make_shared<Arrays>(std::move(results)))};
 }
 
 Arrays execute(const Compound& compound, const Operands& inputs, const Origin& origin) {

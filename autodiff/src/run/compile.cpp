@@ -42,12 +42,8 @@ class Program : public Compound {
 
   [[nodiscard]] Jet push(const Tensor& node,
                          const std::vector<Tensors>& directions) const override {
-    Jet jet = jvp([&](const Tensors& at) { return replay(function_->graph(), at); },
-                  node.node().inputs, directions);
-    const Mask differentiable = differentiable_among(result_types());
-    for (Tensors& tangents : jet.derivatives)
-      tangents = spread(picked(tangents, differentiable), differentiable);
-    return jet;
+    return jvp([&](const Tensors& at) { return replay(function_->graph(), at); },
+               node.node().inputs, directions);
   }
 
  private:

@@ -98,8 +98,6 @@ bool StatefulCapture::serves(const Tensors& arguments) const {
 Tensors StatefulCapture::operands(Tensors arguments) const {
   for (const Source& source : sources_)
     arguments.push_back(source.cell ? source.cell->value : source.tensor);
-  for (const Tensor& operand : arguments)
-    array_of(operand);  // Refuses one left over from a capture.
   require_independent(arguments);
   return arguments;
 }
