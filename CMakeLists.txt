@@ -3,6 +3,9 @@ project(Poynting VERSION 0.1.0 LANGUAGES C CXX)
 
 option(POYNTING_TESTS "Build the tests and the benchmarks" OFF)
 option(POYNTING_WERROR "Treat compiler warnings as errors" OFF)
+set(POYNTING_CUDA AUTO CACHE STRING "The GPU back end: ON, OFF, or AUTO for wherever nvcc is found")
+set(POYNTING_CUDA_ARCHITECTURES 75 80 86 89 90 CACHE STRING
+    "The GPUs to build machine code for; later ones compile the last one's PTX")
 set(POYNTING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -16,6 +19,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+include(cmake/Cuda.cmake)
 
 # Each layer may use only those before it.
 add_subdirectory(autodiff)

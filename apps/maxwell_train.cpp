@@ -46,10 +46,15 @@ void declare_flags(CLI::App& app, TrainOptions& options) {
   app.add_option_function<std::string>(
          "--device",
          [&](const std::string& name) {
-           options.device.kind = name == "GPU" ? Device::Kind::gpu : Device::Kind::cpu;
+           try {
+             options.device = Device::named(name);
+           } catch (const std::invalid_argument& error) {
+             throw CLI::ValidationError("--device", error.what());
+           }
          },
          "Where to train (default: CPU)")
-      ->transform(CLI::IsMember({"CPU", "GPU"}, CLI::ignore_case));
+      ->type_name("CPU|GPU|GPU:N");
+  app.add_flag("--tf32", options.tf32, "Lets cuBLAS round the factors of products to 11 bits");
   app.add_option("--output", options.output, "The run's folder (default: a new one under runs/)")
       ->type_name("DIR")
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });

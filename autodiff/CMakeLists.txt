@@ -3,14 +3,20 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 poynting_layer(autodiff
   src/control/control.cpp src/control/derivation.cpp src/control/records.cpp
   src/control/recursion.cpp src/control/reversal.cpp
-  src/core/array.cpp src/core/effects.cpp src/core/memory.cpp src/core/origin.cpp
-  src/core/tape.cpp src/core/tensor.cpp
+  src/core/array.cpp src/core/device.cpp src/core/effects.cpp src/core/memory.cpp
+  src/core/origin.cpp src/core/tape.cpp src/core/tensor.cpp
   src/cpu/along_axis.cpp src/cpu/chain.cpp src/cpu/convolution.cpp src/cpu/copy.cpp
   src/cpu/factorize.cpp src/cpu/fft.cpp src/cpu/integer_kernels.cpp src/cpu/kernels.cpp
   src/cpu/matmul.cpp src/cpu/processor.cpp src/cpu/scalar.cpp
   src/debug/anomaly.cpp src/debug/check_compiled.cpp src/debug/gradcheck.cpp src/debug/profile.cpp
   src/derivatives/forward.cpp src/derivatives/jacobians.cpp src/derivatives/reverse.cpp
   src/fusion/lowering.cpp src/fusion/regions.cpp src/fusion/sweep.cpp src/fusion/tuner.cpp
+  src/generation/binding.cpp src/generation/schedule.cpp src/generation/source.cpp
+  src/generation/tile_code.cpp src/generation/tile_tasks.cpp src/generation/wave_task.cpp
+  src/generation/waves.cpp
+  src/gpu/along_axis.cpp src/gpu/card.cpp src/gpu/elements.cpp src/gpu/kernel_cache.cpp
+  src/gpu/operations.cpp src/gpu/pool.cpp src/gpu/products.cpp src/gpu/self_check.cpp
+  src/gpu/transfer.cpp
   src/graph/capture.cpp src/graph/graph.cpp src/graph/listing.cpp src/graph/passes.cpp
   src/graph/printing.cpp src/graph/simplify.cpp
   src/nn/layers.cpp src/nn/losses.cpp src/nn/module.cpp src/nn/network.cpp
@@ -18,11 +24,32 @@ poynting_layer(autodiff
   src/ops/elementwise.cpp src/ops/factorizations.cpp src/ops/fft.cpp src/ops/functions.cpp
   src/ops/generator.cpp src/ops/indexing.cpp src/ops/layout.cpp src/ops/operation.cpp
   src/ops/products.cpp src/ops/promotion.cpp src/ops/random.cpp src/ops/rearranging.cpp
-  src/ops/reductions.cpp
+  src/ops/reductions.cpp src/ops/window.cpp
   src/optim/lbfgs.cpp src/optim/optimizer.cpp src/optim/rules.cpp src/optim/schedule.cpp
   src/optim/updater.cpp
-  src/run/call_stack.cpp src/run/compile.cpp src/run/machine.cpp src/run/plan.cpp
-  src/run/stateful.cpp)
-target_link_libraries(poynting_autodiff PRIVATE hwy::hwy OpenMP::OpenMP_CXX
+  src/run/call_stack.cpp src/run/compile.cpp src/run/gpu_machine.cpp src/run/interpreter.cpp
+  src/run/machine.cpp src/run/optimize.cpp src/run/plan.cpp src/run/stateful.cpp)
+target_link_libraries(poynting_autodiff PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS}
                                                 $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(poynting_autodiff PRIVATE EIGEN_DONT_PARALLELIZE)
+
+if(POYNTING_HAS_CUDA)
+  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+  poynting_embed_kernels(${embedded} ${CMAKE_CURRENT_SOURCE_DIR}/src gpu/kernels/built_in.cu
+    core/host_and_device.h gpu/kernels/launch.h gpu/kernels/platform.cuh gpu/kernels/primitives.cuh
+    gpu/kernels/sine.cuh gpu/kernels/special_functions.cuh gpu/kernels/tile.cuh
+    gpu/kernels/tile_products.cuh gpu/kernels/wave.cuh ops/elementwise.def ops/elementwise_names.h
+    ops/integer.h ops/random_bits.h ops/sine_series.h)
+  set(cuda_sources src/cuda/api.cpp src/cuda/blas.cpp src/cuda/compiler.cpp src/cuda/driver.cpp
+                   src/cuda/library.cpp)
+  target_sources(poynting_autodiff PRIVATE ${cuda_sources} ${embedded})
+  # Only these files see NVIDIA's headers.
+  set(cuda_headers ${CUDAToolkit_INCLUDE_DIRS})
+  list(REMOVE_ITEM cuda_headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+  list(TRANSFORM cuda_headers PREPEND -isystem)
+  set_source_files_properties(${cuda_sources} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "${cuda_headers}"
+    COMPILE_DEFINITIONS POYNTING_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+else()
+  target_sources(poynting_autodiff PRIVATE src/cuda/absent.cpp)
+endif()

@@ -14,7 +14,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def train(config: Path, changes: Sequence[str], threads: int | None = None) -> dict[str, Any]:
+def train(
+    config: Path, changes: Sequence[str], threads: int | None = None, device: str = "CPU"
+) -> dict[str, Any]:
     """The run's summary, and under `first_step_s` the time from launch to the end of step 1."""
     environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
     with tempfile.TemporaryDirectory() as folder:
@@ -22,6 +24,7 @@ def train(config: Path, changes: Sequence[str], threads: int | None = None) -> d
             str(ROOT / "build/bin/maxwell_train"),
             f"--config={config}",
             f"--output={folder}",
+            f"--device={device}",
         ]
         command += [f"--set={change}" for change in changes]
         start = time.perf_counter()

@@ -4,4 +4,4 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 scripts/build.sh -DPOYNTING_TESTS=ON
 export GOMP_SPINCOUNT=${GOMP_SPINCOUNT:-2000}  # Keeps the tests quick on a busy machine.
-exec ctest --test-dir build --output-on-failure --no-tests=error "$@"
+exec ctest --test-dir build --output-on-failure --no-tests=error --parallel 2 "$@"

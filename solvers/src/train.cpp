@@ -31,6 +31,10 @@ class Run {
 
   Summary execute() {
     begin();
+    if (const Device device = options_.device; device.is_gpu())
+      tell(fmt::format(
+          "On GPU:{}, the {}; kernels that are not in the cache take some seconds to compile",
+          device.index, gpu_info(device).name));
     for (const std::string& warning : job_.warnings) warn(warning);
     const LoopResult result = train();
     if (result.status == RunStatus::finished) {
@@ -46,6 +50,9 @@ class Run {
     summary_.loss = result.loss;
     summary_.fused = result.is_fused;
     summary_.output = folder_.path();
+    summary_.device = options_.device;
+    if (options_.device.is_gpu()) summary_.gpu = gpu_info(options_.device);
+    summary_.tf32 = options_.tf32;
     write_summary(folder_ / summary_file, summary_);
     return summary_;
   }
@@ -55,9 +62,10 @@ class Run {
     if (options_.resume && options_.overwrite) {
       throw InputError("--resume and --overwrite contradict each other; give one");
     }
-    if (options_.device.kind == Device::Kind::gpu) {
-      throw RunError("--device GPU: this build of Poynting has no CUDA back end; use --device CPU");
-    }
+    if (options_.tf32 && !options_.device.is_gpu())
+      throw InputError("--tf32 has no effect on the CPU; leave it out, or give --device GPU");
+    if (options_.device.is_gpu())
+      gpu_info(options_.device);  // No folder is made for a GPU that fails.
     return RunFolder(options_.output.empty() ? new_run_folder(options_.config) : options_.output);
   }
 
@@ -97,8 +105,10 @@ class Run {
       folder_.take_over(job_.resolved_config, has_own_checkpoint_);
     };
     const auto save = [&](const TrainingState& state) {
+      TrainingState here = state;
+      here.move_to(Device::cpu());
       write_checkpoint(folder_ / checkpoint_file, job_.resolved_config, {objective_, job_.training},
-                       state, job_.inference_graph(state.parameters));
+                       here, job_.inference_graph(here.parameters));
       has_own_checkpoint_ = true;
       take_over();
     };
@@ -106,7 +116,9 @@ class Run {
       take_over();
       if (options_.on_progress) options_.on_progress(progress);
     };
-    CompileOptions compilation;
+    state_.move_to(options_.device);
+    const Tf32Mode tf32(options_.tf32);
+    CompileOptions compilation{.kernel_cache = kernel_folder()};
     if (options_.autotune)
       compilation.tuning = std::make_shared<RunTuning>(state_.tuning, tuning_folder());
     if (options_.save_graphs) compilation.save_graphs = graph_folder(folder_ / graphs_folder);
@@ -180,6 +192,12 @@ class Run {
 
 }  // namespace
 
-Summary solve(const TrainOptions& options) { return Run(options).execute(); }
+Summary solve(const TrainOptions& options) {
+  try {
+    return Run(options).execute();
+  } catch (const DeviceError& error) {
+    throw RunError(fmt::format("--device GPU: {}", error.what()));
+  }
+}
 
 }  // namespace poynting

@@ -1,5 +1,3 @@
-find_package(nlohmann_json 3.9 REQUIRED)
-
 poynting_tests(apps predict_test.cpp train_test.cpp)
 target_link_libraries(apps_tests PRIVATE poynting_data nlohmann_json::nlohmann_json)
 target_compile_definitions(apps_tests PRIVATE POYNTING_PROGRAMS="$<TARGET_FILE_DIR:maxwell_train>")

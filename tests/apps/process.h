@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "support/paths.h"
 #include "support/scratch.h"
 
 namespace poynting::testing {
@@ -22,9 +23,14 @@ struct Outcome {
 
 class Process {
  public:
-  /// The first argument is the program's name.
-  Process(std::vector<std::string> arguments, const std::filesystem::path& working_folder) {
-    arguments[0].insert(0, POYNTING_PROGRAMS "/");
+  /// The first argument is the program's name. The variables, each "NAME=value", are set for it.
+  Process(std::vector<std::string> arguments, const std::filesystem::path& working_folder,
+          const std::vector<std::string>& variables = {}) {
+    arguments[0] = folder_for("POYNTING_PROGRAMS", POYNTING_PROGRAMS) / arguments[0];
+    if (!variables.empty()) {
+      arguments.insert(arguments.begin(), variables.begin(), variables.end());
+      arguments.insert(arguments.begin(), "/usr/bin/env");
+    }
     std::vector<char*> pointers(arguments.size() + 1);
     for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
     posix_spawn_file_actions_t actions;

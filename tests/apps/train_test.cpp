@@ -243,10 +243,16 @@ TEST_F(Train, WrongInputIsRefusedBeforeAnythingIsWritten) {
 }
 
 TEST_F(Train, AMissingGpuIsAnErrorAndNoFallback) {
-  const Outcome outcome = run(command(3, {"--device=gpu"}));
+  const Outcome outcome =
+      Process(command(3, {"--device=gpu"}), folder.path(), {"CUDA_VISIBLE_DEVICES="}).finish();
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("--device GPU"));
+  EXPECT_THAT(outcome.err,
+              ::testing::ContainsRegex(
+                  "--device GPU: .*(no CUDA back end|no NVIDIA driver|finds no GPU|too old)"));
   EXPECT_FALSE(exists(folder / "runs"));
+  for (const char* flag : {"--device=GPU:", "--device=gpu:-1", "--device=GPU:1x", "--device=CPU:0",
+                           "--device=cuda", "--device=GPU:99999999999", "--tf32"})
+    EXPECT_EQ(run(command(3, {flag})).status, 2) << flag;
 }
 
 }  // namespace

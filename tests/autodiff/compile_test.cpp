@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/memory.h"
+#include "support/programs.h"
 #include "support/tensors.h"
 
 namespace poynting::testing {
@@ -167,20 +168,6 @@ TEST(Compile, ColumnsAsVectorsMasksSoftmaxAndComplexNumbersStayFused) {
   expect_close(fused(in), f(on_tape(in)), 1e-12);
 }
 
-class MemoryCache : public TuningCache {
- public:
-  std::optional<std::string> find(const std::string& key) override {
-    return choices.contains(key) ? std::optional(choices[key]) : std::nullopt;
-  }
-  void store(const std::string& key, const std::string& choice) override {
-    choices[key] = choice;
-    ++stores;
-  }
-
-  std::map<std::string, std::string> choices;
-  int stores = 0;
-};
-
 POYNTING_SUITE_ON_EVERY_INSTRUCTION_SET(Autotuner);
 
 TEST_P(Autotuner, TunesOnceForEachShapeAndNoChoiceChangesABit) {
@@ -207,71 +194,13 @@ TEST_P(Autotuner, TunesOnceForEachShapeAndNoChoiceChangesABit) {
   }
 }
 
-/// Square matrices go through random operations of every family, control flow among them. As the
-/// rows are as many as the columns, any confusion of the two shows as a wrong value.
-Tensor random_program(const Tensors& in, unsigned seed, int depth = 0) {
-  std::mt19937 engine(seed);
-  Tensors values = in;
-  const auto inner = [&](const Tensors& at, unsigned salt) {
-    return Tensors{depth < 2 ? random_program(at, seed * 7 + salt, depth + 1) : sin(at[0])};
-  };
-  using Step = std::function<Tensor(const Tensor&, const Tensor&)>;
-  const std::vector<Step> steps{
-      [](auto& a, auto& b) { return a * b - a; },
-      [](auto& a, auto& b) { return a + sum(b, 1); },
-      [](auto& a, auto& b) { return a * mean(b, 0) + max(b, 1, Reduced::keep); },
-      [](auto& a, auto& b) {
-        return unsqueeze(a[{Range{}, 1}] * b[0], 1) - b;
-      },
-      [](auto& a, auto& b) { return where(a > b + 0.01 || b < -0.2, softplus(a), b * (a > 0.1)); },
-      [](auto& a, auto& b) { return matmul(a, b) + transpose(a); },
-      [](auto& a, auto& b) { return b + matmul(a, b[1]); },
-      [](auto& a, auto& b) { return softmax(a) * flip(b, 1) + roll(b, 1, 0); },
-      [](auto& a, auto& b) { return gather(a, argsort(b + sin(arange(b.size(0))), 1), 1); },
-      [](auto& a, auto& b) { return real(ifft(fft(a, 0) * make_complex(b, a))); },
-      [](auto& a, auto& b) {
-        return solve(tanh(a) + 2 * a.size(0) * eye(a.size(0)), cumsum(b, 0));
-      },
-      [](auto& a, auto& b) {
-        return full(a.shape(), 0.5, DType::float64) * b + ones_like(a) * detach(a);
-      },
-      [&](auto& a, auto& b) {
-        return cond(
-            sum(a) > 0.1,
-            [&] {
-              return inner({a, b}, 1);
-            },
-            [&] {
-              return inner({b, a}, 2);
-            })[0];
-      },
-      [&](auto& a, auto& b) {
-        const auto step = [&](const Tensors& s) {
-          return Tensors{inner({s[0], b}, 3)[0], s[1] + 1};
-        };
-        return while_loop([&](const Tensors& s) { return s[1] < 2 * tanh(sum(a)) - 0.1; }, step,
-                          {a, scalar(0)})[0];
-      }};
-  for (int i = 0; i < 6 - 2 * depth; ++i) {
-    const Tensor a = values[engine() % values.size()];
-    const Tensor b = values[engine() % values.size()];
-    values.push_back(tanh(steps[engine() % steps.size()](a, b)));
-  }
-  return values.back() + values[engine() % values.size()];
-}
-
 TEST(Compile, RandomProgramsAndTwoOfTheirDerivativesMatchEagerCode) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     RandomTensors random(seed);
     const std::int64_t size = seed % 2 == 0 ? 3 : 19;
     const Tensors in{random({size, size}), random({size, size})};
-    const auto f = [&](const Tensors& x) {
-      const Tensor value = random_program(x, seed);
-      const Tensors first = grad(sum(sin(value)), x, Unused::zero);
-      const Tensors second = grad(sum(first[0] * first[1]), x, Unused::zero);
-      return Tensors{value, first[0], first[1], second[0], second[1]};
-    };
+    const TensorFunction f = square_program(seed);
     expect_close(compile(f, {.batched_inputs = {0}})(in), f(on_tape(in)), 1e-9, 1);
   }
 }

@@ -33,23 +33,12 @@ TEST(OperationTable, TheCatalogueReachesEveryOperation) {
 }
 
 TEST_P(Operations, PassGradcheckToSecondOrder) {
-  for (const Sample& sample : catalogue()) {
-    // Under a sine, even a linear operation has a second derivative to get wrong.
-    const auto bent = [&](const Tensors& in) {
-      return Tensors{sample(in)[0], sin(abs(sample(in)[0] * 0.01 + 9))};
-    };
-    const Verdict verdict = gradcheck(bent, sample.inputs(Layout::plain), {.step = 2e-5});
-    EXPECT_TRUE(verdict) << sample.name << ": " << verdict.report;
-  }
+  for (const Sample& sample : catalogue()) EXPECT_EQ(sample.derivative_fault(Device::cpu()), "");
 }
 
 TEST_P(Operations, GiveTheSameEagerAndCompiledOnEveryLayout) {
   for (const Sample& sample : catalogue()) {
-    const auto function = [&](const Tensors& in) {
-      Pullback pullback = vjp(sample, in, sample(in));
-      pullback.gradients.push_back(pullback.values[0]);
-      return pullback.gradients;
-    };
+    const auto function = [&](const Tensors& in) { return sample.with_gradients(in); };
     for (const Layout layout : {Layout::plain, Layout::strided, Layout::broadcast, Layout::empty}) {
       SCOPED_TRACE(sample.name + ", layout " + std::to_string(static_cast<int>(layout)));
       const Tensors inputs = sample.inputs(layout);
@@ -67,12 +56,7 @@ TEST_P(Operations, AgreeInSinglePrecision) {
   for (const Sample& sample : catalogue()) {
     SCOPED_TRACE(sample.name);
     const Tensors inputs = sample.inputs(Layout::plain);
-    Tensors singles = inputs;
-    for (Tensor& input : singles) {
-      if (input.dtype() != DType::int64)
-        input = cast(input, input.dtype() == DType::float64 ? DType::float32 : DType::complex64);
-    }
-    EXPECT_LT(difference(sample(singles)[0], sample(inputs)[0]), 1e-5);
+    EXPECT_LT(difference(sample(in_single_precision(inputs))[0], sample(inputs)[0]), 1e-5);
   }
 }
 

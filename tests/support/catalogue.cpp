@@ -1,5 +1,6 @@
 #include "support/catalogue.h"
 
+#include <poynting/autodiff/debug.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/autodiff/random.h>
 
@@ -198,23 +199,49 @@ Tensor drawn(const Argument& argument, const Shape& shape, const Generator& gene
 
 }  // namespace
 
-Tensors Sample::inputs(Layout layout, std::int64_t seed) const {
-  const Generator generator(seed, DType::float64);
+Tensors Sample::inputs(Layout layout, Device device, std::int64_t row_count) const {
+  const Generator generator(1, DType::float64);
   Tensors all;
   for (const Argument& argument : arguments) {
     Shape shape = argument.shape;
     const bool has_rows = shape[0] == rows;
+    if (has_rows) shape[0] = row_count;
+    const Shape whole = shape;
     if (layout == Layout::strided) {
       std::reverse(shape.begin(), shape.end());
       shape[0] *= 2;
-      all.push_back(transpose(drawn(argument, shape, generator)[{Range{.step = -2}}]));
+      all.push_back(transpose(to(drawn(argument, shape, generator), device)[{Range{.step = -2}}]));
       continue;
     }
     if (has_rows && layout != Layout::plain) shape[0] = layout == Layout::empty ? 0 : 1;
-    const Tensor values = drawn(argument, shape, generator);
-    all.push_back(layout == Layout::broadcast ? broadcast_to(values, argument.shape) : values);
+    const Tensor values = to(drawn(argument, shape, generator), device);
+    all.push_back(layout == Layout::broadcast ? broadcast_to(values, whole) : values);
   }
   return all;
+}
+
+Tensors Sample::with_gradients(const Tensors& in) const {
+  Pullback pullback = vjp(*this, in, (*this)(in));
+  pullback.gradients.push_back(pullback.values[0]);
+  return pullback.gradients;
+}
+
+std::string Sample::derivative_fault(Device device) const {
+  // Under a sine, even a linear operation has a second derivative to get wrong.
+  const auto bent = [&](const Tensors& in) {
+    const Tensor value = function(in);
+    return Tensors{value, sin(abs(value * 0.01 + 9))};
+  };
+  const Verdict verdict = gradcheck(bent, inputs(Layout::plain, device), {.step = 2e-5});
+  return verdict ? "" : name + ": " + verdict.report;
+}
+
+Tensors in_single_precision(Tensors tensors) {
+  for (Tensor& tensor : tensors) {
+    if (tensor.dtype() != DType::int64)
+      tensor = cast(tensor, tensor.dtype() == DType::float64 ? DType::float32 : DType::complex64);
+  }
+  return tensors;
 }
 
 const std::vector<Sample>& catalogue() {

@@ -33,10 +33,18 @@ struct Sample {
   std::vector<Argument> arguments;
   std::function<Tensor(const Tensors&)> function;
 
-  [[nodiscard]] Tensors inputs(Layout layout, std::int64_t seed = 1) const;
+  /// The values are the same on every device.
+  [[nodiscard]] Tensors inputs(Layout layout, Device device = {},
+                               std::int64_t row_count = rows) const;
   Tensors operator()(const Tensors& in) const { return {function(in)}; }
+  /// Gradients by every input, then the value.
+  [[nodiscard]] Tensors with_gradients(const Tensors& in) const;
+  /// By gradcheck, to second order. Empty if it passes.
+  [[nodiscard]] std::string derivative_fault(Device device) const;
 };
 
 const std::vector<Sample>& catalogue();
+
+Tensors in_single_precision(Tensors tensors);
 
 }  // namespace poynting::testing

@@ -54,7 +54,7 @@ Arrays Control::run(const Operands& inputs) const {
   const auto itself = [&](const Tensors& arguments) {
     return autodiff::apply(shared_from_this(), arguments);
   };
-  return Machine(function_of("main", capture(itself, types)), {}).run(inputs);
+  return make_machine(function_of("main", capture(itself, types)), {})->run(inputs);
 }
 
 Tensor apply_control(Control::Form form, std::vector<Body> bodies, std::int64_t limit,

@@ -4,6 +4,8 @@
 
 #include "core/memory.h"
 #include "cpu/copy.h"
+#include "gpu/elements.h"
+#include "gpu/transfer.h"
 
 namespace poynting::autodiff {
 
@@ -43,11 +45,16 @@ Shape broadcast_shapes(const Shape& a, const Shape& b) {
   return result;
 }
 
+std::string describe(Device device) {
+  return device.is_gpu() ? fmt::format("GPU:{}", device.index) : "CPU";
+}
+
 std::string describe(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
 
 std::string describe(const Type& type) {
   if (type.dtype == record_dtype) return "record";
-  return fmt::format("{}{}", name_of(type.dtype), describe(type.shape));
+  return fmt::format("{}{}{}", name_of(type.dtype), describe(type.shape),
+                     type.device.is_gpu() ? " on " + describe(type.device) : "");
 }
 
 std::string describe(const Types& types) {
@@ -57,8 +64,9 @@ std::string describe(const Types& types) {
 }
 
 Array Array::allocate(const Type& type) {
-  const std::int64_t count = element_count(type.shape);
-  return {type, row_major_strides(type.shape), allocate_bytes(count * size_of(type.dtype))};
+  const std::int64_t bytes = element_count(type.shape) * size_of(type.dtype);
+  return {type, row_major_strides(type.shape),
+          type.device.is_gpu() ? gpu::allocate_bytes(type.device, bytes) : allocate_bytes(bytes)};
 }
 
 bool Array::is_contiguous() const {
@@ -73,8 +81,12 @@ bool Array::is_contiguous() const {
 Array Array::contiguous() const {
   if (is_contiguous()) return *this;
   Array result = allocate(type);
-  cpu::copy(*this, result);
+  (is_on_gpu() ? gpu::copy : cpu::copy)(*this, result);
   return result;
+}
+
+Array Array::on(Device device) const {
+  return type.device == device ? *this : gpu::moved({*this}, device)[0];
 }
 
 Array Array::broadcast(const Shape& target) const {
@@ -92,6 +104,7 @@ Array Array::sliced(std::int64_t axis, std::int64_t start, std::int64_t count,
   view.type.shape[axis] = count;
   if (view.size() == 0) return view;
   if (count > 1) view.strides[axis] *= step;
+  if (memory == nullptr) return view;
   view.memory = {std::move(view.memory), memory.get() + start * strides[axis] * size_of(dtype())};
   return view;
 }
@@ -100,6 +113,41 @@ Array Array::transposed() const {
   Array view = *this;
   std::reverse(view.type.shape.begin(), view.type.shape.end());
   std::reverse(view.strides.begin(), view.strides.end());
+  return view;
+}
+
+Array Array::reshaped(const Shape& target) const {
+  std::optional<Array> view = viewed_as(target);
+  return view ? std::move(*view) : *contiguous().viewed_as(target);
+}
+
+std::optional<Array> Array::viewed_as(const Shape& target) const {
+  Array view{shaped(target), row_major_strides(target), memory};
+  if (is_contiguous() || size() == 0) return view;
+  std::size_t old_axis = 0;
+  for (std::size_t axis = 0; axis < target.size(); ++axis) {
+    if (target[axis] == 1) continue;
+    while (shape()[old_axis] == 1) ++old_axis;
+    if (shape()[old_axis] != target[axis]) return {};
+    view.strides[axis] = strides[old_axis++];
+  }
+  return view;
+}
+
+Array Array::unrepeated() const {
+  Array view = *this;
+  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+    if (strides[axis] == 0 && shape()[axis] > 1) view.type.shape[axis] = 1;
+  }
+  return view;
+}
+
+Array Array::part(int index) const {
+  Array view = *this;
+  view.type.dtype = real_dtype(dtype());
+  for (std::int64_t& stride : view.strides) stride *= 2;
+  if (size() > 0 && memory != nullptr)
+    view.memory = {memory, memory.get() + index * size_of(view.dtype())};
   return view;
 }
 

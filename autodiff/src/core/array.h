@@ -23,7 +23,8 @@ std::int64_t element_count(const Shape& shape);
 Shape row_major_strides(const Shape& shape);
 /// The shape that both broadcast to.
 Shape broadcast_shapes(const Shape& a, const Shape& b);
-/// "[2, 3]", "float32[2, 3]" and "(float32[2, 3], int64[])".
+/// "GPU:0", "[2, 3]", "float32[2, 3]" and "(float32[2, 3], int64[] on GPU:0)".
+std::string describe(Device device);
 std::string describe(const Shape& shape);
 std::string describe(const Type& type);
 std::string describe(const Types& types);
@@ -32,10 +33,25 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+constexpr std::int64_t divide_up(std::int64_t value, std::int64_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+/// A row-major array as [outer, length, inner], with one of its axes in the middle.
+struct Lines {
+  Lines(const Shape& shape, std::int64_t axis)
+      : outer(element_count({shape.begin(), shape.begin() + axis})),
+        length(shape[axis]),
+        inner(element_count({shape.begin() + axis + 1, shape.end()})) {}
+
+  std::int64_t outer, length, inner;
+};
+
 struct Array {
   Type type;
   Shape strides;
   /// Points at the first element and shares ownership of the allocation. Null without values.
+  /// If the type names a GPU, host code must not follow it.
   std::shared_ptr<std::byte> memory;
 
   /// Row-major and uninitialised.
@@ -60,17 +76,29 @@ struct Array {
     for (const std::int64_t length : type.shape) count *= length;
     return count;
   }
+  [[nodiscard]] std::int64_t byte_count() const { return size() * size_of(dtype()); }
+  [[nodiscard]] bool is_on_gpu() const { return type.device.is_gpu(); }
   [[nodiscard]] bool is_contiguous() const;
   /// The type of the same elements in another shape.
   [[nodiscard]] Type shaped(const Shape& shape) const { return {shape, type.dtype, type.device}; }
 
   /// A row-major array of the same values: this one if it already is.
   [[nodiscard]] Array contiguous() const;
-  // Views of the same memory.
+  /// A view where there is one, and otherwise a copy.
+  [[nodiscard]] Array reshaped(const Shape& target) const;
+  /// The same values on a device: this array if it is there already.
+  [[nodiscard]] Array on(Device device) const;
+  // Views of the same memory. They also serve arrays without values, for their strides.
   [[nodiscard]] Array broadcast(const Shape& target) const;
   [[nodiscard]] Array sliced(std::int64_t axis, std::int64_t start, std::int64_t count,
                              std::int64_t step = 1) const;
   [[nodiscard]] Array transposed() const;
+  /// There is one if only axes of length 1 come or go, or the memory is contiguous.
+  [[nodiscard]] std::optional<Array> viewed_as(const Shape& target) const;
+  /// With length 1 along each axis that only repeats.
+  [[nodiscard]] Array unrepeated() const;
+  /// Of complex elements: 0 for the real parts, 1 for the imaginary.
+  [[nodiscard]] Array part(int index) const;
 };
 
 using Arrays = std::vector<Array>;

@@ -28,6 +28,10 @@ Effects::Use& use_of(const std::shared_ptr<VariableCell>& cell) {
   return noted->variables[entry->second];
 }
 
+bool fits(const Tensor& tensor, const Tensor& value) {
+  return tensor.shape() == value.shape() && tensor.dtype() == value.dtype();
+}
+
 }  // namespace
 
 Tensor VariableCell::adopted(const Tensor& tensor) const {
@@ -95,13 +99,22 @@ Tensor Variable::value() const {
 }
 
 void Variable::assign(const Tensor& value) const {
-  if (value.type() != cell_->value.type()) {
+  if (!fits(value, cell_->value)) {
     refuse("a variable of {} cannot be assigned {}", describe(cell_->value.type()),
            describe(value.type()));
   }
   require_outside_control_flow("assigning a variable, or drawing random numbers,");
   if (noted == nullptr) array_of(value);  // Refuses a tensor that was left over from a capture.
-  (noted != nullptr ? use_of(cell_).assigned : cell_->value) = cell_->adopted(value);
+  (noted != nullptr ? use_of(cell_).assigned : cell_->value) =
+      cell_->adopted(to(value, cell_->value.device()));
+}
+
+void Variable::move_to(Device device) const {
+  require_eager("moving a variable");
+  if (cell_->value.device() == device) return;
+  const Tensor gradient = grad().defined() ? to(grad(), device) : Tensor();
+  cell_->value = cell_->adopted(to(cell_->value, device));
+  if (is_parameter()) set_grad(gradient);
 }
 
 const Shape& Variable::shape() const { return cell_->value.shape(); }
@@ -113,11 +126,11 @@ Tensor Variable::grad() const { return is_parameter() ? read_gradient(cell_->gra
 void Variable::set_grad(const Tensor& gradient) const {
   require_eager("setting a gradient");
   if (!is_parameter()) refuse("only a parameter has a gradient");
-  if (gradient.defined() && gradient.type() != cell_->value.type()) {
+  if (gradient.defined() && !fits(gradient, cell_->value)) {
     refuse("a parameter of {} cannot have a gradient of {}", describe(cell_->value.type()),
            describe(gradient.type()));
   }
-  *cell_->gradient = gradient.defined() ? detach(gradient) : gradient;
+  *cell_->gradient = gradient.defined() ? to(detach(gradient), cell_->value.device()) : gradient;
 }
 
 NamedVariables combined(const std::vector<std::pair<std::string, NamedVariables>>& groups) {
@@ -132,6 +145,10 @@ NamedVariables combined(const std::vector<std::pair<std::string, NamedVariables>
     }
   }
   return all;
+}
+
+void move_to(const NamedVariables& variables, Device device) {
+  for (const NamedVariable& one : variables) one.variable.move_to(device);
 }
 
 }  // namespace poynting

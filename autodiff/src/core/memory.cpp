@@ -63,13 +63,12 @@ class Pool {
   std::int64_t fresh_count_ = 0;
 };
 
-/// Eight sizes for each doubling, so that near sizes share buffers.
+}  // namespace
+
 std::size_t size_class(std::size_t size) {
   const std::size_t step = std::bit_floor(size) / 8;
   return (size + step - 1) / step * step;
 }
-
-}  // namespace
 
 std::shared_ptr<std::byte> allocate_bytes(std::int64_t count) {
   const auto size = static_cast<std::size_t>(count);

@@ -11,6 +11,9 @@ namespace poynting::autodiff {
 /// Uninitialised. Unless it is tiny, it starts at a cache line.
 std::shared_ptr<std::byte> allocate_bytes(std::int64_t count);
 
+/// Eight sizes for each doubling, so that near sizes share buffers.
+std::size_t size_class(std::size_t size);
+
 /// Lets an Array own any object.
 template <class T>
 std::shared_ptr<std::byte> as_bytes(std::shared_ptr<T> object) {

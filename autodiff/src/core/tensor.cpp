@@ -72,19 +72,22 @@ std::int64_t Tensor::size(int axis) const { return shape()[axis_of(shape(), axis
 const void* Tensor::data(DType expected) const {
   if (dtype() != expected)
     refuse("the elements are {}, not {}", name_of(dtype()), name_of(expected));
+  if (device().is_gpu())
+    refuse("the elements are on {}; take to(x, Device::cpu()) first", describe(device()));
   return read(*this).memory.get();
 }
 
 template <TensorElement T>
 std::vector<T> Tensor::values() const {
   require_convertible(dtype(), dtype_of<T>);
+  const Array array = read(*this).on(Device::cpu());
   if constexpr (std::is_same_v<T, bool>) {
     const Array flags = Array::allocate({shape(), DType::boolean});
-    cpu::copy(read(*this), flags);
+    cpu::copy(array, flags);
     return std::vector<bool>(flags.data<bool>(), flags.data<bool>() + size());
   } else {
     std::vector<T> result(size());
-    cpu::copy(read(*this), Array::borrow(result.data(), shape(), row_major_strides(shape())));
+    cpu::copy(array, Array::borrow(result.data(), shape(), row_major_strides(shape())));
     return result;
   }
 }
@@ -93,8 +96,9 @@ template <TensorElement T>
 T Tensor::item() const {
   if (size() != 1) refuse("item needs one element, but the shape is {}", describe(shape()));
   require_convertible(dtype(), dtype_of<T>);
-  return with_element_type(
-      dtype(), [&]<class Stored>(Stored) { return convert<T>(*read(*this).data<Stored>()); });
+  const Array array = read(*this).on(Device::cpu());
+  return with_element_type(dtype(),
+                           [&]<class Stored>(Stored) { return convert<T>(*array.data<Stored>()); });
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -128,7 +132,8 @@ std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
   if (!tensor.defined()) return stream << "undefined";
   stream << describe(tensor.type());
   if (!tensor.node().has_values()) return stream << " without values";
-  print_values(stream << (tensor.rank() > 1 ? '\n' : ' '), constant(array_of(tensor)), 0);
+  print_values(stream << (tensor.rank() > 1 ? '\n' : ' '),
+               constant(array_of(tensor).on(Device::cpu())), 0);
   return stream;
 }
 

@@ -5,16 +5,6 @@
 
 namespace poynting::autodiff::cpu {
 
-/// A row-major array as [outer, length, inner], with one of its axes in the middle.
-struct Lines {
-  Lines(const Shape& shape, std::int64_t axis)
-      : outer(element_count({shape.begin(), shape.begin() + axis})),
-        length(shape[axis]),
-        inner(element_count({shape.begin() + axis + 1, shape.end()})) {}
-
-  std::int64_t outer, length, inner;
-};
-
 /// Accumulates in double precision.
 Array sum_along(const Array& x, std::int64_t axis, const Type& result);
 Array cumsum_along(const Array& x, std::int64_t axis);

@@ -162,21 +162,10 @@ void convolve_as(Factor given, const Window& window, const Array& image, const A
   for (std::int64_t share = 1; share < shares; ++share) {
     std::transform(total, total + weight.size(), total + share * weight.size(), total, std::plus());
   }
-  copy(Array::borrow(total, {outputs, taps}, {1, outputs}), reshaped(weight, {outputs, taps}));
+  copy(Array::borrow(total, {outputs, taps}, {1, outputs}), weight.reshaped({outputs, taps}));
 }
 
 }  // namespace
-
-std::vector<Shape> Window::shapes(std::int64_t batch, std::int64_t inputs,
-                                  std::int64_t outputs) const {
-  std::vector<Shape> all{{batch, inputs}, {outputs, inputs}, {batch, outputs}};
-  for (const Axis& axis : std::span(axes).last(rank)) {
-    all[0].push_back(axis.image);
-    all[1].push_back(axis.kernel);
-    all[2].push_back(axis.response());
-  }
-  return all;
-}
 
 Array convolve(Factor given, const Window& window, const Array& first, const Array& second,
                const Type& result) {

@@ -79,20 +79,6 @@ void copy(const Array& from, const Array& to) {
   });
 }
 
-Array reshaped(const Array& x, const Shape& shape) {
-  Array view{x.shaped(shape), row_major_strides(shape), x.memory};
-  if (x.is_contiguous() || x.size() == 0) return view;
-  std::size_t old_axis = 0;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] == 1) continue;
-    while (x.shape()[old_axis] == 1) ++old_axis;
-    if (x.shape()[old_axis] != shape[axis])
-      return {view.type, row_major_strides(shape), x.contiguous().memory};
-    view.strides[axis] = x.strides[old_axis++];
-  }
-  return view;
-}
-
 Reader::Reader(const Array& array, const Shape& broadcast_shape) : start_(array.memory.get()) {
   const Shape strides = array.broadcast(broadcast_shape).strides;
   const Walk walk(broadcast_shape, strides, strides);

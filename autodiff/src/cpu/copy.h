@@ -8,9 +8,6 @@ namespace poynting::autodiff::cpu {
 /// Copies between arrays of one shape, converting the element type if it differs.
 void copy(const Array& from, const Array& to);
 
-/// A view if only axes of length 1 come or go, or the memory is contiguous, and otherwise a copy.
-Array reshaped(const Array& x, const Shape& shape);
-
 /// Reads any run of an array's elements, as it would be in row-major order after broadcasting.
 class Reader {
  public:

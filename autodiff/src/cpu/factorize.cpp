@@ -20,7 +20,7 @@ class Batch {
   explicit Batch(const Array& x)
       : Batch(element_count({x.shape().begin(), x.shape().end() - 2}), x.shape()[x.rank() - 2],
               x.shape().back()) {
-    copy(x, reshaped(values_, x.shape()));
+    copy(x, values_.reshaped(x.shape()));
   }
 
   [[nodiscard]] std::int64_t count() const { return values_.shape()[0]; }
@@ -33,7 +33,7 @@ class Batch {
 
   [[nodiscard]] Array as(const Type& type) const {
     Array result = Array::allocate(type);
-    copy(reshaped(values_, type.shape), result);
+    copy(values_.reshaped(type.shape), result);
     return result;
   }
 

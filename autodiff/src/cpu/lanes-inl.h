@@ -17,6 +17,7 @@
 #include <type_traits>
 
 #include "cpu/scalar.h"
+#include "ops/sine_series.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace poynting::autodiff::cpu::HWY_NAMESPACE {
@@ -126,16 +127,13 @@ struct SineAndCosine {
   Lanes<T> sine, cosine;
 };
 
-inline constexpr double largest_reduced_angle = 30000;
-
 /// (sin r / r − 1) / r² and (cos r − 1) / r² as polynomials in r², for |r| ≤ π/2, highest term
 /// first. In float32 they are minimax fits, and in float64 Taylor's series.
 template <class T>
 constexpr auto trigonometric_series(bool of_sine) {
   if constexpr (std::is_same_v<T, float>) {
-    return of_sine
-               ? std::array{2.599448192e-06, -1.980634217e-04, 8.333013532e-03, -1.666665694e-01}
-               : std::array{2.318814702e-05, -1.385566814e-03, 4.166395767e-02, -4.999993122e-01};
+    const SineSeries terms = of_sine ? odd_series() : even_series();
+    return std::array<double, 4>{terms.cubic, terms.square, terms.linear, terms.constant};
   } else {
     std::array<double, 10> terms{};
     double factorial = 1;

@@ -1,6 +1,9 @@
 // Functions of one element that the C library lacks, or has in a form that does not serve.
 #pragma once
 
+/// For the bodies of elementwise.def.
+#define POYNTING_LIBM(function, ...) each(__VA_ARGS__, std::function)
+
 namespace poynting::autodiff::cpu::scalar {
 
 /// As Python's // and %.

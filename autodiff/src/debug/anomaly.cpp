@@ -11,7 +11,7 @@ constinit thread_local bool anomaly_mode = false;
 
 bool has_nan(const Array& array) {
   if (!is_real(array.dtype()) && !is_complex(array.dtype())) return false;
-  const Array values = array.contiguous();
+  const Array values = array.on(Device::cpu()).contiguous();
   const std::int64_t count = values.size() * (is_complex(array.dtype()) ? 2 : 1);
   return with_real_type(real_dtype(array.dtype()), [&]<class T>(T) {
     return std::any_of(values.data<T>(), values.data<T>() + count,

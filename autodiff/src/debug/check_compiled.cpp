@@ -4,7 +4,9 @@
 
 #include <set>
 
+#include "fusion/regions.h"
 #include "graph/passes.h"
+#include "graph/printing.h"
 #include "run/machine.h"
 #include "run/stateful.h"
 
@@ -96,7 +98,7 @@ class Comparison {
         options.batched_inputs.push_back(i);
     }
     const Arrays found =
-        Machine(own.function, options).run(operands_of(at_positions(plain_, own.arguments)));
+        make_machine(own.function, options)->run(operands_of(at_positions(plain_, own.arguments)));
     double largest = 0;
     for (std::size_t i = 0; i < outputs.size(); ++i)
       largest = std::max(largest, relative_difference(constant(found[i]), plain_[outputs[i]],

@@ -34,7 +34,8 @@ class Check {
     if (!has_derivatives(model.dtype())) return {};
     const auto draw = [&] { return generator_.uniform(model.shape(), -1, 1); };
     const Tensor first = draw();
-    return cast(is_complex(model.dtype()) ? make_complex(first, draw()) : first, model.dtype());
+    return to(cast(is_complex(model.dtype()) ? make_complex(first, draw()) : first, model.dtype()),
+              model.device());
   }
 
   static double inner_product(const Tensors& a, const Tensors& b) {
@@ -91,7 +92,7 @@ class Check {
       for (const std::int64_t element :
            std::span(elements).first(std::min(x.size(), most_elements))) {
         const Tensor unit = cast(reshape(arange(x.size()) == element, x.shape()), x.dtype());
-        direction[i] = is_complex(x.dtype()) ? unit * random_like(x) : unit;
+        direction[i] = is_complex(x.dtype()) ? unit * random_like(x) : to(unit, x.device());
         compare(inner_product(pullback.gradients, direction),
                 fmt::format("reverse mode, by element {} of", element));
       }

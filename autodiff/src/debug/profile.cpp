@@ -5,6 +5,7 @@
 #include <chrono>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "core/array.h"
@@ -47,6 +48,13 @@ std::string json_text(std::string_view text) {
 }  // namespace
 
 std::atomic<bool> profiler_is_running{false};
+
+std::string_view lasting(const std::string& name) {
+  static std::mutex mutex;
+  static auto& names = *new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return *names.insert(name).first;
+}
 
 std::int64_t profile_clock() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -99,12 +107,12 @@ std::string Profiler::table() const {
         std::pair(fmt::format("{}{}", tally.name, key.second ? " (fused)" : ""), tally.calls));
     total += static_cast<double>(tally.nanoseconds);
   }
-  std::string text = fmt::format("{:<28}{:>12}{:>14}{:>9}{:>12}\n", "operation", "calls",
+  std::string text = fmt::format("{:<32}{:>12}{:>14}{:>9}{:>12}\n", "operation", "calls",
                                  "thread ms", "share", "us a call");
   for (const auto& [nanoseconds, row] : rows) {
     const auto time = static_cast<double>(nanoseconds);
     text +=
-        fmt::format("{:<28}{:>12}{:>14.3f}{:>8.1f}%{:>12.3f}\n", row.first, row.second, time / 1e6,
+        fmt::format("{:<32}{:>12}{:>14.3f}{:>8.1f}%{:>12.3f}\n", row.first, row.second, time / 1e6,
                     100 * time / total, time / 1e3 / static_cast<double>(row.second));
   }
   return text;

@@ -4,12 +4,16 @@
 #include <atomic>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace poynting::autodiff {
 
 extern std::atomic<bool> profiler_is_running;
 inline bool is_profiling() { return profiler_is_running.load(std::memory_order_relaxed); }
+
+/// A name that lasts for ever.
+std::string_view lasting(const std::string& name);
 
 /// In nanoseconds.
 std::int64_t profile_clock();

@@ -130,9 +130,11 @@ Jet autodiff::push_forward(const Tensors& outputs, const Aliases& aliases,
 
 Jet jvp(const TensorFunction& function, const Tensors& inputs,
         const std::vector<Tensors>& directions) {
-  for (const Tensors& direction : directions) require_seeds(inputs, direction, "jvp: tangent");
+  std::vector<Tensors> seeds;
+  for (const Tensors& direction : directions)
+    seeds.push_back(seeds_for(inputs, direction, "jvp: tangent"));
   const Aliases aliases(inputs);
-  return push_forward(function(aliases.tensors()), aliases, directions);
+  return push_forward(function(aliases.tensors()), aliases, seeds);
 }
 
 }  // namespace poynting

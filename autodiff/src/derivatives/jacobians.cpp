@@ -10,7 +10,7 @@ using namespace autodiff;
 
 /// One for each element of `model`, and 1 only there.
 Tensors unit_tensors(const Tensor& model) {
-  const Tensor identity = eye(model.size(), model.dtype());
+  const Tensor identity = to(eye(model.size(), model.dtype()), model.device());
   Tensors units;
   for (std::int64_t i = 0; i < model.size(); ++i)
     units.push_back(reshape(identity[i], model.shape()));
@@ -32,7 +32,7 @@ Tensor jacobian(const UnaryFunction& function, const Tensor& x) {
   const Tensor y = function(at.tensors()[0]);
   Shape shape = y.shape();
   for (const std::int64_t length : x.shape()) shape.push_back(length);
-  if (element_count(shape) == 0) return zeros(shape, y.dtype());
+  if (element_count(shape) == 0) return to(zeros(shape, y.dtype()), y.device());
 
   Tensors lines;
   const bool by_rows = y.size() <= x.size() && is_real(y.dtype());

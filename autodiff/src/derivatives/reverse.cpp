@@ -209,15 +209,18 @@ void Aliases::release(Tensors& results) const {
   for (Tensor& result : results) result = detach(result);
 }
 
-void require_seeds(const Tensors& tensors, const Tensors& seeds, std::string_view what) {
+Tensors seeds_for(const Tensors& tensors, Tensors seeds, std::string_view what) {
   if (seeds.size() != tensors.size())
     refuse("{}s: {} were given for {} tensors", what, seeds.size(), tensors.size());
   for (std::size_t i = 0; i < seeds.size(); ++i) {
-    if (seeds[i].defined() && seeds[i].type() != tensors[i].type()) {
+    if (!seeds[i].defined()) continue;
+    seeds[i] = to(seeds[i], tensors[i].device());
+    if (seeds[i].type() != tensors[i].type()) {
       refuse("{} {} is {}, but must be {}", what, i, describe(seeds[i].type()),
              describe(tensors[i].type()));
     }
   }
+  return seeds;
 }
 
 }  // namespace poynting::autodiff
@@ -262,9 +265,9 @@ void backward(const Tensor& loss) {
 Pullback vjp(const TensorFunction& function, const Tensors& inputs, const Tensors& cotangents) {
   const Aliases aliases(inputs);
   const Tensors values = function(aliases.tensors());
-  require_seeds(values, cotangents, "vjp: cotangent");
-  Tensors all = joined(
-      values, zeros_where_undefined(pull_back(values, cotangents, aliases.tensors()), inputs));
+  const Tensors seeds = seeds_for(values, cotangents, "vjp: cotangent");
+  Tensors all =
+      joined(values, zeros_where_undefined(pull_back(values, seeds, aliases.tensors()), inputs));
   aliases.release(all);
   return {part_of(all, 0, values.size()), part_of(all, values.size())};
 }

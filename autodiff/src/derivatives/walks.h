@@ -47,7 +47,8 @@ class Aliases {
 Jet push_forward(const Tensors& outputs, const Aliases& aliases,
                  const std::vector<Tensors>& directions);
 
-/// Refuses seeds that are neither undefined nor of their tensors' types. `what` is "jvp: tangent".
-void require_seeds(const Tensors& tensors, const Tensors& seeds, std::string_view what);
+/// The seeds, on their tensors' devices. Refuses any that is neither undefined nor of its tensor's
+/// type. `what` is "jvp: tangent".
+Tensors seeds_for(const Tensors& tensors, Tensors seeds, std::string_view what);
 
 }  // namespace poynting::autodiff

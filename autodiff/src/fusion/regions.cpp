@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "graph/disjoint_sets.h"
 #include "graph/passes.h"
 #include "ops/elementwise.h"
 
@@ -75,19 +76,6 @@ Placement choose_role(const Graph& graph, const Node& node, const std::vector<Pl
   }
   return best;
 }
-
-class DisjointSets {
- public:
-  explicit DisjointSets(int size) : parent_(size) { std::iota(parent_.begin(), parent_.end(), 0); }
-  int find(int x) {
-    while (parent_[x] != x) x = parent_[x] = parent_[parent_[x]];
-    return x;
-  }
-  void join(int a, int b) { parent_[find(a)] = find(b); }
-
- private:
-  std::vector<int> parent_;
-};
 
 }  // namespace
 

@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "core/hash.h"
+
 namespace poynting::autodiff {
 namespace {
 
@@ -20,20 +22,17 @@ std::string text_of(TileChoice choice) {
   return fmt::format("blocks={} kernel={}", choice.blocks, choice.product_kernel);
 }
 
-/// Names all that the speed depends on but the processor, with the program as an FNV-1a hash.
+/// Names all that the speed depends on but the processor, with the program as a hash.
 std::string key_of(const Region& region, const TileProgram& program) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  const auto mix = [&](std::int64_t word) {
-    hash = (hash ^ static_cast<std::uint64_t>(word)) * 0x100000001B3;
-  };
+  Hash hash;
   for (const Instruction& instruction : program.instructions) {
-    mix(static_cast<int>(instruction.code));
-    mix(instruction.out.width);
-    if (instruction.code == Instruction::Code::map) mix(instruction.index);
-    for (const Slot& slot : instruction.in) mix(slot.width);
+    hash.mix(static_cast<int>(instruction.code));
+    hash.mix(instruction.out.width);
+    if (instruction.code == Instruction::Code::map) hash.mix(instruction.index);
+    for (const Slot& slot : instruction.in) hash.mix(slot.width);
   }
   return fmt::format("{}-{}threads-{}-{}points-{:016x}", instruction_set(), thread_count(),
-                     name_of(region.dtype), region.points, hash);
+                     name_of(region.dtype), region.points, hash.value());
 }
 
 }  // namespace

@@ -30,8 +30,9 @@ std::string action_of(const Node& node, const std::map<const Function*, std::str
     if (!node.is_constant()) return "argument";
     if (node.value.size() != 1 || node.value.dtype() == record_dtype) return "constant";
     std::ostringstream text;
-    with_element_type(node.value.dtype(),
-                      [&]<class T>(T) { text << "constant " << *node.value.data<T>(); });
+    with_element_type(node.value.dtype(), [&]<class T>(T) {
+      text << "constant " << *node.value.on(Device::cpu()).template data<T>();
+    });
     return text.str();
   }
   std::string text(node.name());

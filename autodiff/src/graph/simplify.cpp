@@ -55,7 +55,7 @@ class Simplifier {
   /// What is the same at every point becomes a broadcast, which a tile can make for itself.
   int add_constant(Node node) {
     const Array& value = node.value;
-    if (value.dtype() == record_dtype) return append(std::move(node));
+    if (value.dtype() == record_dtype || value.is_on_gpu()) return append(std::move(node));
     if (value.rank() == 0) {
       Attributes identity{static_cast<int>(value.dtype()), 0, 0};
       std::memcpy(&identity[1], value.memory.get(), size_of(value.dtype()));
@@ -72,11 +72,13 @@ class Simplifier {
 
   /// The value of an operation on constants, unless it is larger than they are.
   [[nodiscard]] std::optional<Array> folded(const Node& node) const {
-    if (node.compound || node.is(Kind::random) || node.value.dtype() == record_dtype) return {};
+    if (node.compound || node.is(Kind::random) || node.is(Kind::transfer) ||
+        node.value.dtype() == record_dtype)
+      return {};
     Operands operands;
     std::int64_t size = 0;
     for (const int input : node.inputs) {
-      if (!nodes_[input].is_constant()) return {};
+      if (!nodes_[input].is_constant() || nodes_[input].value.is_on_gpu()) return {};
       operands.push_back(nodes_[input].value);
       size += nodes_[input].value.size();
     }
@@ -120,8 +122,8 @@ class Simplifier {
       return if_same_type(node.inputs[0]);
     }
     if (const Node& first = nodes_[node.inputs[0]]; first.operation == &complex_operation) {
-      if (node.operation == &real_operation) return first.inputs[0];
-      if (node.operation == &imag_operation) return first.inputs[1];
+      if (node.operation == &real_operation) return if_same_type(first.inputs[0]);
+      if (node.operation == &imag_operation) return if_same_type(first.inputs[1]);
     }
     if (node.operation != operation_of(Elementwise::multiply)) return -1;
     for (const int side : {0, 1}) {

@@ -13,14 +13,6 @@ Type part_type(const Operands& in, const Attributes& /*attributes*/) {
   return {in[0].shape(), real_dtype(in[0].dtype()), in[0].type.device};
 }
 
-Array part(const Array& z, int index) {
-  Array view = z;
-  view.type.dtype = real_dtype(z.dtype());
-  for (std::int64_t& stride : view.strides) stride *= 2;
-  if (z.size() > 0) view.memory = {z.memory, z.memory.get() + index * size_of(view.dtype())};
-  return view;
-}
-
 Tensor times_i(const Tensor& z) { return make_complex(-imag(z), real(z)); }
 Tensor polar(const Tensor& radius, const Tensor& phase) {
   return make_complex(radius * cos(phase), radius * sin(phase));
@@ -106,7 +98,7 @@ const Operation real_operation{
     1,
     0,
     part_type,
-    [](const Operands& in, const Attributes&, const Type&) { return part(in[0], 0); },
+    [](const Operands& in, const Attributes&, const Type&) { return in[0].part(0); },
     push_linear,
     [](const Tensor&, const Tensor& cotangent, std::size_t) { return make_complex(cotangent, 0); }};
 
@@ -116,7 +108,7 @@ const Operation imag_operation{
     1,
     0,
     part_type,
-    [](const Operands& in, const Attributes&, const Type&) { return part(in[0], 1); },
+    [](const Operands& in, const Attributes&, const Type&) { return in[0].part(1); },
     push_linear,
     [](const Tensor&, const Tensor& cotangent, std::size_t) { return make_complex(0, cotangent); }};
 
@@ -133,7 +125,7 @@ const Operation complex_operation{
     },
     [](const Operands& in, const Attributes&, const Type& type) {
       Array result = Array::allocate(type);
-      for (const int index : {0, 1}) cpu::copy(in[index], part(result, index));
+      for (const int index : {0, 1}) cpu::copy(in[index], result.part(index));
       return result;
     },
     push_linear,

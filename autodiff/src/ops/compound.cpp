@@ -10,18 +10,19 @@ namespace poynting::autodiff {
 
 const Operation compound_operation{"compound", Kind::compound, Operation::any, 0};
 
-/// Attributes: the index, the dtype, the shape.
-const Operation result_operation{
-    "result",
-    Kind::result,
-    1,
-    Operation::any,
-    [](const Operands&, const Attributes& attributes) {
-      return Type{{attributes.begin() + 2, attributes.end()}, static_cast<DType>(attributes[1])};
-    },
-    [](const Operands& in, const Attributes& attributes, const Type&) {
-      return (*in[0].data<Arrays>())[attributes[0]];
-    }};
+/// Attributes: the index, the dtype, the device, the shape.
+const Operation result_operation{"result",
+                                 Kind::result,
+                                 1,
+                                 Operation::any,
+                                 [](const Operands&, const Attributes& attributes) {
+                                   return Type{{attributes.begin() + 3, attributes.end()},
+                                               static_cast<DType>(attributes[1]),
+                                               device_attribute(attributes[2])};
+                                 },
+                                 [](const Operands& in, const Attributes& attributes, const Type&) {
+                                   return (*in[0].data<Arrays>())[attributes[0]];
+                                 }};
 
 Array bundle(Arrays results) {
   return {record_type, {}, as_bytes(std::make_shared<Arrays>(std::move(results)))};
@@ -50,7 +51,8 @@ Tensor apply_whole(std::shared_ptr<const Compound> compound, Tensors inputs) {
 Tensors results_of(const Tensor& node) {
   Tensors results;
   for (const Type& type : node.node().compound->result_types()) {
-    Attributes attributes{std::ssize(results), static_cast<int>(type.dtype)};
+    Attributes attributes{std::ssize(results), static_cast<int>(type.dtype),
+                          as_attribute(type.device)};
     attributes.insert(attributes.end(), type.shape.begin(), type.shape.end());
     results.push_back(apply(result_operation, {node}, std::move(attributes)));
   }

@@ -7,36 +7,6 @@
 namespace poynting::autodiff {
 namespace {
 
-using cpu::Factor;
-using cpu::Window;
-
-/// Each axis in space has these attributes: image, kernel, stride, padding, dilation.
-constexpr std::size_t numbers_of_an_axis = 5;
-
-Window window_of(std::span<const std::int64_t> numbers) {
-  Window window;
-  window.rank = numbers.size() / numbers_of_an_axis;
-  if (numbers.size() % numbers_of_an_axis != 0 || window.rank < 1 ||
-      window.rank > window.axes.size()) {
-    refuse("takes [batch, channels, …] with one to three axes in space");
-  }
-  for (std::size_t i = 0; i < window.rank; ++i) {
-    const auto own = numbers.subspan(i * numbers_of_an_axis, numbers_of_an_axis);
-    const Window::Axis axis{own[0], own[1], own[2], own[3], own[4]};
-    const auto is_absurd = [](std::int64_t number) { return number < 0 || number > (1 << 30); };
-    if (std::any_of(own.begin(), own.end(), is_absurd) ||
-        std::min({axis.kernel, axis.stride, axis.dilation}) < 1) {
-      refuse("the kernel, stride and dilation must be positive, and the padding not negative");
-    }
-    if (axis.reach() > axis.padded()) {
-      refuse("a kernel that reaches over {} elements does not fit an axis of {}", axis.reach(),
-             axis.padded());
-    }
-    window.axes[window.axes.size() - window.rank + i] = axis;
-  }
-  return window;
-}
-
 /// The sum of image × weight × response over a window is linear in each of the three. This gives
 /// its gradient by one from the other two, in that order, so it is closed under differentiation.
 /// Attributes: the Factor that it gives, then the window.

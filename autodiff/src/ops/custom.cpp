@@ -1,22 +1,12 @@
 #include <poynting/autodiff/custom.h>
 
-#include <mutex>
-#include <set>
-
+#include "debug/profile.h"
 #include "ops/compound.h"
 
 namespace poynting {
 namespace {
 
 using namespace autodiff;
-
-/// Tapes and profiles keep a name after its operation has gone.
-std::string_view lasting(const std::string& name) {
-  static std::mutex mutex;
-  static auto& names = *new std::set<std::string>;
-  const std::scoped_lock lock(mutex);
-  return *names.insert(name).first;
-}
 
 /// Its first input, a gradient that was computed from raw values of the others. The tape has not
 /// seen how, so it throws where it would otherwise give a derivative of zero.

@@ -1,18 +1,9 @@
 #pragma once
 
+#include "ops/elementwise_names.h"
 #include "ops/operation.h"
 
 namespace poynting::autodiff {
-
-enum class Elementwise : std::uint8_t {
-#define POYNTING_ELEMENTWISE(name, ...) name,
-#include "ops/elementwise.def"
-#undef POYNTING_ELEMENTWISE
-  count
-};
-
-/// As elementwise.def explains.
-enum class Domain : std::uint8_t { real, number, test };
 
 constexpr Domain domain_of(Elementwise which) {
   constexpr std::array domains{

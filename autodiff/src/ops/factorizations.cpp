@@ -3,6 +3,7 @@
 #include <poynting/autodiff/ops.h>
 
 #include "cpu/factorize.h"
+#include "gpu/transfer.h"
 #include "ops/compound.h"
 
 namespace poynting::autodiff {
@@ -113,10 +114,15 @@ constexpr Operation cholesky_operation{
 class Eigh : public Compound {
  public:
   explicit Eigh(const Type& matrix)
-      : Compound("eigh",
-                 {{Shape(matrix.shape.begin(), matrix.shape.end() - 1), matrix.dtype}, matrix}) {}
+      : Compound("eigh", {{Shape(matrix.shape.begin(), matrix.shape.end() - 1), matrix.dtype,
+                           matrix.device},
+                          matrix}) {}
 
-  [[nodiscard]] Arrays run(const Operands& inputs) const override { return cpu::eigh(inputs[0]); }
+  [[nodiscard]] Arrays run(const Operands& inputs) const override {
+    if (!inputs[0].is_on_gpu()) return cpu::eigh(inputs[0]);
+    return gpu::through_host(name(), {inputs[0]}, inputs[0].type.device,
+                             [](const Arrays& matrix) { return cpu::eigh(matrix[0]); });
+  }
 
   [[nodiscard]] Tensors pull(const Tensor& node, const Tensors& cotangents,
                              const Mask& /*wanted*/) const override {

@@ -81,7 +81,7 @@ constexpr Operation argsort_operation{"argsort",
 constexpr std::array operations{&gather_operation, &scatter_operation, &argsort_operation};
 
 Tensor in_three_axes(const Tensor& x, int axis) {
-  const cpu::Lines lines(x.shape(), axis);
+  const Lines lines(x.shape(), axis);
   return reshape(x, {lines.outer, lines.length, lines.inner});
 }
 

@@ -24,20 +24,9 @@ constexpr Operation full_like_operation{
     same_type,
     [](const Operands&, const Attributes& value, const Type& type) {
       if (value[0] == 0) return zeros_of(type);
-      return array_of(full({}, static_cast<double>(value[0]), type.dtype)).broadcast(type.shape);
+      const Tensor one = full({}, static_cast<double>(value[0]), type.dtype);
+      return array_of(one).on(type.device).broadcast(type.shape);
     }};
-
-constexpr Operation contiguous_operation{
-    "contiguous",
-    Kind::other,
-    1,
-    0,
-    same_type,
-    [](const Operands& in, const Attributes&, const Type& type) {
-      return Array{type, row_major_strides(type.shape), in[0].contiguous().memory};
-    },
-    push_linear,
-    same_cotangent};
 
 Array permuted(const Array& x, const Attributes& axes) {
   if (axes.empty()) return x.transposed();
@@ -113,6 +102,33 @@ const Operation identity_operation{"identity", Kind::identity, 1,           0,
                                    same_type,  same_value,     push_linear, same_cotangent};
 const Operation detach_operation{"detach", Kind::detach, 1, 0, same_type, same_value};
 
+const Operation contiguous_operation{
+    "contiguous",
+    Kind::other,
+    1,
+    0,
+    same_type,
+    [](const Operands& in, const Attributes&, const Type& type) {
+      return Array{type, row_major_strides(type.shape), in[0].contiguous().memory};
+    },
+    push_linear,
+    same_cotangent};
+
+/// Attributes: the device.
+const Operation transfer_operation{
+    "to",
+    Kind::transfer,
+    1,
+    1,
+    [](const Operands& in, const Attributes& device) {
+      return Type{in[0].shape(), in[0].dtype(), device_attribute(device[0])};
+    },
+    [](const Operands& in, const Attributes&, const Type& type) { return in[0].on(type.device); },
+    push_linear,
+    [](const Tensor& result, const Tensor& cotangent, std::size_t) {
+      return to(cotangent, input_of(result).device());
+    }};
+
 /// Attributes: the dtype. Both dtypes are complex, or neither.
 const Operation cast_operation{
     "cast",
@@ -148,7 +164,7 @@ const Operation reshape_operation{"reshape",
                                     return in[0].shaped(shape);
                                   },
                                   [](const Operands& in, const Attributes&, const Type& type) {
-                                    return cpu::reshaped(in[0], type.shape);
+                                    return in[0].reshaped(type.shape);
                                   },
                                   push_linear,
                                   [](const Tensor& result, const Tensor& cotangent, std::size_t) {

@@ -5,6 +5,7 @@
 #include "control/records.h"
 #include "debug/anomaly.h"
 #include "debug/profile.h"
+#include "gpu/operations.h"
 
 namespace poynting::autodiff {
 namespace {
@@ -19,11 +20,22 @@ Type result_type(const Operation& operation, const Operands& inputs, const Attri
       refuse("cannot take {} tensors and {} attributes", inputs.size(), attributes.size());
     }
     Type type = operation.infer(inputs, attributes);
+    if (operation.kind != Kind::transfer && operation.kind != Kind::result)
+      type.device = device_of(inputs);
     element_count(type.shape);  // Refuses a negative or overflowing shape.
     return type;
   } catch (const std::invalid_argument& error) {
     refuse("{}{}: {}", current_origin().prefix(), operation.name, error.what());
   }
+}
+
+Array run_body(const Operation& operation, const Operands& inputs, const Attributes& attributes,
+               const Type& result) {
+  if (operation.kind == Kind::transfer) return operation.run(inputs, attributes, result);
+  if (result.device.is_gpu() && operation.kind != Kind::result)
+    return gpu::run(operation, inputs, attributes, result);
+  const Timed timed(operation.name);
+  return operation.run(inputs, attributes, result);
 }
 
 }  // namespace
@@ -37,8 +49,7 @@ Operands operands_of(const Tensors& tensors) {
 Array execute(const Operation& operation, const Operands& inputs, const Attributes& attributes,
               const Type& result, const Origin& origin) {
   try {
-    const Timed timed(operation.name);
-    Array value = operation.run(inputs, attributes, result);
+    Array value = run_body(operation, inputs, attributes, result);
     if (is_anomaly_mode_on()) check_for_nan(operation.name, inputs, value, origin);
     return value;
   } catch (const std::invalid_argument& error) {
@@ -69,8 +80,15 @@ Tensor apply(const Operation& operation, Tensors inputs, Attributes attributes) 
     has_values = has_values && input.node().has_values();
     recorded = recorded || input.node().recorded;
   }
-  const Operands operands = operands_of(inputs);
+  Operands operands = operands_of(inputs);
   const Type type = result_type(operation, operands, attributes);
+  if (type.device.is_gpu() && operation.kind != Kind::transfer && operation.kind != Kind::result) {
+    // The copy of an operand on the tape is on it too, so that the derivative finds its way back.
+    for (Tensor& input : inputs) {
+      if (input.node().recorded) input = to(input, type.device);
+    }
+    operands = operands_of(inputs);
+  }
   if (!has_values) {
     if (operation.kind != Kind::detach && operation.kind != Kind::result)
       detach_unless_recording(inputs);
@@ -119,6 +137,25 @@ void require_real(const Operands& inputs) {
 void require_axis(const Array& x, std::int64_t axis) {
   if (axis < 0 || axis >= x.rank())
     refuse("the shape {} has no axis {}", describe(x.shape()), axis);
+}
+
+Device device_of(const Operands& inputs) {
+  Device device;
+  for (const Array& input : inputs) {
+    if (!input.is_on_gpu()) continue;
+    if (device.is_gpu() && device != input.type.device) {
+      refuse("its operands are on {} and {}; bring them together with to()", describe(device),
+             describe(input.type.device));
+    }
+    device = input.type.device;
+  }
+  return device;
+}
+
+Device device_attribute(std::int64_t attribute) {
+  if (attribute < -1 || attribute > std::numeric_limits<int>::max())
+    refuse("{} is not a device", attribute);
+  return attribute < 0 ? Device::cpu() : Device::gpu(static_cast<int>(attribute));
 }
 
 DType dtype_attribute(std::int64_t attribute) {
@@ -208,7 +245,7 @@ Tensor sum_to(Tensor x, const Shape& shape) {
 
 Array zeros_of(const Type& type) {
   if (type.dtype == record_dtype) return empty_record();
-  return array_of(zeros({}, type.dtype)).broadcast(type.shape);
+  return array_of(zeros({}, type.dtype)).on(type.device).broadcast(type.shape);
 }
 
 }  // namespace poynting::autodiff

@@ -20,6 +20,7 @@ enum class Kind : std::uint8_t {
   broadcast,
   reshape,
   cast,
+  transfer,
   full_like,
   identity,
   detach,
@@ -39,6 +40,7 @@ struct Operation {
   /// The type of the result. Throws std::invalid_argument for operands that do not fit. Attributes
   /// may come from a damaged file, so it checks them all.
   Type (*infer)(const Operands& inputs, const Attributes& attributes);
+  /// On the CPU. Unless gpu/operations.cpp has a body for it too, a GPU's operands come here.
   Array (*run)(const Operands& inputs, const Attributes& attributes, const Type& result);
   /// The tangent of `result` for each direction, given the tangents of its inputs. Undefined means
   /// zero, and every direction has a defined input. Null if the result is constant.
@@ -80,13 +82,18 @@ OperationTable random_operations();
 OperationTable reduction_operations();
 
 extern const Operation identity_operation, detach_operation, broadcast_operation, cast_operation,
-    slice_operation, transpose_operation, reshape_operation, real_operation, imag_operation,
-    complex_operation;
+    transfer_operation, contiguous_operation, slice_operation, transpose_operation,
+    reshape_operation, real_operation, imag_operation, complex_operation;
 
 // For shape rules.
 void require_one_dtype(const Operands& inputs);
 void require_real(const Operands& inputs);
 void require_axis(const Array& x, std::int64_t axis);
+/// The GPU that any of them is on, or else the CPU. Refuses two GPUs.
+Device device_of(const Operands& inputs);
+/// A device as an attribute, and back.
+inline std::int64_t as_attribute(Device device) { return device.is_gpu() ? device.index : -1; }
+Device device_attribute(std::int64_t attribute);
 /// The DType that an attribute holds.
 DType dtype_attribute(std::int64_t attribute);
 

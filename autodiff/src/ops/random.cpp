@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "ops/operation.h"
 
@@ -14,19 +13,6 @@ namespace {
 
 /// The attributes of a `uniform` node.
 enum Attribute : std::uint8_t { stream_at, rows_at, columns_at, dtype_at, spread_at };
-
-constexpr std::uint64_t golden_increment = 0x9E3779B97F4A7C15;
-
-/// The output function of SplitMix64 (Steele, Lea and Flood, 2014).
-std::uint64_t scramble(std::uint64_t x) {
-  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
-  x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
-  return x ^ (x >> 31);
-}
-
-std::uint64_t combine(std::uint64_t hash, std::uint64_t word) {
-  return scramble((hash + golden_increment) ^ word);
-}
 
 /// The root of x^(d+1) = x + 1. Its inverse powers step evenly through the d-dimensional cube.
 double generalised_golden_ratio(std::size_t dimensions) {
@@ -64,34 +50,31 @@ constexpr std::array operations{&uniform_operation};
 
 }  // namespace
 
-RandomMatrix::RandomMatrix(const Array& key, const Attributes& attributes)
-    : columns_(attributes[columns_at]),
-      is_lattice_(attributes[spread_at] == static_cast<int>(Spread::lattice)) {
-  std::uint64_t hash = combine(0, attributes[stream_at]);
-  for (const std::int64_t i : {0, 1}) {
-    hash = combine(hash, std::bit_cast<std::uint64_t>(key.data<double>()[i * key.strides[0]]));
-  }
-  const double ratio = is_lattice_ ? generalised_golden_ratio(columns_.size()) : 1;
+RandomSource::RandomSource(const Attributes& attributes)
+    : stream(attributes[stream_at]),
+      lattice_ratio(attributes[spread_at] == static_cast<int>(Spread::lattice)
+                        ? generalised_golden_ratio(attributes[columns_at])
+                        : 0) {}
+
+RandomMatrix::RandomMatrix(const Array& key, const Attributes& attributes) {
+  const RandomSource source(attributes);
+  const auto word = [&](int i) {
+    return std::bit_cast<std::uint64_t>(key.data<double>()[i * key.strides[0]]);
+  };
   double step = 0x1p64;
-  for (std::size_t j = 0; j < columns_.size(); ++j) {
-    step /= ratio;
-    columns_[j] = {combine(hash, j),
-                   is_lattice_ ? static_cast<std::uint64_t>(step) : golden_increment};
+  columns_.reserve(attributes[columns_at]);
+  for (std::int64_t j = 0; j < attributes[columns_at]; ++j) {
+    step = source.lattice_ratio > 0 ? step / source.lattice_ratio : 0;
+    columns_.emplace_back(word(0), word(1), source.stream, j, step);
   }
 }
 
 template <class T>
 void RandomMatrix::draw(std::int64_t first, std::int64_t count, T* out, std::int64_t row_stride,
                         std::int64_t column_stride) const {
-  constexpr int digits = std::numeric_limits<T>::digits;
-  constexpr T unit = T{1} / static_cast<T>(std::uint64_t{1} << digits);
-  for (std::int64_t j = 0; j < std::ssize(columns_); ++j) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      std::uint64_t bits = columns_[j].start + (first + i) * columns_[j].increment;
-      if (!is_lattice_) bits = scramble(bits);
-      const auto leading = static_cast<std::int64_t>(bits >> (64 - digits));
-      out[i * row_stride + j * column_stride] = unit * static_cast<T>(leading);
-    }
+  for (std::int64_t j = 0; const RandomColumn column : columns_) {
+    for (std::int64_t i = 0; i < count; ++i) out[i * row_stride + j] = column.at<T>(first + i);
+    j += column_stride;
   }
 }
 template void RandomMatrix::draw(std::int64_t, std::int64_t, float*, std::int64_t,

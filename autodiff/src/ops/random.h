@@ -1,8 +1,18 @@
 #pragma once
 
 #include "core/tape.h"
+#include "ops/random_bits.h"
 
 namespace poynting::autodiff {
+
+/// What the attributes of a `uniform` node say of its numbers.
+struct RandomSource {
+  explicit RandomSource(const Attributes& attributes);
+
+  std::int64_t stream;
+  /// 0 for independent rows.
+  double lattice_ratio;
+};
 
 /// The numbers of one `uniform` node for one key, of which any rows can be drawn.
 class RandomMatrix {
@@ -15,14 +25,7 @@ class RandomMatrix {
             std::int64_t column_stride) const;
 
  private:
-  /// The element in row i is start + i * increment, as a fraction of 2^64; unless the rows are a
-  /// lattice, it is then scrambled.
-  struct Column {
-    std::uint64_t start;
-    std::uint64_t increment;
-  };
-  std::vector<Column> columns_;
-  bool is_lattice_;
+  std::vector<RandomColumn> columns_;
 };
 
 }  // namespace poynting::autodiff

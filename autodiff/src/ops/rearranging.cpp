@@ -74,6 +74,12 @@ Tensor cast(const TensorArg& x, DType dtype) {
   return apply(cast_operation, {x}, {static_cast<int>(dtype)});
 }
 
+Tensor to(const TensorArg& x, Device device) {
+  if (x.device() == device) return x;
+  if (device.index < 0) refuse("{}to: there is no {}", current_origin().prefix(), describe(device));
+  return apply(transfer_operation, {x}, {as_attribute(device)});
+}
+
 Tensor detach(const TensorArg& x) {
   if (!x.node().recorded) return x;
   return x.node().has_values() ? constant(x.node().value) : apply(detach_operation, {x});

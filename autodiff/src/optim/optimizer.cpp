@@ -113,6 +113,7 @@ void Optimizer::step() {
     const Tensor gradient = parameters[i].variable.grad();
     values.push_back(as_matrix(detach(parameters[i].variable)));
     gradients.push_back(gradient.defined() ? as_matrix(gradient) : gradient);
+    move_to(state_->kept[i], values.back().device());
     for (const NamedVariable& kept : state_->kept[i]) states[i].push_back(kept.variable);
   }
   if (std::none_of(gradients.begin(), gradients.end(), std::mem_fn(&Tensor::defined))) {

@@ -95,11 +95,13 @@ class RotatedAdam : public Adam {
     return rotate_back(state, Adam::advance(state, rotate(state, gradient), scalars));
   }
 
+  [[nodiscard]] bool renews(std::int64_t step) const override { return step % renew_every_ == 0; }
+
   void renew(Tensors& state, const Tensor& gradient, std::int64_t step) const override {
     if (step == 0) {
       state[row_basis] = eigenvectors(matmul(gradient, transpose(gradient)));
       state[column_basis] = eigenvectors(matmul(transpose(gradient), gradient));
-    } else if (step % renew_every_ == 0) {
+    } else {
       const Tensor plain_mean = rotate_back(state, state[mean]);
       state[variance] = take(state[variance], follow(state[row_basis], state[row_covariance]), 0);
       state[variance] =

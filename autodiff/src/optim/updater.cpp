@@ -3,31 +3,69 @@
 
 #include <atomic>
 
-#include "core/origin.h"
 #include "cpu/parallel.h"
 #include "debug/anomaly.h"
+#include "debug/profile.h"
+#include "gpu/transfer.h"
+#include "ops/compound.h"
 
 namespace poynting::optim {
 namespace {
 
+using namespace autodiff;
+
 /// A larger parameter has all threads to itself.
 constexpr std::int64_t largest_shared_out = 1 << 16;
 
+/// Takes (state…, parameter, gradient) and gives (state…, parameter).
+Tensors updated(const Rule& rule, double weight_decay, Tensors state,
+                const Rule::Scalars& scalars) {
+  const Tensor gradient = state.back();
+  const Tensor parameter = state.end()[-2];
+  state.resize(state.size() - 2);
+  const Tensor change = rule.advance(state, gradient, scalars);
+  state.push_back((weight_decay == 0 ? parameter : parameter * (1 - scalars.rate * weight_decay)) -
+                  change);
+  return state;
+}
+
+/// Calls work(i) for each of the items, which the threads take in turn.
+template <class Work>
+void share_out(std::span<const std::size_t> items, Work work) {
+  std::atomic<std::size_t> next = 0;
+  const std::int64_t count = std::ssize(items);
+  cpu::in_parallel(is_anomaly_mode_on() ? 1 : cpu::share_count(count, count * 4000),
+                   [&](std::int64_t /*share*/) {
+                     const OriginScope origin({"the optimiser's step"});
+                     for (std::size_t i = next++; i < items.size(); i = next++) work(items[i]);
+                   });
+}
+
+/// Replaces the tensors by copies on a device, with one wait for all.
+void move_together(const std::vector<Tensor*>& tensors, Device device) {
+  Arrays arrays;
+  for (const Tensor* tensor : tensors) arrays.push_back(array_of(*tensor));
+  arrays = gpu::moved(std::move(arrays), device);
+  for (std::size_t i = 0; i < tensors.size(); ++i) *tensors[i] = constant(std::move(arrays[i]));
+}
+
 }  // namespace
 
+struct Updater::Step {
+  Tensors& parameters;
+  std::vector<Tensors>& states;
+  std::span<const Tensor> gradients;
+  double rate;
+  const std::vector<std::int64_t>& steps;
+};
+
 Updater::Updater(std::vector<std::shared_ptr<const Rule>> rules, const Tensors& parameters,
-                 double weight_decay)
-    : rules_(std::move(rules)) {
+                 double weight_decay, const CompileOptions& options)
+    : rules_(std::move(rules)), weight_decay_(weight_decay), kernel_cache_(options.kernel_cache) {
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     order_.push_back(i);
-    // Takes (state…, parameter, gradient, rate, count) and gives (state…, parameter).
     updates_.push_back(compile([rule = rules_[i], weight_decay](const Tensors& in) {
-      const auto rest = in.end() - 4;
-      Tensors state(in.begin(), rest);
-      const Tensor change = rule->advance(state, rest[1], {rest[2], rest[3]});
-      state.push_back((weight_decay == 0 ? rest[0] : rest[0] * (1 - rest[2] * weight_decay)) -
-                      change);
-      return state;
+      return updated(*rule, weight_decay, part_of(in, 0, in.size() - 2), {in.end()[-2], in.back()});
     }));
   }
   std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
@@ -38,30 +76,93 @@ Updater::Updater(std::vector<std::shared_ptr<const Rule>> rules, const Tensors& 
 void Updater::update(Tensors& parameters, std::vector<Tensors>& states,
                      std::span<const Tensor> gradients, double rate,
                      const std::vector<std::int64_t>& steps) {
-  const autodiff::cpu::FlushSubnormals flush;
-  const auto update_one = [&](std::size_t i) {
-    if (!gradients[i].defined()) return;
-    const autodiff::OriginScope origin({"the optimiser's step"});
-    rules_[i]->renew(states[i], gradients[i], steps[i]);
-    const DType dtype = parameters[i].dtype();
-    Tensors inputs = std::move(states[i]);
-    inputs.insert(inputs.end(), {parameters[i], gradients[i], full({}, rate, dtype),
-                                 full({}, static_cast<double>(steps[i] + 1), dtype)});
-    states[i] = updates_[i](inputs);
-    parameters[i] = states[i].back();
-    states[i].pop_back();
-  };
-  std::atomic<std::size_t> next = 0;
-  while (next < order_.size() &&
-         (parameters[order_[next]].size() > largest_shared_out || autodiff::is_anomaly_mode_on())) {
-    update_one(order_[next++]);
+  const cpu::FlushSubnormals flush;
+  std::map<std::int64_t, std::vector<std::size_t>> by_device;
+  for (const std::size_t i : order_) {
+    if (!gradients[i].defined()) continue;
+    by_device[as_attribute(parameters[i].device())].push_back(i);
   }
-  const auto left = static_cast<std::int64_t>(order_.size() - next);
-  autodiff::cpu::in_parallel(autodiff::cpu::share_count(left, left * 4000),
-                             [&](std::int64_t /*share*/) {
-                               for (std::size_t i = next++; i < order_.size(); i = next++)
-                                 update_one(order_[i]);
-                             });
+  const Step step{parameters, states, gradients, rate, steps};
+  for (const auto& [device, chosen] : by_device)
+    device_attribute(device).is_gpu() ? update_on_gpu(chosen, step) : update_on_cpu(chosen, step);
+}
+
+void Updater::update_on_cpu(const std::vector<std::size_t>& chosen, const Step& step) {
+  const auto update_one = [&](std::size_t i) {
+    Tensors& state = step.states[i];
+    if (rules_[i]->renews(step.steps[i])) rules_[i]->renew(state, step.gradients[i], step.steps[i]);
+    const DType dtype = step.parameters[i].dtype();
+    Tensors inputs = std::move(state);
+    inputs.insert(inputs.end(), {step.parameters[i], step.gradients[i], full({}, step.rate, dtype),
+                                 full({}, static_cast<double>(step.steps[i] + 1), dtype)});
+    state = updates_[i](inputs);
+    step.parameters[i] = state.back();
+    state.pop_back();
+  };
+  std::span<const std::size_t> left = chosen;
+  for (; !left.empty() && step.parameters[left[0]].size() > largest_shared_out;
+       left = left.subspan(1))
+    share_out(left.first(1), update_one);
+  share_out(left, update_one);
+}
+
+void Updater::renew_through_host(const std::vector<std::size_t>& chosen, const Step& step) const {
+  std::vector<std::size_t> due;
+  std::copy_if(chosen.begin(), chosen.end(), std::back_inserter(due),
+               [&](std::size_t i) { return rules_[i]->renews(step.steps[i]); });
+  if (due.empty()) return;
+  Tensors gradients(step.gradients.begin(), step.gradients.end());
+  std::vector<Tensor*> state;
+  std::vector<Tensor*> own_gradients;
+  for (const std::size_t i : due) {
+    for (Tensor& tensor : step.states[i]) state.push_back(&tensor);
+    own_gradients.push_back(&gradients[i]);
+  }
+  move_together(joined(state, own_gradients), Device::cpu());
+  {
+    const Timed timed("SOAP's renewal (on the host)");
+    share_out(
+        due, [&](std::size_t i) { rules_[i]->renew(step.states[i], gradients[i], step.steps[i]); });
+  }
+  move_together(state, step.parameters[due[0]].device());
+}
+
+TensorFunction Updater::joint_update(const std::vector<std::size_t>& chosen) const {
+  std::vector<std::shared_ptr<const Rule>> rules;
+  for (const std::size_t i : chosen) rules.push_back(rules_[i]);
+  return [rules, weight_decay = weight_decay_](const Tensors& in) {
+    Tensors results;
+    std::size_t first = 0;
+    for (std::int64_t k = 0; k < std::ssize(rules); ++k) {
+      const Tensors own = part_of(in, first, first + rules[k]->state_names().size() + 2);
+      const Tensor scalars = cast(in.back(), own[0].dtype());
+      results = joined(std::move(results),
+                       updated(*rules[k], weight_decay, own, {scalars[0], scalars[k + 1]}));
+      first += own.size();
+    }
+    return results;
+  };
+}
+
+void Updater::update_on_gpu(const std::vector<std::size_t>& chosen, const Step& step) {
+  const OriginScope origin({"the optimiser's step"});
+  renew_through_host(chosen, step);
+  if (!joint_updates_.contains(chosen))
+    joint_updates_.emplace(chosen, compile(joint_update(chosen), {.kernel_cache = kernel_cache_}));
+  Tensors inputs;
+  std::vector<double> scalars{step.rate};
+  for (const std::size_t i : chosen) {
+    inputs.insert(inputs.end(), step.states[i].begin(), step.states[i].end());
+    inputs.insert(inputs.end(), {step.parameters[i], step.gradients[i]});
+    scalars.push_back(static_cast<double>(step.steps[i] + 1));
+  }
+  inputs.emplace_back(scalars, Shape{std::ssize(scalars)});
+  const Tensors results = joint_updates_.at(chosen)(inputs);
+  auto next = results.begin();
+  for (const std::size_t i : chosen) {
+    for (Tensor& tensor : step.states[i]) tensor = *next++;
+    step.parameters[i] = *next++;
+  }
 }
 
 }  // namespace poynting::optim

@@ -5,6 +5,11 @@ namespace {
 
 const Control& control_at(const Node& node) { return static_cast<const Control&>(*node.compound); }
 
+bool holds(const Array& predicate) {
+  return predicate.is_on_gpu() ? *predicate.on(Device::cpu()).data<bool>()
+                               : *predicate.data<bool>();
+}
+
 }  // namespace
 
 CallStack::CallStack(Plans& plans, const Function& root, const Operands& arguments)
@@ -66,7 +71,7 @@ void CallStack::begin_control(const Step& step) {
       }
       break;
     case Control::Form::cond:
-      if (!*own[step.reads.back()].data<bool>()) body = control.bodies()[1].get();
+      if (!holds(own[step.reads.back()])) body = control.bodies()[1].get();
       break;
     case Control::Form::loop:
       top().operands.clear();
@@ -97,7 +102,7 @@ void CallStack::return_to_caller() {
   const std::vector<int>& outputs = callee.graph.outputs;
   if (!caller.is_testing) {
     for (std::size_t i = 0; i < outputs.size(); ++i) caller.operands[i] = callee[outputs[i]];
-  } else if (!*callee[outputs[0]].data<bool>()) {
+  } else if (!holds(callee[outputs[0]])) {
     caller.operands.resize(control.result_types().size());
     result = bundle(std::move(caller.operands));
     return leave();

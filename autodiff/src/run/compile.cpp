@@ -1,6 +1,7 @@
 #include <poynting/autodiff/compile.h>
 
 #include <list>
+#include <map>
 
 #include "debug/anomaly.h"
 #include "derivatives/walks.h"
@@ -24,8 +25,8 @@ class Program : public Compound {
         options_(std::move(options)) {}
 
   [[nodiscard]] Machine& machine() const {
-    std::optional<Machine>& machine = machines_[is_anomaly_mode_on() ? 1 : 0];
-    if (!machine) machine.emplace(function_, options_);
+    std::unique_ptr<Machine>& machine = machines_[is_anomaly_mode_on() ? 1 : 0];
+    if (!machine) machine = make_machine(function_, options_);
     return *machine;
   }
 
@@ -49,7 +50,8 @@ class Program : public Compound {
  private:
   /// From (inputs…, the seeded cotangents…) to the wanted ones.
   [[nodiscard]] CompiledFunction compile_pullback(const Mask& wanted, const Mask& seeded) const {
-    CompileOptions options{options_.batched_inputs, options_.tuning};
+    CompileOptions options = options_;
+    options.save_graphs = {};
     int position = static_cast<int>(wanted.size());
     for (const Type& type : picked(result_types(), seeded)) {
       const auto has_its_rows = [&](int input) {
@@ -71,7 +73,7 @@ class Program : public Compound {
   Body function_;
   CompileOptions options_;
   /// Optimised, and for anomaly mode.
-  mutable std::array<std::optional<Machine>, 2> machines_;
+  mutable std::array<std::unique_ptr<Machine>, 2> machines_;
   mutable std::map<std::pair<Mask, Mask>, CompiledFunction> pullbacks_;
 };
 

@@ -2,34 +2,19 @@
 
 #include <poynting/autodiff/compile.h>
 
-#include <unordered_map>
-
-#include "graph/printing.h"
-#include "run/plan.h"
+#include "graph/graph.h"
 
 namespace poynting::autodiff {
 
-/// Optimises a function and all that it calls, and runs them. Calls and loops take frames on the
-/// heap, not on the stack. In anomaly mode it optimises nothing.
+/// Runs a function.
 class Machine {
  public:
-  Machine(Body root, CompileOptions options);
-
-  Arrays run(const Operands& arguments);
-  [[nodiscard]] Explanation explain() const;
-
- private:
-  void execute(Step& step, const Values& values);
-  void execute_sweep(Step& step, const Values& values);
-  [[nodiscard]] std::vector<Printed> printed_plans() const;
-
-  Body root_;
-  CompileOptions options_;
-  std::vector<const Function*> functions_;
-  bool declines_tiles_ = false;
-  std::unordered_map<const Function*, Plan> plans_;
-  const cpu::KernelSet& kernels_ = cpu::current_kernels();
-  Workspaces workspaces_;
+  virtual ~Machine() = default;
+  virtual Arrays run(const Operands& arguments) = 0;
+  [[nodiscard]] virtual Explanation explain() const = 0;
 };
+
+/// For the device that the function's tensors are on. In anomaly mode it optimises nothing.
+std::unique_ptr<Machine> make_machine(Body function, CompileOptions options);
 
 }  // namespace poynting::autodiff

@@ -49,7 +49,7 @@ StatefulCapture::StatefulCapture(const TensorFunction& function, const Tensors& 
   Tensors free;
   for (const Effects::Use& use : effects.variables) {
     free.push_back(use.initial);
-    sources_.push_back({use.cell, {}});
+    sources_.push_back({use.cell, {}, use.initial.device()});
   }
   recording.add_free_tensors(free);
   for (const Tensor& tensor : part_of(free, sources_.size())) sources_.push_back({{}, tensor});
@@ -89,10 +89,14 @@ bool StatefulCapture::serves(const Tensors& arguments) const {
     return argument.type() == type;
   };
   const auto is_unchanged = [](const auto& mode) { return *mode.first == mode.second; };
+  const auto has_stayed = [](const Source& source) {
+    return !source.cell || source.cell->value.device() == source.device;
+  };
   return std::equal(arguments.begin(), arguments.end(), argument_types_.begin(),
                     argument_types_.end(), has_type) &&
          (passes_back_.empty() || passes_back_ == on_the_tape(arguments)) &&
-         std::all_of(modes_.begin(), modes_.end(), is_unchanged);
+         std::all_of(modes_.begin(), modes_.end(), is_unchanged) &&
+         std::all_of(sources_.begin(), sources_.end(), has_stayed);
 }
 
 Tensors StatefulCapture::operands(Tensors arguments) const {

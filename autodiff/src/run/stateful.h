@@ -12,7 +12,7 @@ class StatefulCapture {
   StatefulCapture(const TensorFunction& function, const Tensors& arguments);
 
   [[nodiscard]] const Body& function() const { return function_; }
-  /// Whether the graph serves for these arguments, with the modes as they are now.
+  /// Whether the graph serves for these arguments, with the modes and devices as they are now.
   [[nodiscard]] bool serves(const Tensors& arguments) const;
   /// The graph's arguments.
   [[nodiscard]] Tensors operands(Tensors arguments) const;
@@ -24,6 +24,8 @@ class StatefulCapture {
   struct Source {
     std::shared_ptr<VariableCell> cell;
     Tensor tensor;
+    /// Where the variable was at capture.
+    Device device;
   };
 
   /// Throws if `grad` was taken by an operand that another comes from, which the graph cannot see.

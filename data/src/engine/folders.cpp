@@ -1,20 +1,21 @@
-// The folders for graph dumps and for the autotuner's choices.
+// The folders for graph dumps, for the autotuner's choices and for compiled kernels.
 #include <fmt/format.h>
 #include <poynting/data/engine_files.h>
 #include <poynting/data/internal/files.h>
 #include <poynting/data/internal/system.h>
 
 #include <cstdlib>
+#include <map>
 
 namespace poynting {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A file for each choice, so that processes need no lock. The format's version is in the path.
-class TuningFolder : public TuningCache {
+/// A file for each entry, so that processes need no lock. The format's version is in the path.
+class CacheFolder : public TuningCache {
  public:
-  explicit TuningFolder(fs::path folder) : folder_(std::move(folder)) {}
+  explicit CacheFolder(fs::path folder) : folder_(std::move(folder)) {}
 
   std::optional<std::string> find(const std::string& key) override {
     if (folder_.empty()) return {};
@@ -31,12 +32,31 @@ class TuningFolder : public TuningCache {
     fs::create_directories(folder_, ignored);
     try {
       data::write_atomically(folder_ / key, choice);
-    } catch (const RunError&) {  // NOLINT(bugprone-empty-catch): the next run tunes again.
+    } catch (const RunError&) {  // NOLINT(bugprone-empty-catch): the next run makes it again.
     }
+    drop_oldest();
   }
 
  private:
-  static constexpr std::int64_t max_bytes = 1024;
+  static constexpr std::int64_t max_bytes = 256 << 20;
+
+  /// Until the rest take at most `max_bytes`. Another process may be doing the same.
+  void drop_oldest() const {
+    std::multimap<fs::file_time_type, std::pair<fs::path, std::uintmax_t>, std::greater<>> files;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder_, error); !error && entry != end(entry);
+         entry.increment(error)) {
+      std::error_code gone;
+      const std::uintmax_t size = entry->file_size(gone);
+      if (!gone) files.emplace(entry->last_write_time(gone), std::pair(entry->path(), size));
+    }
+    std::uintmax_t total = 0;
+    for (const auto& [time, file] : files) {
+      total += file.second;
+      if (total > max_bytes) fs::remove(file.first, error);
+    }
+  }
+
   fs::path folder_;
 };
 
@@ -66,7 +86,12 @@ std::shared_ptr<TuningCache> tuning_folder(const fs::path& folder) {
   std::replace_if(
       processor.begin(), processor.end(), [](unsigned char c) { return std::isalnum(c) == 0; },
       '_');
-  return std::make_shared<TuningFolder>(root.empty() ? root : root / "tuning-1" / processor);
+  return std::make_shared<CacheFolder>(root.empty() ? root : root / "tuning-1" / processor);
+}
+
+std::shared_ptr<TuningCache> kernel_folder(const fs::path& folder) {
+  const fs::path root = folder.empty() ? default_cache() : folder;
+  return std::make_shared<CacheFolder>(root.empty() ? root : root / "kernels-1");
 }
 
 }  // namespace poynting

@@ -19,7 +19,7 @@ bool is_whole(DType dtype) { return dtype == DType::int64 || dtype == DType::boo
 
 /// "float32[2, 3]"
 std::string type_text(const Tensor& tensor) {
-  return (std::ostringstream() << tensor.type()).str();
+  return (std::ostringstream() << TensorType{tensor.shape(), tensor.dtype()}).str();
 }
 
 data::Hdf5Dataset stored_form(const Tensor& tensor) {
@@ -50,7 +50,9 @@ void save(const std::filesystem::path& file, const NamedVariables& variables) {
   for (const auto& [name, variable] : variables) {
     const bool is_plain = !name.empty() && name != "." && name.find('/') == std::string::npos;
     if (!is_plain ||
-        !contents.datasets.emplace("values/" + name, stored_form(detach(variable))).second) {
+        !contents.datasets
+             .emplace("values/" + name, stored_form(to(detach(variable), Device::cpu())))
+             .second) {
       throw std::invalid_argument(
           fmt::format("save: the name \"{}\" is empty, comes twice, or has a slash", name));
     }
@@ -80,7 +82,8 @@ void load(const std::filesystem::path& file, const NamedVariables& variables) {
     if (text != nullptr && *text != type_text(variable)) {
       throw fault(fmt::format("has {} as {}, but here it is {}", name, *text, type_text(variable)));
     }
-    if (!values.emplace_back(restored(stored.mapped(), detach(variable))).defined()) {
+    if (!values.emplace_back(restored(stored.mapped(), to(detach(variable), Device::cpu())))
+             .defined()) {
       throw fault(
           fmt::format("is damaged: the values of {} are not {}", name, type_text(variable)));
     }

@@ -1,6 +1,7 @@
 #include "training/loop.h"
 
 #include <poynting/autodiff/internal/random.h>
+#include <poynting/autodiff/ops.h>
 
 #include <algorithm>
 #include <chrono>
@@ -45,18 +46,6 @@ class StepTimes {
   std::size_t count_ = 0;
 };
 
-/// Takes (parameters…, key) and gives (gradients…, loss, terms…).
-CompiledFunction compile_step(const Objective& objective, const CompileOptions& options) {
-  const auto step = [&objective](const Tensors& inputs) {
-    const Tensors parameters(inputs.begin(), inputs.end() - 1);
-    const Tensors losses = objective.losses(parameters, inputs.back());
-    Tensors outputs = grad(losses.front(), parameters);
-    outputs.insert(outputs.end(), losses.begin(), losses.end());
-    return outputs;
-  };
-  return compile(step, options);
-}
-
 double seconds_left(const TrainingSettings& settings, const TrainingState& state,
                     double seconds_per_step) {
   double left = std::numeric_limits<double>::infinity();
@@ -78,14 +67,32 @@ TrainingState initial_state(const Objective& objective, const TrainingSettings& 
   return state;
 }
 
+void TrainingState::move_to(Device device) {
+  for (Tensor& parameter : parameters) parameter = to(parameter, device);
+  for (Tensors& own : optimizer) {
+    for (Tensor& tensor : own) tensor = to(tensor, device);
+  }
+}
+
+TensorFunction losses_and_gradients(const Objective& objective) {
+  return [&objective](const Tensors& inputs) {
+    const Tensors parameters(inputs.begin(), inputs.end() - 1);
+    const Tensors losses = objective.losses(parameters, inputs.back());
+    Tensors outputs = grad(losses.front(), parameters);
+    outputs.push_back(stack(losses, 0));
+    return outputs;
+  };
+}
+
 LoopResult run_training(const Objective& objective, const TrainingSettings& settings,
                         TrainingState& state, const LoopHooks& hooks,
                         const CompileOptions& compilation) {
-  const Stopwatch clock;
+  Stopwatch clock;
   const double earlier_seconds = state.seconds;
   const std::size_t parameter_count = state.parameters.size();
-  const CompiledFunction evaluate = compile_step(objective, compilation);
-  optim::Updater updater(std::vector(parameter_count, settings.optimizer), state.parameters);
+  const CompiledFunction evaluate = compile(losses_and_gradients(objective), compilation);
+  optim::Updater updater(std::vector(parameter_count, settings.optimizer), state.parameters, 0,
+                         compilation);
   StepTimes step_times;
   double saved_at = 0;
   LoopResult result;
@@ -95,14 +102,12 @@ LoopResult run_training(const Objective& objective, const TrainingSettings& sett
     inputs.push_back(autodiff::random_key(settings.seed, state.step));
     if (step_times.count() == 0) result.is_fused = evaluate.explain(inputs).is_fused();
     const Tensors outputs = evaluate(inputs);
-    std::vector<double> terms;
-    for (const Tensor& term : std::span(outputs).subspan(parameter_count + 1)) {
-      terms.push_back(term.item());
-    }
+    const std::vector<double> losses = outputs.back().values();
+    const std::vector<double> terms(losses.begin() + 1, losses.end());
     const double evaluation_seconds = evaluation.seconds();
 
     result.loss = std::accumulate(terms.begin(), terms.end(), 0.0);
-    const bool is_finite = std::isfinite(result.loss + outputs[parameter_count].item());
+    const bool is_finite = std::isfinite(result.loss + losses[0]);
     const bool is_done = settings.share_done(state.step, state.seconds) >= 1;
     const bool ends = !is_finite || is_done || (hooks.should_stop && hooks.should_stop());
     const bool is_due =
@@ -128,6 +133,11 @@ LoopResult run_training(const Objective& objective, const TrainingSettings& sett
     step_times.add(evaluation_seconds + update.seconds());
     state.history.add(terms);
     ++state.step;
+    // Compiling a GPU's kernels takes seconds, which must not eat a short run or its schedule.
+    if (step_times.count() == 1 && state.parameters[0].device().is_gpu()) {
+      clock = {};
+      saved_at = 0;
+    }
     state.seconds = earlier_seconds + clock.seconds();
     if (hooks.on_progress) {
       const double seconds_per_step = clock.seconds() / static_cast<double>(step_times.count());

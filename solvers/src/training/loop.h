@@ -19,9 +19,15 @@ struct TrainingState {
   std::vector<Tensors> optimizer;
   LossHistory history;
   TuningChoices tuning;
+
+  /// Training runs where the parameters are.
+  void move_to(Device device);
 };
 
 TrainingState initial_state(const Objective& objective, const TrainingSettings& settings);
+
+/// Takes (parameters…, key) and gives (gradients…, losses), the last as one vector.
+TensorFunction losses_and_gradients(const Objective& objective);
 
 struct LoopHooks {
   /// Called at the start, as checkpoints fall due, and at the end, but only ever with a state whose

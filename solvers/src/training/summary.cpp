@@ -34,10 +34,17 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   }
   json["warnings"] = summary.warnings;
   json["version"] = version();
-  json["hardware"] = {{"device", "CPU"},
+  json["hardware"] = {{"device", summary.device.is_gpu() ? "GPU" : "CPU"},
                       {"processor", data::processor_name()},
                       {"instruction_set", autodiff::instruction_set()},
                       {"threads", autodiff::thread_count()}};
+  if (summary.device.is_gpu()) {
+    json["hardware"]["gpu"] = {{"index", summary.device.index},
+                               {"name", summary.gpu.name},
+                               {"memory_mib", summary.gpu.memory_mib},
+                               {"peak_mib", summary.gpu.peak_mib},
+                               {"tf32", summary.tf32}};
+  }
   data::write_atomically(file,
                          json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }

@@ -7,7 +7,8 @@
 
 namespace poynting {
 
-/// Where the autotuner keeps its choices. <poynting/data/engine_files.h> has one on disk.
+/// Where the autotuner keeps its choices, or a GPU its kernels. <poynting/data/engine_files.h> has
+/// both on disk.
 class TuningCache {
  public:
   virtual ~TuningCache() = default;
@@ -28,6 +29,8 @@ struct CompileOptions {
   std::shared_ptr<TuningCache> tuning{};
   /// Is given the graph after each pass, as text and for Graphviz.
   GraphSink save_graphs{};
+  /// Keeps the kernels that are generated for a GPU, which take seconds to compile.
+  std::shared_ptr<TuningCache> kernel_cache{};
 };
 
 /// What became of a function, for arguments of some types.
@@ -43,9 +46,10 @@ struct Explanation {
 
 /// A function that is captured as a graph, once for each set of argument types, and optimised.
 /// Variables, `backward` and a module's training mode work in it as outside. All else that it uses,
-/// tensors and C++ values alike, is frozen at capture. Results repeat bit for bit with the same
-/// thread count and instruction set, and subnormal numbers count as zero. Copies share the graphs,
-/// and together serve one calling thread at a time.
+/// tensors and C++ values alike, is frozen at capture. If any of its tensors is on a GPU, all of it
+/// runs there. Results repeat bit for bit with the same thread count and instruction set, or the
+/// same model of GPU, and on the CPU subnormal numbers count as zero. Copies share the graphs, and
+/// together serve one calling thread at a time.
 class CompiledFunction {
  public:
   CompiledFunction(TensorFunction function, CompileOptions options);

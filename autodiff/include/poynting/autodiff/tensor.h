@@ -1,5 +1,6 @@
 #pragma once
 
+#include <poynting/autodiff/device.h>
 #include <poynting/autodiff/shape.h>
 
 #include <complex>
@@ -26,14 +27,6 @@ inline constexpr DType dtype_of = std::same_as<T, float>                  ? DTyp
                                   : std::same_as<T, std::complex<double>> ? DType::complex128
                                   : std::same_as<T, bool>                 ? DType::boolean
                                                                           : DType::int64;
-
-/// Where a tensor's values live. Only the CPU has a back end so far.
-struct Device {
-  enum class Kind : std::uint8_t { cpu, gpu };
-  Kind kind = Kind::cpu;
-  int index = 0;
-  bool operator==(const Device&) const = default;
-};
 
 /// All that is known of a tensor before it is computed.
 struct TensorType {
@@ -96,7 +89,8 @@ class Tensor {
   /// The distance in elements between neighbours along each axis; it may be zero or negative.
   [[nodiscard]] const Shape& strides() const;
 
-  /// The first element, in place; `strides` leads to the others. T must be the dtype's own.
+  /// The first element, in place; `strides` leads to the others. T must be the dtype's own,
+  /// and the tensor on the CPU.
   template <TensorElement T>
   [[nodiscard]] const T* data() const {
     return static_cast<const T*>(data(dtype_of<T>));

@@ -23,8 +23,11 @@ class Variable {
   [[nodiscard]] Tensor value() const;
   operator Tensor() const { return value(); }
   [[nodiscard]] const Shape& shape() const;
-  /// The type must stay as it is. The new value has no history.
+  /// The shape and dtype must stay as they are. The new value has no history, and is copied to the
+  /// variable's device.
   void assign(const Tensor& value) const;
+  /// Its gradient moves with it.
+  void move_to(Device device) const;
 
   [[nodiscard]] bool is_parameter() const;
   /// What `backward` has added up since it was last cleared; undefined if nothing. A compiled
@@ -49,5 +52,8 @@ using NamedVariables = std::vector<NamedVariable>;
 /// One list, with each group's name before those of its variables. A shared one comes once:
 /// `combined({{"model", model.state()}, {"optimizer", optimizer.state()}})`.
 NamedVariables combined(const std::vector<std::pair<std::string, NamedVariables>>& groups);
+
+/// `move_to(model.state(), Device::gpu())`. An optimiser's state follows its parameters by itself.
+void move_to(const NamedVariables& variables, Device device);
 
 }  // namespace poynting

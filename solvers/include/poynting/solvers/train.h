@@ -29,6 +29,8 @@ struct TrainOptions {
   /// If empty, a new folder under runs/.
   std::filesystem::path output;
   Device device;
+  /// As Tf32Mode; for a GPU only.
+  bool tf32 = false;
   /// Goes on from the folder's checkpoint, if it has one.
   bool resume = false;
   /// Replaces a run that the folder already holds.
@@ -68,10 +70,14 @@ struct Summary {
   std::vector<std::string> warnings;
   std::filesystem::path output;
   std::vector<std::filesystem::path> pictures;
+  /// Where this part of the run was trained; `gpu` is empty for the CPU.
+  Device device;
+  GpuInfo gpu;
+  bool tf32 = false;
 };
 
 /// Throws InputError, before any file is written, if the config or a file it names is wrong, and
-/// RunError if the device is missing or a file cannot be written.
+/// RunError if the device is missing or fails, or a file cannot be written.
 Summary solve(const TrainOptions& options);
 
 /// The library's version, as "major.minor.patch".

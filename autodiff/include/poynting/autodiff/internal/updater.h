@@ -3,6 +3,7 @@
 
 #include <poynting/autodiff/compile.h>
 
+#include <map>
 #include <string>
 
 namespace poynting::optim {
@@ -22,7 +23,9 @@ class Rule {
   [[nodiscard]] virtual Tensors initial_state(const Tensor& parameter) const = 0;
   /// Advances `state` and returns what to subtract from the parameter.
   virtual Tensor advance(Tensors& state, const Tensor& gradient, const Scalars& scalars) const = 0;
-  /// Work that is done eagerly before some updates; `step` counts from 0.
+  /// Whether `renew` comes before this update; `step` counts from 0.
+  [[nodiscard]] virtual bool renews(std::int64_t /*step*/) const { return false; }
+  /// Work that is done eagerly, and on the CPU.
   virtual void renew(Tensors& /*state*/, const Tensor& /*gradient*/, std::int64_t /*step*/) const {}
 };
 
@@ -41,21 +44,35 @@ std::shared_ptr<const Rule> adam(const Moments& moments);
 /// which are renewed every `renew_every` steps. Parameters must be matrices.
 std::shared_ptr<const Rule> soap(const Moments& moments, std::int64_t renew_every);
 
-/// Applies a rule to each of a list of parameters, which are shared out among the threads.
+/// Applies a rule to each of a list of parameters. On the CPU they are shared out among the
+/// threads, and on a GPU one compiled function updates them all.
 class Updater {
  public:
-  /// There is a rule for each parameter.
+  /// There is a rule for each parameter. Of the options, only the cache of kernels counts.
   Updater(std::vector<std::shared_ptr<const Rule>> rules, const Tensors& parameters,
-          double weight_decay = 0);
+          double weight_decay = 0, const CompileOptions& options = {});
 
   /// For each parameter, `steps` has the count of its earlier updates, and `states` the tensors
-  /// that began as its rule's `initial_state`. One without a gradient is left as it is.
+  /// that began as its rule's `initial_state`, on its device. One without a gradient is left as it
+  /// is.
   void update(Tensors& parameters, std::vector<Tensors>& states, std::span<const Tensor> gradients,
               double rate, const std::vector<std::int64_t>& steps);
 
+  /// The update of the chosen parameters together. It takes (state…, parameter, gradient) for each
+  /// and then the float64 vector (rate, counts…), and gives (state…, parameter) for each.
+  [[nodiscard]] TensorFunction joint_update(const std::vector<std::size_t>& chosen) const;
+
  private:
+  struct Step;
+  void update_on_cpu(const std::vector<std::size_t>& chosen, const Step& step);
+  void renew_through_host(const std::vector<std::size_t>& chosen, const Step& step) const;
+  void update_on_gpu(const std::vector<std::size_t>& chosen, const Step& step);
+
   std::vector<std::shared_ptr<const Rule>> rules_;
+  double weight_decay_;
+  std::shared_ptr<TuningCache> kernel_cache_;
   std::vector<CompiledFunction> updates_;
+  std::map<std::vector<std::size_t>, CompiledFunction> joint_updates_;
   /// The parameters from the largest to the smallest, which keeps the threads' loads even.
   std::vector<std::size_t> order_;
 };

@@ -9,6 +9,9 @@ Tensor zeros_like(const TensorArg& x);
 Tensor ones_like(const TensorArg& x);
 /// To an integer it rounds towards zero. From a complex type to another kind is refused.
 Tensor cast(const TensorArg& x, DType dtype);
+/// The same values on a device. An operation runs on the GPU that any of its operands is on, and
+/// copies those on the CPU there each time. Derivatives go back to where their inputs are.
+Tensor to(const TensorArg& x, Device device);
 /// The same values with a derivative of zero.
 Tensor detach(const TensorArg& x);
 /// The same values, laid out in row-major order.

@@ -1,0 +1,78 @@
+#include "cuda/blas.h"
+
+#include "cuda/library.h"
+
+namespace poynting::autodiff::cuda {
+namespace {
+
+struct BlasApi {
+  Library library = Library::of_the_toolkit(fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR));
+  POYNTING_IMPORT(cublasGetStatusName);
+  POYNTING_IMPORT(cublasCreate);
+  POYNTING_IMPORT(cublasSetStream);
+  POYNTING_IMPORT(cublasSetWorkspace);
+  POYNTING_IMPORT(cublasSetPointerMode);
+  POYNTING_IMPORT(cublasSetMathMode);
+  POYNTING_IMPORT(cublasSgemm);
+  POYNTING_IMPORT(cublasDgemm);
+  POYNTING_IMPORT(cublasSgemmStridedBatched);
+  POYNTING_IMPORT(cublasDgemmStridedBatched);
+};
+
+const BlasApi& api() {
+  static const BlasApi& loaded = *new BlasApi;
+  return loaded;
+}
+
+void check(cublasStatus_t status, std::string_view call) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  const bool may_lack_memory =
+      status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED;
+  throw DeviceError(fmt::format(
+      "{} failed with {}{}", call, api().cublasGetStatusName(status),
+      may_lack_memory ? "; the GPU may be out of memory, and nvidia-smi shows what holds it" : ""));
+}
+
+/// In the host's pointer mode the two scalars are read during the call, also in a capture.
+template <class T, class Single, class Batched>
+cublasStatus_t multiply_as(cublasHandle_t handle, const gpu::Gemm& gemm, Single single,
+                           Batched batched) {
+  const auto form = [](const gpu::Gemm::Matrix& matrix) {
+    return matrix.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+  };
+  const auto& [dtype, rows, columns, depth, batch, a, b, out, adds, allows_tf32] = gemm;
+  const T one = 1;
+  const T kept = adds ? 1 : 0;
+  const auto* const left = reinterpret_cast<const T*>(a.first);
+  const auto* const right = reinterpret_cast<const T*>(b.first);
+  auto* const result = reinterpret_cast<T*>(out.first);
+  if (batch == 1) {
+    return single(handle, form(a), form(b), rows, columns, depth, &one, left, a.leading_dimension,
+                  right, b.leading_dimension, &kept, result, out.leading_dimension);
+  }
+  return batched(handle, form(a), form(b), rows, columns, depth, &one, left, a.leading_dimension,
+                 a.batch_stride, right, b.leading_dimension, b.batch_stride, &kept, result,
+                 out.leading_dimension, out.batch_stride, batch);
+}
+
+}  // namespace
+
+Blas::Blas(CUstream stream, std::byte* workspace) {
+  check(api().cublasCreate(&handle_), "cublasCreate");
+  check(api().cublasSetPointerMode(handle_, CUBLAS_POINTER_MODE_HOST), "cublasSetPointerMode");
+  // In this order, since setting the stream drops the workspace.
+  check(api().cublasSetStream(handle_, stream), "cublasSetStream");
+  check(api().cublasSetWorkspace(handle_, workspace, workspace_bytes), "cublasSetWorkspace");
+}
+
+void Blas::multiply(const gpu::Gemm& gemm) {
+  const cublasMath_t mode = gemm.allows_tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  check(api().cublasSetMathMode(handle_, mode), "cublasSetMathMode");
+  check(
+      gemm.dtype == DType::float32
+          ? multiply_as<float>(handle_, gemm, api().cublasSgemm, api().cublasSgemmStridedBatched)
+          : multiply_as<double>(handle_, gemm, api().cublasDgemm, api().cublasDgemmStridedBatched),
+      "a product in cuBLAS");
+}
+
+}  // namespace poynting::autodiff::cuda

@@ -1,0 +1,101 @@
+// All that the back end asks of CUDA. The folder cuda/ answers it, and alone sees NVIDIA's headers.
+// Every failure throws DeviceError.
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "core/array.h"
+
+namespace poynting::autodiff::gpu {
+
+struct Properties {
+  std::string name;
+  /// 90 for sm_90.
+  int capability = 0;
+  int multiprocessors = 0;
+  std::int64_t memory = 0;
+};
+
+struct KernelHandle;
+/// Valid while its module lives.
+using Kernel = KernelHandle*;
+
+class Module {
+ public:
+  virtual ~Module() = default;
+  virtual Kernel kernel(const std::string& name) = 0;
+};
+
+/// A CUDA graph.
+class Replay {
+ public:
+  virtual ~Replay() = default;
+  virtual void launch() = 0;
+};
+
+/// out = a b, or out += a b, for a batch of column-major matrices, as in BLAS.
+struct Gemm {
+  struct Matrix {
+    std::byte* first;
+    int leading_dimension;
+    std::int64_t batch_stride;
+    bool is_transposed = false;
+  };
+  DType dtype;
+  int rows, columns, depth, batch;
+  Matrix a, b, out;
+  bool adds, allows_tf32;
+};
+
+/// One GPU, with one stream. Its work runs in the order of the calls, and only `synchronize` waits
+/// for it. Any thread may call.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  /// Keeps other threads off the stream.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
+
+  [[nodiscard]] virtual const Properties& properties() const = 0;
+  [[nodiscard]] virtual std::int64_t free_memory() = 0;
+  /// Null if there is no room.
+  virtual std::byte* allocate(std::int64_t bytes) = 0;
+  /// No work that uses it may be pending.
+  virtual void release(std::byte* memory) = 0;
+  /// Page-locked host memory, which is never released.
+  virtual std::byte* allocate_pinned(std::int64_t bytes) = 0;
+  virtual void upload(std::byte* to, const std::byte* pinned, std::int64_t bytes) = 0;
+  virtual void download(std::byte* pinned, const std::byte* from, std::int64_t bytes) = 0;
+  virtual void synchronize() = 0;
+
+  /// That of kernels/built_in.cu.
+  virtual std::unique_ptr<Module> load_built_in() = 0;
+  virtual std::unique_ptr<Module> load(const std::string& image) = 0;
+  /// The kernel's one argument is copied at once.
+  virtual void launch(Kernel kernel, std::int64_t blocks, int shared_bytes,
+                      const void* argument) = 0;
+  virtual void multiply(const Gemm& gemm) = 0;
+  /// Records what `work` launches, and runs none of it. It must neither copy nor wait.
+  virtual std::unique_ptr<Replay> capture(const std::function<void()>& work) = 0;
+
+ private:
+  std::recursive_mutex mutex_;
+};
+
+/// At least 1.
+int device_count();
+std::unique_ptr<Driver> open_driver(int index);
+
+struct Compiled {
+  std::string image;
+  /// Warnings, among them one for any kernel whose registers spill.
+  std::string log;
+};
+
+/// By NVRTC, which needs no driver. The source may include the headers of kernels/.
+Compiled compile_kernels(const std::string& source, int capability);
+/// All besides the source that the image depends on.
+std::string compiler_settings(int capability);
+
+}  // namespace poynting::autodiff::gpu

@@ -1,0 +1,46 @@
+// What all device code begins with.
+#pragma once
+
+#include "gpu/kernels/launch.h"
+
+/// Defines a kernel that calls the function which follows `least_blocks`. That many blocks will fit
+/// into the registers of a multiprocessor. Any other compiler brings a definition of its own.
+#ifdef __CUDACC__
+#define POYNTING_KERNEL(name, Arguments, least_blocks, ...)                            \
+  extern "C" __global__ void __launch_bounds__(poynting::autodiff::gpu::block_threads, \
+                                               least_blocks)                           \
+      name(const __grid_constant__ Arguments arguments) {                              \
+    __VA_ARGS__(arguments);                                                            \
+  }
+#endif
+
+#define POYNTING_DEVICE __device__ __forceinline__
+
+extern __shared__ __align__(16) unsigned char poynting_shared_memory[];
+
+namespace poynting::autodiff::gpu::device {
+
+template <class T>
+POYNTING_DEVICE T* shared_memory() {
+  return reinterpret_cast<T*>(poynting_shared_memory);
+}
+
+POYNTING_DEVICE Int64 thread_in_grid() {
+  return static_cast<Int64>(blockIdx.x) * block_threads + threadIdx.x;
+}
+
+/// An entry of a table, as a pointer that the compiler knows to be to global memory.
+template <class T>
+POYNTING_DEVICE T* at_address(Bits64 address) {
+  return static_cast<T*>(__cvta_global_to_generic(address));
+}
+
+/// An entry that holds a number in its first bytes.
+template <class T>
+POYNTING_DEVICE T immediate(Bits64 bits) {
+  T value;
+  memcpy(&value, &bits, sizeof(T));
+  return value;
+}
+
+}  // namespace poynting::autodiff::gpu::device

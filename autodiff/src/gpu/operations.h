@@ -1,0 +1,23 @@
+// Which body runs an operation on a GPU.
+#pragma once
+
+#include "ops/operation.h"
+
+namespace poynting::autodiff::gpu {
+
+/// The operands may be on the host or on the result's GPU.
+Array run(const Operation& operation, const Operands& inputs, const Attributes& attributes,
+          const Type& result);
+
+/// The result, if it is a view of its operand. That need have no values.
+std::optional<Array> view_of(const Operation& operation, const Array& input,
+                             const Attributes& attributes, const Shape& shape);
+
+/// Otherwise it goes through the host.
+bool has_kernels(const Operation& operation, const Attributes& attributes, const Shape& shape);
+
+/// For a result that is no view, from operands on the GPU into a row-major array.
+void run_into(const Operation& operation, const Operands& inputs, const Attributes& attributes,
+              const Array& out);
+
+}  // namespace poynting::autodiff::gpu

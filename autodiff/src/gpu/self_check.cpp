@@ -1,0 +1,122 @@
+#include "gpu/self_check.h"
+
+#include <poynting/autodiff/internal/random.h>
+#include <poynting/autodiff/ops.h>
+
+#include <set>
+
+#include "graph/capture.h"
+#include "run/gpu_machine.h"
+
+namespace poynting::autodiff::gpu {
+namespace {
+
+/// Far above rounding in float32, and below that of TF32.
+constexpr double tolerance = 5e-5;
+
+struct Check {
+  std::string_view name;
+  Tensor (*function)(const Tensor& x);
+};
+
+// Each needs only what those before it have checked. x is [301, 37], which fills no block evenly.
+constexpr std::array checks{
+    Check{"copy", [](const Tensor& x) { return contiguous(transpose(x)); }},
+    Check{"cast", [](const Tensor& x) { return cast(x, DType::float64); }},
+    Check{"multiply", [](const Tensor& x) { return x * x[0] * 3; }},
+    Check{"sin", [](const Tensor& x) { return sin(x); }},
+    Check{"exp", [](const Tensor& x) { return exp(x); }},
+    Check{"lgamma", [](const Tensor& x) { return lgamma(x + 2); }},
+    Check{"concatenate",
+          [](const Tensor& x) {
+            return concatenate({x, x}, 0);
+          }},
+    Check{"sum", [](const Tensor& x) { return sum(x, 0) + sum(flatten(x)); }},
+    Check{"max", [](const Tensor& x) { return max(x, 1); }},
+    Check{"cumsum", [](const Tensor& x) { return cumsum(x, 0); }},
+    Check{"argsort", [](const Tensor& x) { return argsort(x, 1); }},
+    Check{"gather", [](const Tensor& x) { return take(x, arange(9) * 3 - 11, 1); }},
+    Check{"scatter_add",
+          [](const Tensor& x) {
+            return scatter_add(x, reshape(arange(37) * -1, {1, 37}), x, 1);
+          }},
+    Check{"matmul",
+          [](const Tensor& x) {
+            return matmul(x[Range{0, 19}], transpose(x));
+          }},
+    Check{"convolution",
+          [](const Tensor& x) {
+            return convolve(reshape(x, {7, 43, 37}), reshape(x[Range{0, 43}], {1, 43, 37}),
+                            {.padding = {2}});
+          }},
+    Check{"fft",
+          [](const Tensor& x) {
+            return fft(x[Range{0, 12}]);
+          }},
+    Check{"uniform", [](const Tensor& x) {
+            return uniform(to(random_key(1, 2), x.device()), 3, 301, 3, x.dtype(), Spread::lattice);
+          }}};
+
+Tensor sample(std::int64_t stream, std::int64_t rows, std::int64_t columns,
+              DType dtype = DType::float32) {
+  return uniform(random_key(0, 0), stream, rows, columns, dtype) - 0.4;
+}
+
+void require_match(std::string_view name, const Tensor& found, const Tensor& expected, Device gpu) {
+  const double difference =
+      (max(abs(to(found, Device::cpu()) - expected)) / max(abs(expected))).item();
+  if (difference <= tolerance) return;
+  throw DeviceError(fmt::format(
+      "{}, the {}, fails the self-check: {} in {} differs from the CPU's by {:.1e} of its size; "
+      "try "
+      "another GPU or driver, or use the CPU, and please report it",
+      describe(gpu), Card::at(gpu).properties().name, name, name_of(expected.dtype()), difference));
+}
+
+/// The loss and the gradients of a two-layer network, with a derivative by its input.
+Tensors training_step(const Tensors& in) {
+  const auto network = [&](const Tensors& at) {
+    return Tensors{matmul(sin(matmul(at[0], in[1]) + in[2]), in[3])};
+  };
+  const Jet jet = jvp(network, {in[0]}, {{ones_like(in[0])}});
+  const Tensor loss = mean(square(jet.values[0] + jet.derivatives[0][0]));
+  return joined({loss}, grad(loss, part_of(in, 1)));
+}
+
+}  // namespace
+
+void check_operations(Device gpu) {
+  const Tf32Mode exactly(false);
+  const OriginScope origin({"the GPU's self-check"});
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const Tensor x = sample(0, 301, 37, dtype);
+    const Tensor there = to(x, gpu);
+    require_match("the copy to it and back", there, x, gpu);
+    for (const Check& check : checks)
+      require_match(check.name, check.function(there), check.function(x), gpu);
+  }
+}
+
+void check_generated_kernels(Device gpu, const std::shared_ptr<TuningCache>& kernel_cache) {
+  static auto& mutex = *new std::mutex;
+  static auto& passed = *new std::set<int>;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains(gpu.index)) return;
+  const Tf32Mode exactly(false);
+  const Tensors inputs{sample(1, 301, 5), sample(2, 5, 70), sample(3, 1, 70), sample(4, 70, 3)};
+  const Body function = function_of("main", capture(training_step, types_of(inputs)));
+  const Tensors expected = replay(function->graph(), inputs);
+  // As for a tiny GPU, so that the tiles are the largest and each block takes several.
+  Properties properties = Card::at(gpu).properties();
+  properties.multiprocessors = 1;
+  const CompileOptions options{.batched_inputs = {0}, .kernel_cache = kernel_cache};
+  GpuMachine machine(function, schedule_for(*function, options, properties), options, gpu);
+  for (const std::string_view name : {"a generated kernel", "a CUDA graph"}) {
+    const Arrays found = machine.run(operands_of(inputs));
+    for (std::size_t i = 0; i < found.size(); ++i)
+      require_match(name, constant(found[i]), expected[i], gpu);
+  }
+  passed.insert(gpu.index);
+}
+
+}  // namespace poynting::autodiff::gpu

@@ -1,0 +1,15 @@
+// Quick comparisons of a GPU with the CPU. They throw DeviceError, which names what differs.
+#pragma once
+
+#include <poynting/autodiff/compile.h>
+
+namespace poynting::autodiff::gpu {
+
+/// The copies, the built-in kernels and cuBLAS.
+void check_operations(Device gpu);
+
+/// A small training step, as generated kernels and as a CUDA graph. Once it has passed on a GPU, it
+/// does nothing.
+void check_generated_kernels(Device gpu, const std::shared_ptr<TuningCache>& kernel_cache);
+
+}  // namespace poynting::autodiff::gpu

@@ -1,0 +1,15 @@
+#pragma once
+
+namespace poynting::autodiff {
+
+enum class Elementwise : unsigned char {
+#define POYNTING_ELEMENTWISE(name, ...) name,
+#include "ops/elementwise.def"
+#undef POYNTING_ELEMENTWISE
+  count
+};
+
+/// As elementwise.def explains.
+enum class Domain : unsigned char { real, number, test };
+
+}  // namespace poynting::autodiff

@@ -1,0 +1,89 @@
+#include "run/interpreter.h"
+
+#include "cpu/flush_subnormals.h"
+#include "debug/profile.h"
+#include "fusion/tuner.h"
+#include "run/call_stack.h"
+#include "run/optimize.h"
+
+namespace poynting::autodiff {
+
+Interpreter::Interpreter(Body root, CompileOptions options, std::string why_plain)
+    : root_(std::move(root)),
+      options_(std::move(options)),
+      functions_(reachable_functions(*root_)),
+      why_untiled_(std::move(why_plain)) {
+  const bool optimizes = why_untiled_.empty();
+  if (optimizes && weights_outweigh_batch(root_->graph(), options_.batched_inputs)) {
+    why_untiled_ =
+        "the weights are larger than the batch and than the cache, so whole products are faster "
+        "than tiles";
+    options_.batched_inputs.clear();
+  }
+  std::vector<Graph> graphs;
+  for (const Function* function : functions_) graphs.push_back(function->graph());
+  GraphDumps dumps(options_.save_graphs);
+  optimize(graphs, functions_, options_.batched_inputs, dumps, optimizes);
+  for (std::size_t f = 0; f < graphs.size(); ++f) {
+    plans_.try_emplace(functions_[f], std::move(graphs[f]),
+                       f == 0 ? options_.batched_inputs : std::vector<int>(),
+                       optimizes ? Plan::Fusion::on : Plan::Fusion::off);
+  }
+  if (options_.save_graphs) dumps.save("planned", printed_plans());
+}
+
+std::vector<Printed> Interpreter::printed_plans() const {
+  std::vector<Printed> printed;
+  for (const Function* function : functions_)
+    printed.push_back({function, &plans_.at(function).graph, plans_.at(function).remarks()});
+  return printed;
+}
+
+Explanation Interpreter::explain() const {
+  const Graph& graph = plans_.at(root_.get()).graph;
+  Explanation explanation{
+      as_text(printed_plans()), 0,
+      unfused_reasons(graph, place_nodes(graph, options_.batched_inputs), options_.batched_inputs)};
+  if (!why_untiled_.empty()) explanation.unfused = {why_untiled_};
+  for (const auto& [function, plan] : plans_) explanation.node_count += plan.graph.size();
+  return explanation;
+}
+
+Arrays Interpreter::run(const Operands& arguments) {
+  const cpu::FlushSubnormals flush;
+  CallStack stack(plans_, *root_, arguments);
+  while (Step* const step = stack.next()) execute(*step, stack.values());
+  return stack.results();
+}
+
+void Interpreter::execute(Step& step, const Values& values) {
+  if (step.form == Step::Form::sweep) return execute_sweep(step, values);
+  Operands operands;
+  for (const int n : step.reads) operands.push_back(values[n]);
+  const Node& node = values.graph.nodes[step.writes[0]];
+  Array& result = values.slot(step.writes[0]);
+  if (step.form == Step::Form::operation) {
+    result = node.compound ? bundle(autodiff::execute(*node.compound, operands, node.origin))
+                           : autodiff::execute(*node.operation, operands, node.attributes,
+                                               node.value.type, node.origin);
+    return;
+  }
+  const Timed timed(step.links.size() == 1 ? node.name() : "elementwise chain");
+  std::array<const Array*, cpu::max_links> outputs;
+  for (std::size_t i = 0; i < step.writes.size(); ++i) {
+    outputs[i] = &(values.slot(step.writes[i]) = Array::allocate(node.value.type));
+  }
+  cpu::run_chain(step.links, operands, std::span(outputs).first(step.writes.size()));
+}
+
+void Interpreter::execute_sweep(Step& step, const Values& values) {
+  if (!step.program) {
+    const TileChoice choice =
+        options_.tuning ? tune(step.region, *options_.tuning, kernels_, workspaces_, values)
+                        : TileChoice();
+    step.program = lower(values.graph, step.region, choice, kernels_.lanes(step.region.dtype));
+  }
+  sweep(step.region, *step.program, step.region.points, kernels_, workspaces_, values);
+}
+
+}  // namespace poynting::autodiff

@@ -1,0 +1,18 @@
+# What NVRTC itself says of the generated kernels. It needs no GPU.
+poynting_tests(nvrtc nvrtc_test.cpp)
+
+# CTest runs these under the stand-in, and scripts/gpu_check.sh runs the same program on a card.
+set(environment "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/stand_in:$ENV{LD_LIBRARY_PATH}")
+string(REGEX REPLACE ":$" "" environment "${environment}")
+poynting_tests(gpu
+  compiled_test.cpp kernels_test.cpp operations_test.cpp programs_test.cpp stand_in_test.cpp
+  tensors_test.cpp training_test.cpp)
+target_compile_definitions(gpu_tests PRIVATE POYNTING_PROGRAMS="$<TARGET_FILE_DIR:maxwell_train>")
+target_link_libraries(gpu_tests PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+add_dependencies(gpu_tests maxwell_train stand_in)
+
+foreach(program gpu_tests nvrtc_tests)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/autodiff/src
+                                                ${PROJECT_SOURCE_DIR}/solvers/src)
+  target_link_libraries(${program} PRIVATE poynting_solvers samples)
+endforeach()

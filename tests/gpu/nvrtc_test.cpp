@@ -1,0 +1,102 @@
+// NVIDIA's own compiler on the generated kernels. Its log has any warning, and one for any spill.
+#include "gpu/gpu.h"
+#include "graph/capture.h"
+#include "job.h"
+#include "pinn/loss.h"
+#include "run/gpu_machine.h"
+#include "support/catalogue.h"
+#include "support/paths.h"
+#include "support/programs.h"
+
+namespace poynting::testing {
+namespace {
+
+using autodiff::gpu::Properties;
+
+std::string source_for(const TensorFunction& function, const Tensors& inputs,
+                       const Properties& card, const CompileOptions& options = {}) {
+  const auto body =
+      autodiff::function_of("main", autodiff::capture(function, autodiff::types_of(inputs)));
+  return schedule_for(*body, options, card).source;
+}
+
+/// The step and the update.
+std::vector<std::string> sources_for(const std::filesystem::path& config, const Properties& card) {
+  const solvers::Job job = solvers::read_job({.config = config});
+  const solvers::Objective objective = pinn_objective(job.model, 1);
+  const solvers::TrainingState state = initial_state(objective, job.training);
+  Tensors of_step = state.parameters;
+  of_step.push_back(zeros({2}, DType::float64));
+  Tensors of_update;
+  std::vector<std::size_t> all;
+  for (const Tensor& parameter : state.parameters) {
+    of_update = autodiff::joined(autodiff::joined(of_update, state.optimizer[all.size()]),
+                                 {parameter, parameter});
+    all.push_back(all.size());
+  }
+  of_update.push_back(zeros({std::ssize(all) + 1}, DType::float64));
+  const optim::Updater updater(std::vector(all.size(), job.training.optimizer), state.parameters);
+  return {source_for(losses_and_gradients(objective), of_step, card),
+          source_for(updater.joint_update(all), of_update, card)};
+}
+
+/// All of them take minutes, so CI alone asks for those.
+std::vector<Properties> cards() {
+  constexpr std::int64_t gib = 1 << 30;
+  const Properties h100{"H100", 90, 132, 80 * gib};
+  if (std::getenv("POYNTING_EVERY_CARD") == nullptr) return {h100};
+  return {{"T4", 75, 40, 16 * gib},
+          {"A100", 80, 108, 40 * gib},
+          {"A40", 86, 84, 48 * gib},
+          {"L40", 89, 142, 48 * gib},
+          h100};
+}
+
+TEST(Nvrtc, TheKernelsOfEveryShippedConfigCompileWithoutWarningsOrSpills) {
+  int count = 0;
+  for (const auto& config : std::filesystem::directory_iterator(source_file("configs"))) {
+    for (const Properties& card : cards()) {
+      for (const std::string& source : sources_for(config, card)) {
+        const autodiff::gpu::Compiled compiled =
+            autodiff::gpu::compile_kernels(source, card.capability);
+        EXPECT_EQ(compiled.log, "") << config << " for the " << card.name;
+        EXPECT_THAT(compiled.image, ::testing::StartsWith("\177ELF"));
+        ++count;
+      }
+    }
+  }
+  EXPECT_GE(count, 4);
+}
+
+TEST(Nvrtc, EveryFormOfTileCompiles) {
+  for (const int multiprocessors : {1, 2, 99}) {
+    Bundle bundle;
+    for (const DType dtype : {DType::float32, DType::float64}) {
+      const nn::Network network{2, 3, 83, 1};
+      bundle.add(with_gradients([=](const Tensors& in) { return residual_loss(network, in); }),
+                 arguments_for(network, 45, dtype), true);
+    }
+    const Properties card{"next", 990, multiprocessors, 1 << 30};
+    EXPECT_EQ(autodiff::gpu::compile_kernels(
+                  source_for(bundle, bundle.inputs, card, bundle.options), card.capability)
+                  .log,
+              "");
+  }
+}
+
+TEST(Nvrtc, EveryOperationCompilesWholeAndInTilesAlsoForAFutureGpu) {
+  Bundle bundle;
+  for (const Sample& sample : catalogue()) {
+    if (sample.name.starts_with("eigen")) continue;
+    bundle.add(sample, sample.inputs(Layout::plain));
+    bundle.add(sample, in_single_precision(sample.inputs(Layout::plain, {}, 5)), true);
+  }
+  const Properties card{"next", 990, 2, 1 << 30};
+  const autodiff::gpu::Compiled compiled = autodiff::gpu::compile_kernels(
+      source_for(bundle, bundle.inputs, card, bundle.options), card.capability);
+  EXPECT_EQ(compiled.log, "");
+  EXPECT_THAT(compiled.image, ::testing::HasSubstr(".entry tiles_"));
+}
+
+}  // namespace
+}  // namespace poynting::testing

@@ -1,0 +1,99 @@
+// maxwell_train with a driver that is in order, and with each thing that can be wrong with one.
+#include <nlohmann/json.hpp>
+
+#include "apps/process.h"
+#include "gpu/gpu.h"
+
+namespace poynting::testing {
+namespace {
+
+using Words = std::vector<std::string>;
+using ::testing::HasSubstr;
+
+class GpuProgram : public ::testing::Test {
+ protected:
+  Outcome train(const std::string& device, const Words& variables, const Words& flags = {}) {
+    Words words{"maxwell_train",
+                "--config=" + source_file("configs/pulse.yaml").string(),
+                "--device=" + device,
+                "--output=run",
+                "--overwrite",
+                "--set=solver.network={width: 8, depth: 1}",
+                "--set=solver.points={interior: 37, sources: 21, walls: 19, corners: 5}",
+                "--set=training={steps: 3}",
+                "--set=evaluation=null"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    return Process(words, folder.path(), variables).finish();
+  }
+
+  nlohmann::json hardware() {
+    return nlohmann::json::parse(bytes_of(folder / "run/summary.json"))["hardware"];
+  }
+
+  void expect_failure(const std::string& device, const Words& variables, const std::string& cause,
+                      const Words& flags = {}) {
+    const Outcome outcome = train(device, variables, flags);
+    EXPECT_EQ(outcome.status, 1) << cause;
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    EXPECT_FALSE(exists(folder / "run/summary.json"));
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(GpuProgram, NamesItsGpuCachesItsKernelsAndProfilesThem) {
+  const Words own_cache{"XDG_CACHE_HOME=" + (folder / "cache").string()};
+  for (const bool is_cached : {false, true}) {
+    const Outcome outcome = train("gpu", own_cache, {"--profile", "--save-graphs"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const std::string profile = bytes_of(folder / "run/profile.txt");
+    EXPECT_THAT(profile, ::testing::AllOf(HasSubstr("tiles (fused)"),
+                                          HasSubstr("SOAP's renewal (on the host)")));
+    EXPECT_EQ(profile.find("compiling kernels") == std::string::npos, is_cached);
+  }
+  EXPECT_THAT(bytes_of(folder / "run/graphs/5_kernels.cu"), HasSubstr("TileProduct"));
+  EXPECT_EQ(hardware()["gpu"]["name"], gpu_info(gpu).name);
+  EXPECT_EQ(hardware()["gpu"]["tf32"], false);
+}
+
+TEST_F(GpuProgram, AGpuThatIsHiddenOrBeyondTheCountIsNamed) {
+  expect_failure("GPU", {"CUDA_VISIBLE_DEVICES="}, "finds no GPU with CUDA_VISIBLE_DEVICES=\"\"");
+  expect_failure("GPU:77", {}, "there is no GPU:77");
+  EXPECT_FALSE(exists(folder / "run"));
+}
+
+TEST_F(GpuProgram, TheIndexCountsAmongTheVisibleDevices) {
+  POYNTING_ONLY_UNDER_THE_STAND_IN();
+  // The second is newer than the compiler, and so is given PTX.
+  ASSERT_EQ(train("GPU:1", {"POYNTING_STAND_IN=devices=2,capability=120"}).status, 0);
+  EXPECT_EQ(hardware()["gpu"]["name"], "host stand-in 1, which is no GPU");
+  ASSERT_EQ(train("GPU:1", {"POYNTING_STAND_IN=devices=2", "CUDA_VISIBLE_DEVICES=1,0"}).status, 0);
+  EXPECT_EQ(hardware()["gpu"]["name"], "host stand-in 0, which is no GPU");
+}
+
+TEST_F(GpuProgram, EachFaultOfTheMachineHasAMessageOfItsOwn) {
+  POYNTING_ONLY_UNDER_THE_STAND_IN();
+  const auto with = [](const std::string& setting) {
+    return Words{"POYNTING_STAND_IN=" + setting};
+  };
+  expect_failure("GPU", with("driver=11080"),
+                 "the NVIDIA driver is too old: it supports CUDA 11.8");
+  expect_failure("GPU", with("devices=0"), "the NVIDIA driver finds no GPU");
+  expect_failure("GPU", with("capability=70"), "has compute capability 7.0");
+  expect_failure("GPU", with("memory_mib=8"), "what else holds the GPU's memory");
+  expect_failure("GPU", with("memory_mib=40"), "the GPU is out of memory",
+                 {"--set=solver.network={width: 700, depth: 2}"});
+}
+
+TEST_F(GpuProgram, TheSelfCheckStopsTheRunAndNamesTheOperation) {
+  POYNTING_ONLY_UNDER_THE_STAND_IN();
+  expect_failure("GPU", {"POYNTING_STAND_IN=broken=scan_float64"},
+                 "fails the self-check: cumsum in float");
+  expect_failure("GPU", {"POYNTING_STAND_IN=broken=fourier"},
+                 "fails the self-check: fft in complex64");
+  expect_failure("GPU", {"POYNTING_STAND_IN=broken=tiles"},
+                 "fails the self-check: a generated kernel");
+}
+
+}  // namespace
+}  // namespace poynting::testing

@@ -1,0 +1,83 @@
+// A host stand-in for NVIDIA's driver, cuBLAS and NVRTC, which takes their place through
+// LD_LIBRARY_PATH. docs/development.md says what it checks. It says nothing of speed.
+#pragma once
+
+#include <cuda.h>
+#include <fmt/core.h>
+
+#include <functional>
+#include <mutex>
+#include <string>
+
+#include "stand_in/counts.h"
+#include "stand_in/language.h"
+
+namespace stand_in {
+
+/// From POYNTING_STAND_IN, such as "devices=2,memory_mib=64".
+struct Settings {
+  int driver = CUDA_VERSION, devices = 1, capability = 90, multiprocessors = 2, memory_mib = 4096;
+  /// A kernel whose name begins so leaves out its last block.
+  std::string broken;
+};
+const Settings& settings();
+
+extern StandInCounts counts;
+/// Held in every call.
+extern std::recursive_mutex mutex;
+
+/// For what a real GPU would answer with a crash or with wrong numbers.
+[[noreturn]] void fault(const std::string& message);
+
+// The stream, of driver.cpp.
+
+/// The device whose context is current on this thread; -1 for none.
+int current_device();
+bool is_capturing(CUstream stream);
+/// The work runs at the next wait, or goes into the graph that is being captured. `count` counts it
+/// if it does not.
+CUresult enqueue(CUstream stream, std::function<void()> work, std::int64_t& count);
+
+// Device memory, of memory.cpp. The host faults on it, except while an Access lives.
+
+/// Null if the device is full. It holds NaN at first, and its address is never used again.
+std::byte* allocate(int device, std::size_t bytes);
+bool release(const void* memory);
+std::size_t allocated_bytes(int device);
+/// Whether the bytes are all within one allocation of the device.
+bool is_allocated(int device, const void* first, std::size_t bytes);
+
+struct Access {
+  Access();
+  Access(const Access&) = delete;
+  Access& operator=(const Access&) = delete;
+  ~Access();
+};
+
+/// When 4 bytes, or a byte that is accessed alone, were last written and first read since.
+struct Stamps {
+  std::uint32_t written, read;
+};
+/// Of an aligned access of up to 16 bytes; null unless it is within an allocation of the device.
+Stamps* stamps_of(int device, std::uintptr_t address, std::size_t bytes);
+
+// Kernels, of threads.cpp.
+
+inline constexpr unsigned most_threads = 1024, most_shared_bytes = 48 << 10,
+                          most_argument_bytes = 4096;
+
+struct Launch {
+  std::string name;
+  const StandInKernel* kernel;
+  int device;
+  unsigned blocks, threads, shared_bytes;
+  std::string argument;
+};
+void run(const Launch& launch);
+
+/// What a compiled image begins with. The path of a shared library follows.
+inline constexpr std::string_view image_prefix = "stand-in image ";
+/// That of the stand-in itself.
+std::string own_path();
+
+}  // namespace stand_in
