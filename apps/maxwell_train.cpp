@@ -94,8 +94,11 @@ int train(TrainOptions& options) {
   display.clear();
   switch (summary.status) {
     case RunStatus::interrupted:
-      display.tell(fmt::format("Stopped and saved at step {}. Go on with --resume --output {}",
-                               summary.steps, summary.output.string()));
+      display.tell(fmt::format(
+          "Stopped and saved at step {}. Go on with --resume --output {}{}{}", summary.steps,
+          summary.output.string(),
+          options.device.is_gpu() ? fmt::format(" --device GPU:{}", options.device.index) : "",
+          options.tf32 ? " --tf32" : ""));
       return apps::signal_base + received_signal;
     case RunStatus::diverged:
       throw RunError(fmt::format(

@@ -9,14 +9,14 @@ poynting_layer(autodiff
   src/cpu/factorize.cpp src/cpu/fft.cpp src/cpu/integer_kernels.cpp src/cpu/kernels.cpp
   src/cpu/matmul.cpp src/cpu/processor.cpp src/cpu/scalar.cpp
   src/debug/anomaly.cpp src/debug/check_compiled.cpp src/debug/gradcheck.cpp src/debug/profile.cpp
+  src/debug/self_check.cpp
   src/derivatives/forward.cpp src/derivatives/jacobians.cpp src/derivatives/reverse.cpp
   src/fusion/lowering.cpp src/fusion/regions.cpp src/fusion/sweep.cpp src/fusion/tuner.cpp
   src/generation/binding.cpp src/generation/schedule.cpp src/generation/source.cpp
   src/generation/tile_code.cpp src/generation/tile_tasks.cpp src/generation/wave_task.cpp
   src/generation/waves.cpp
   src/gpu/along_axis.cpp src/gpu/card.cpp src/gpu/elements.cpp src/gpu/kernel_cache.cpp
-  src/gpu/operations.cpp src/gpu/pool.cpp src/gpu/products.cpp src/gpu/self_check.cpp
-  src/gpu/transfer.cpp
+  src/gpu/operations.cpp src/gpu/pool.cpp src/gpu/products.cpp src/gpu/transfer.cpp
   src/graph/capture.cpp src/graph/graph.cpp src/graph/listing.cpp src/graph/passes.cpp
   src/graph/printing.cpp src/graph/simplify.cpp
   src/nn/layers.cpp src/nn/losses.cpp src/nn/module.cpp src/nn/network.cpp

@@ -23,6 +23,8 @@ short_run=(--config "$root/configs/pulse.yaml" --device GPU --output "$scratch/r
   --set "training={steps: 3}" --set evaluation=null)
 "$root/build/bin/maxwell_train" "${short_run[@]}" >/dev/null
 
+if [[ $# == 0 && -d $root/peers ]]; then set -- --peers "$root/peers"; fi
+
 failed=()
 for part in ${PARTS:-tests sanitizer benchmarks}; do
   printf '\n== %s (at %d s)\n' "$part" "$SECONDS"
@@ -30,10 +32,12 @@ for part in ${PARTS:-tests sanitizer benchmarks}; do
     tests) "$root/build/bin/gpu_tests" --gtest_brief=1 ;;
     benchmarks) python3 "$root/benchmarks/gpu_speed.py" "$@" ;;
     sanitizer)
-      command -v compute-sanitizer >/dev/null || { echo "Skipped: there is no compute-sanitizer"; exit 0; }
+      if ! command -v compute-sanitizer >/dev/null; then echo "Skipped: there is no compute-sanitizer" && exit 0; fi
       for tool in memcheck racecheck; do
         compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 1 \
-          "$root/build/bin/maxwell_train" "${short_run[@]}" || exit 1
+          "$root/build/bin/maxwell_train" "${short_run[@]}" 2>&1 | tee "$scratch/report" && continue
+        grep -q 'Device not supported' "$scratch/report" || exit 1
+        echo "Skipped: compute-sanitizer does not support this machine" && exit 0
       done
       ;;
     *) echo "There is no such part" && false ;;

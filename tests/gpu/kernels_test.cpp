@@ -21,7 +21,7 @@ void expect_each(const Tensor& found, const Tensor& expected, double tolerance,
   ASSERT_EQ(a.size(), b.size());
   for (std::size_t i = 0; i < a.size(); ++i) {
     if (a[i] == b[i] || (std::isnan(a[i]) && std::isnan(b[i]))) continue;
-    ASSERT_LE(std::abs(a[i] - b[i]), tolerance * std::max(1.0, std::abs(b[i])))
+    ASSERT_LE(std::abs(a[i] - b[i]) / std::max(1.0, std::abs(b[i])), tolerance)
         << what << ", element " << i << ": " << a[i] << " for " << b[i];
   }
 }
@@ -47,8 +47,6 @@ TEST(GpuKernels, EveryElementwiseBodyAgreesAtZerosTiesInfinitiesAndNaN) {
       const auto which = static_cast<autodiff::Elementwise>(operation->kernel);
       if (dtype == DType::int64 && domain_of(which) == autodiff::Domain::real) continue;
       Tensors in(all.begin(), all.begin() + operation->input_count);
-      // At its poles, polygamma may be infinite or NaN.
-      if (which == autodiff::Elementwise::polygamma) in[1] = in[1][Range{0, 10}] + 0.125;
       expect_each(apply(*operation, on_gpu(in)), apply(*operation, in),
                   dtype == DType::float32 ? 2e-6 : 1e-10, operation->name);
     }

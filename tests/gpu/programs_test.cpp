@@ -12,7 +12,7 @@ using ::testing::HasSubstr;
 
 class GpuProgram : public ::testing::Test {
  protected:
-  Outcome train(const std::string& device, const Words& variables, const Words& flags = {}) {
+  static Words command(const std::string& device, const Words& flags) {
     Words words{"maxwell_train",
                 "--config=" + source_file("configs/pulse.yaml").string(),
                 "--device=" + device,
@@ -23,7 +23,11 @@ class GpuProgram : public ::testing::Test {
                 "--set=training={steps: 3}",
                 "--set=evaluation=null"};
     words.insert(words.end(), flags.begin(), flags.end());
-    return Process(words, folder.path(), variables).finish();
+    return words;
+  }
+
+  Outcome train(const std::string& device, const Words& variables, const Words& flags = {}) {
+    return Process(command(device, flags), folder.path(), variables).finish();
   }
 
   nlohmann::json hardware() {
@@ -56,6 +60,15 @@ TEST_F(GpuProgram, NamesItsGpuCachesItsKernelsAndProfilesThem) {
   EXPECT_EQ(hardware()["gpu"]["tf32"], false);
 }
 
+TEST_F(GpuProgram, AStoppedRunSaysHowToGoOnWhereItWas) {
+  Process process(command("GPU", {"--tf32", "--set=training.steps=1000000"}), folder.path());
+  process.wait_until_it_says("step 1 ");
+  process.send(SIGTERM);
+  const Outcome outcome = process.finish();
+  EXPECT_EQ(outcome.status, 143);
+  EXPECT_THAT(outcome.err, HasSubstr("--resume --output run --device GPU:0 --tf32"));
+}
+
 TEST_F(GpuProgram, AGpuThatIsHiddenOrBeyondTheCountIsNamed) {
   expect_failure("GPU", {"CUDA_VISIBLE_DEVICES="}, "finds no GPU with CUDA_VISIBLE_DEVICES=\"\"");
   expect_failure("GPU:77", {}, "there is no GPU:77");
@@ -80,7 +93,7 @@ TEST_F(GpuProgram, EachFaultOfTheMachineHasAMessageOfItsOwn) {
                  "the NVIDIA driver is too old: it supports CUDA 11.8");
   expect_failure("GPU", with("devices=0"), "the NVIDIA driver finds no GPU");
   expect_failure("GPU", with("capability=70"), "has compute capability 7.0");
-  expect_failure("GPU", with("memory_mib=8"), "what else holds the GPU's memory");
+  expect_failure("GPU", with("memory_mib=8"), "out of memory, and nvidia-smi");
   expect_failure("GPU", with("memory_mib=40"), "the GPU is out of memory",
                  {"--set=solver.network={width: 700, depth: 2}"});
 }

@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "gpu/card.h"
 #include "gpu/gpu.h"
 #include "support/scratch.h"
 
@@ -56,10 +57,12 @@ TEST(GpuTensors, ProductsAreExactUnlessTf32IsAskedFor) {
 }
 
 TEST(GpuTensors, WhatGoesThroughTheHostShowsInTheProfile) {
-  const Tensor x = to(eye(3) * 2, gpu);
   const Profiler profiler;
+  const Tensor x = to(eye(3) * 2, gpu);
+  EXPECT_THAT(profiler.table(), ::testing::Not(HasSubstr("argsort"))) << "the self-check is timed";
   EXPECT_EQ(sum(inverse(x) + eigh(x).values).item(), 19.5);
-  for (const char* line : {"solve (on the host)", "eigh (on the host)", "copy from the GPU", "sum"})
+  for (const char* line :
+       {"solve (on the host)", "eigh (on the host)", "copy from the GPU", "sum (GPU)"})
     EXPECT_THAT(profiler.table(), HasSubstr(line));
 }
 
@@ -114,6 +117,59 @@ TEST(GpuModels, LbfgsAndACustomOperationWorkThere) {
   const Variable x(to(Tensor({1, 2}, {2}, DType::float64), gpu));
   optim::minimize({{"x", x}}, [&] { return sum(square(cube({x})[0] - Tensor({8, 27}, {2}))); });
   expect_on_gpu({x}, {Tensor({2, 3}, {2}, DType::float64)}, 1e-8);
+}
+
+TEST(GpuTensors, ACustomOperationMayReadValuesAndAnswerOnTheCpu) {
+  const auto here = [](const Tensor& x) { return Tensor(x.values(), x.shape()); };
+  const TensorFunction product =
+      make_operation({"product", [&](const Tensors& x) { return Tensors{here(x[0]) * here(x[1])}; },
+                      [&](const Tensors& x, const Tensors&, const Tensors& seeds) {
+                        return Tensors{seeds[0] * x[1], here(seeds[0] * x[0])};
+                      }});
+  const Tensors x = on_tape({scalar(2), to(scalar(5), gpu)});
+  expect_on_gpu(product(x), {scalar(10)}, 0);
+  const Tensors slopes = grad(product(x)[0], x);
+  expect_close(slopes, {scalar(5), scalar(2)}, 0);
+  EXPECT_EQ(slopes[0].device(), Device::cpu());
+  EXPECT_EQ(slopes[1].device(), gpu);
+}
+
+TEST(GpuTensors, ControlFlowTakesConstantsOnTheCpu) {
+  const TensorFunction power = recursive("power", [&power](const Tensors& a) {
+    return cond(
+        a[1] < 0.5, [] { return Tensors{scalar(1)}; },
+        [&] {
+          return Tensors{a[0] * power({a[0], a[1] - 1})[0]};
+        });
+  });
+  const auto f = [&](const Tensors& x) {
+    const Tensors state = while_loop([](const Tensors& s) { return s[0] < 3; },
+                                     [&](const Tensors& s) {
+                                       return Tensors{s[0] + 1, s[1] * x[0], s[1], scalar(7)};
+                                     },
+                                     {scalar(0), scalar(1), scalar(0), x[0]});
+    const Tensor branch = cond(
+        x[0] > 0, [&] { return x; }, [] { return Tensors{scalar(0)}; })[0];
+    const Tensor total = state[1] + state[2] + state[3] + branch + power({x[0], scalar(4)})[0];
+    return Tensors{total, grad(total, x)[0]};
+  };
+  const Tensors x = on_tape({to(scalar(2), gpu)});
+  const Tensors expected{scalar(8 + 4 + 7 + 2 + 16), scalar(12 + 4 + 1 + 32)};
+  expect_on_gpu(f(x), expected, 0);
+  expect_on_gpu(compile(f)(x), expected, 0);
+}
+
+TEST(GpuTensors, ACompiledFunctionKeepsMemoryOnlyForItsLatestShapes) {
+  const CompiledFunction f = compile([](const Tensors& x) { return Tensors{cumsum(x[0], 0)}; });
+  const auto held = [] { return autodiff::gpu::Card::at(gpu).pool().used_bytes(); };
+  const std::int64_t before = held();
+  for (std::int64_t size = 100; size > 80; --size) {
+    for (int run = 0; run < 3; ++run) EXPECT_EQ(f({to(ones({size}), gpu)})[0][-1].item(), size);
+  }
+  // An argument, a result and a table of one address, for each of four shapes.
+  EXPECT_EQ(held() - before, (81 + 82 + 83 + 84) * 8 + 4 * 8);
+  f.release_memory();
+  EXPECT_EQ(held(), before);
 }
 
 TEST(GpuThreads, CaptureAndEagerWorkShareACard) {

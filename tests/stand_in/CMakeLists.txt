@@ -4,24 +4,23 @@ find_package(Boost 1.70 REQUIRED COMPONENTS context)
 
 set(kernel_flags -std=c++20 -O1 -fPIC -fvisibility=hidden -march=native -ffp-contract=off -fno-exceptions
                  -fsanitize=thread,alignment -Wno-unknown-pragmas -Wno-attributes)
-set(language ${CMAKE_CURRENT_SOURCE_DIR}/language.h)
-set(kernels ${PROJECT_SOURCE_DIR}/autodiff/src/gpu/kernels/built_in.cu)
-add_custom_command(OUTPUT built_in.o DEPENDS ${kernels} DEPFILE built_in.d
-  COMMAND ${CMAKE_CXX_COMPILER} ${kernel_flags} -I${PROJECT_SOURCE_DIR}/autodiff/src -include ${language}
-          -MD -MF built_in.d -x c++ -c ${kernels} -o built_in.o
-  VERBATIM)
+set(link_flag -Wl,--wrap=__ubsan_handle_type_mismatch_v1)
+add_library(stand_in_kernels OBJECT kernels.cpp)
+target_compile_options(stand_in_kernels PRIVATE ${kernel_flags})
+target_include_directories(stand_in_kernels PRIVATE .. ${PROJECT_SOURCE_DIR}/autodiff/src)
 
-add_library(stand_in SHARED blas.cpp compiler.cpp devices.cpp driver.cpp memory.cpp threads.cpp built_in.o)
+add_library(stand_in SHARED blas.cpp compiler.cpp devices.cpp driver.cpp memory.cpp threads.cpp)
 target_compile_features(stand_in PRIVATE cxx_std_20)
 target_compile_options(stand_in PRIVATE -O2 -fno-semantic-interposition -Wall -Wextra -Wshadow
   -Wno-missing-field-initializers $<$<BOOL:${POYNTING_WERROR}>:-Werror>)
+target_link_options(stand_in PRIVATE ${link_flag})
 list(JOIN kernel_flags " " kernel_flags)
 target_compile_definitions(stand_in PRIVATE POYNTING_STAND_IN_ITSELF POYNTING_KERNEL_FLAGS="${kernel_flags}"
-  POYNTING_HOST_COMPILER="${CMAKE_CXX_COMPILER}" POYNTING_LANGUAGE_HEADER="${language}"
-  POYNTING_STAND_IN_CACHE="${CMAKE_CURRENT_BINARY_DIR}/compiled")
+  POYNTING_HOST_COMPILER="${CMAKE_CXX_COMPILER}" POYNTING_LANGUAGE_HEADER="${CMAKE_CURRENT_SOURCE_DIR}/language.h"
+  POYNTING_LINK_FLAG="${link_flag}" POYNTING_STAND_IN_CACHE="${CMAKE_CURRENT_BINARY_DIR}/compiled")
 target_include_directories(stand_in PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(stand_in SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(stand_in PRIVATE Boost::context fmt::fmt ${CMAKE_DL_LIBS})
+target_link_libraries(stand_in PRIVATE stand_in_kernels Boost::context fmt::fmt ${CMAKE_DL_LIBS})
 
 foreach(name cuda.so.1 cublas.so.${CUDAToolkit_VERSION_MAJOR} nvrtc.so.${CUDAToolkit_VERSION_MAJOR})
   file(CREATE_LINK libstand_in.so ${CMAKE_CURRENT_BINARY_DIR}/lib${name} SYMBOLIC)

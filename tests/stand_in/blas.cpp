@@ -52,6 +52,8 @@ cublasStatus_t multiply(cublasHandle_t handle, const T* alpha, Matrix<const T> a
   if (handle->device != current_device()) return CUBLAS_STATUS_EXECUTION_FAILED;
   if (!a.is_legal() || !b.is_legal() || !c.is_legal() || batch < 0)
     return CUBLAS_STATUS_INVALID_VALUE;
+  if (batch > 1 && (a.batch_stride == 0 || b.batch_stride == 0 || c.batch_stride == 0))
+    return CUBLAS_STATUS_INVALID_VALUE;  // As the manual has it.
   if (is_capturing(handle->stream) && !handle->has_workspace)
     fault("a product is captured without a workspace, so that cuBLAS would allocate in the graph");
   counts.tf32_products += handle->allows_tf32 ? 1 : 0;

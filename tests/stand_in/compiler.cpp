@@ -52,8 +52,7 @@ bool compile(_nvrtcProgram& program) {
   // In two steps, so that the sanitizers' own libraries are not linked.
   const std::string command = fmt::format(
       "cd {0} && {{ {1} {2} -I. -include language.h -x c++ -c kernels.cu && {1} -shared kernels.o "
-      "{3} "
-      "-o kernels.so; }} >log 2>&1",
+      "{3} " POYNTING_LINK_FLAG " -o kernels.so; }} >log 2>&1",
       quoted(folder.string()), quoted(std::string(POYNTING_HOST_COMPILER)), POYNTING_KERNEL_FLAGS,
       quoted(fs::canonical(own_path()).string()));
   const bool succeeded = std::system(command.c_str()) == 0;  // NOLINT(bugprone-command-processor)
@@ -81,6 +80,12 @@ using namespace stand_in;
 
 const char* nvrtcGetErrorString(nvrtcResult /*result*/) {
   return "an error of the stand-in's compiler";
+}
+
+nvrtcResult nvrtcVersion(int* major, int* minor) {
+  *major = CUDA_VERSION / 1000;
+  *minor = CUDA_VERSION % 1000 / 10;
+  return NVRTC_SUCCESS;
 }
 
 nvrtcResult nvrtcGetNumSupportedArchs(int* count) {

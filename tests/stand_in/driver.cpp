@@ -76,8 +76,8 @@ bool spoils_a_capture(bool is_allowed_if_relaxed) {
 CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream, bool is_upload) {
   const std::scoped_lock lock(mutex);
   const auto* const host = static_cast<const std::byte*>(is_upload ? from : to);
-  auto run = pinned.upper_bound(host);
-  if (run-- == pinned.begin() || host + bytes > run->first + run->second)
+  const auto next = pinned.upper_bound(host);
+  if (next == pinned.begin() || host + bytes > std::prev(next)->first + std::prev(next)->second)
     fault("a copy's host memory is not pinned");
   if (is_capturing(stream))
     fault("a copy is captured, whose host memory will have changed at the replay");

@@ -23,6 +23,7 @@ void stand_in_sincospi(double x, double* sine, double* cosine);
 }
 
 #ifndef POYNTING_STAND_IN_ITSELF
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define __device__
 #define __shared__
 #define __forceinline__ inline __attribute__((always_inline))
@@ -38,10 +39,12 @@ void stand_in_sincospi(double x, double* sine, double* cosine);
 #define __longlong_as_double(bits) __builtin_bit_cast(double, static_cast<long>(bits))
 #define __float_as_uint(x) __builtin_bit_cast(unsigned, x)
 #define __uint_as_float(bits) __builtin_bit_cast(float, bits)
+#define __ldg(address) (*(address))
 #define __cvta_global_to_generic(address) reinterpret_cast<void*>(address)
 
 #define POYNTING_KERNEL(name, Arguments, least_blocks, ...)                   \
   extern "C" __attribute__((visibility("default"))) const StandInKernel name{ \
       sizeof(Arguments),                                                      \
       [](const void* argument) { __VA_ARGS__(*static_cast<const Arguments*>(argument)); }};
+// NOLINTEND(bugprone-macro-parentheses)
 #endif

@@ -93,7 +93,8 @@ std::size_t allocated_bytes(int device) { return in_use.at(device); }
 bool is_allocated(int device, const void* first, std::size_t bytes) {
   const auto* const start = static_cast<const std::byte*>(first);
   auto found = sizes.upper_bound(start);
-  if (found-- == sizes.begin()) return false;
+  if (found == sizes.begin()) return false;
+  --found;
   return start + bytes <= found->first + found->second &&
          (start - arena) / span == static_cast<std::size_t>(device);
 }

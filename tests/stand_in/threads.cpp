@@ -1,5 +1,7 @@
 // Runs a kernel's real source, each thread up to its next barrier in turn. Kernels are compiled for
 // ThreadSanitizer, so they report every access, but to the functions at the end of this file.
+#include <dlfcn.h>
+
 #include <array>
 #include <boost/context/fiber.hpp>
 #include <cstring>
@@ -78,6 +80,14 @@ bool is_within(std::uintptr_t address, std::size_t bytes, const void* first, std
   return offset < size && offset + bytes <= size;
 }
 
+/// A `__device__ const` array, which lies in the kernel's own library.
+bool is_constant(const void* pointer) {
+  Dl_info place{};
+  Dl_info kernel{};
+  return dladdr(pointer, &place) != 0 && dladdr(now.launch->kernel, &kernel) != 0 &&
+         place.dli_fbase == kernel.dli_fbase;
+}
+
 template <bool writes>
 [[gnu::always_inline]] inline void access(const void* pointer, std::size_t bytes) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
@@ -91,6 +101,7 @@ template <bool writes>
   } else if (writes || !is_within(address, bytes, argument.data(), now.launch->argument.size())) {
     const bool is_shared =
         is_within(address, bytes, poynting_shared_memory, sizeof poynting_shared_memory);
+    if (!writes && !is_shared && is_constant(pointer)) return;
     kernel_fault(fmt::format("a {} out of bounds{}", writes ? "write" : "read",
                              is_shared ? " of shared memory" : ""));
   }
@@ -172,8 +183,9 @@ int stand_in_exchange(int* address, int value) {
   return std::exchange(*address, value);
 }
 
-/// Like CUDA's, it takes no negative order.
+/// Like CUDA's, it takes no negative order, and from the second on no tiny argument.
 double stand_in_bessel(int order, double x, bool is_second_kind) {
+  if (!is_second_kind && order >= 2 && std::abs(x) < 1e-14) return NAN;
   return order < 0 ? NAN : is_second_kind ? yn(order, x) : jn(order, x);
 }
 
@@ -198,8 +210,9 @@ POYNTING_ACCESSES_OF(4)
 POYNTING_ACCESSES_OF(8)
 POYNTING_ACCESSES_OF(16)
 
-/// UBSan's report, of which only the check of alignment is switched on.
-void __ubsan_handle_type_mismatch_v1(void* /*details*/, void* /*address*/) {
+/// UBSan's report, of which only the check of alignment is switched on. The linker renames it, lest
+/// the UBSan of a sanitized test take it.
+void __wrap___ubsan_handle_type_mismatch_v1(void* /*details*/, void* /*address*/) {
   kernel_fault("a misaligned access");
 }
 }

@@ -24,13 +24,13 @@ TensorFunction square_program(unsigned seed, ControlFlow flow = ControlFlow::wit
 /// treat the points alone and some mix them. It gives derivatives too.
 TensorFunction batch_program(unsigned seed);
 
-class MemoryCache : public TuningCache {
+class MemoryCache : public CompileCache {
  public:
   std::optional<std::string> find(const std::string& key) override {
     return choices.contains(key) ? std::optional(choices[key]) : std::nullopt;
   }
-  void store(const std::string& key, const std::string& choice) override {
-    choices[key] = choice;
+  void store(const std::string& key, const std::string& value) override {
+    choices[key] = value;
     ++stores;
   }
 

@@ -90,6 +90,12 @@ Tensors cond(const TensorArg& predicate, const std::function<Tensors()>& if_true
   } catch (const UnknownResult&) {
     return guessed(types_of(yes->results()));
   }
+  const Types types = following_gpus(types_of(yes->results()), types_of(no->results()));
+  for (const auto& [recording, branch] : {std::pair(&yes, &if_true), {&no, &if_false}}) {
+    if (types_of((*recording)->results()) != types)
+      recording->emplace(
+          [&, run = branch](const Tensors&) { return on_devices_of((*run)(), types); }, Types());
+  }
   if (types_of(yes->results()) != types_of(no->results())) {
     refuse("{}cond: one branch gives {}, and the other {}", current_origin().prefix(),
            describe(types_of(yes->results())), describe(types_of(no->results())));
@@ -113,7 +119,18 @@ Tensors while_loop(const std::function<Tensor(const Tensors&)>& condition,
           return Tensors{as_predicate(condition(state), "while_loop: the condition")};
         },
         types);
-    const Recording step(body, types);
+    // State follows what the body makes of it to a GPU, and never comes back.
+    Types followed;
+    const Recording step(
+        [&](const Tensors& state) {
+          const Tensors next = body(state);
+          const bool is_whole = defined_among(next) == Mask(next.size(), true);
+          followed = is_whole ? following_gpus(types, types_of(next)) : types;
+          return on_devices_of(next, followed);
+        },
+        types);
+    if (followed != types)
+      return while_loop(condition, body, on_devices_of(initial, followed), options);
     if (types_of(step.results()) != types) {
       refuse("{}while_loop: the state is {}, but the body gives {}", current_origin().prefix(),
              describe(types), describe(types_of(step.results())));

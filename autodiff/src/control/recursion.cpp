@@ -102,6 +102,12 @@ class Recursion {
       version.function = &group_->functions.emplace_back(
           Function{definition.name, version.result_types.value_or(Types())});
       const Types given = types_of(version.recording.emplace(definition.body, types).results());
+      if (version.result_types &&
+          following_gpus(*version.result_types, given) != *version.result_types) {
+        // Its calls were taken to give on the CPU what the base case does.
+        version.result_types = following_gpus(*version.result_types, given);
+        unknown_ = fmt::format("{}: its results change their devices", definition.name);
+      }
       if (version.result_types && given != *version.result_types) {
         refuse("{}: gives {} in one branch, and {} in another", definition.name,
                describe(*version.result_types), describe(given));

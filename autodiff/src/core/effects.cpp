@@ -112,16 +112,17 @@ void Variable::assign(const Tensor& value) const {
 void Variable::move_to(Device device) const {
   require_eager("moving a variable");
   if (cell_->value.device() == device) return;
-  const Tensor gradient = grad().defined() ? to(grad(), device) : Tensor();
   cell_->value = cell_->adopted(to(cell_->value, device));
-  if (is_parameter()) set_grad(gradient);
 }
 
 const Shape& Variable::shape() const { return cell_->value.shape(); }
 
 bool Variable::is_parameter() const { return cell_->gradient != nullptr; }
 
-Tensor Variable::grad() const { return is_parameter() ? read_gradient(cell_->gradient) : Tensor(); }
+Tensor Variable::grad() const {
+  const Tensor gradient = is_parameter() ? read_gradient(cell_->gradient) : Tensor();
+  return gradient.defined() ? to(gradient, cell_->value.device()) : gradient;
+}
 
 void Variable::set_grad(const Tensor& gradient) const {
   require_eager("setting a gradient");
@@ -130,7 +131,7 @@ void Variable::set_grad(const Tensor& gradient) const {
     refuse("a parameter of {} cannot have a gradient of {}", describe(cell_->value.type()),
            describe(gradient.type()));
   }
-  *cell_->gradient = gradient.defined() ? to(detach(gradient), cell_->value.device()) : gradient;
+  *cell_->gradient = gradient.defined() ? detach(gradient) : gradient;
 }
 
 NamedVariables combined(const std::vector<std::pair<std::string, NamedVariables>>& groups) {

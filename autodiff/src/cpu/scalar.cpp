@@ -27,6 +27,7 @@ double log_gamma(double x) {
 double polygamma(double order, double x) {
   // Eigen climbs from a negative x one step at a time.
   if (!is_order(order) || order < 0 || (order > 0 && x < -1e6)) return NAN;
+  if (x == INFINITY) return order > 0 ? 0 : x;
   return Eigen::numext::polygamma(order, x);
 }
 

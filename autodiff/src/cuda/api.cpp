@@ -21,7 +21,7 @@ constexpr const char* only_a_stub =
 /// Code from a toolkit runs on any driver of its major version, or of a later one. An older driver
 /// may lack functions, so this comes before they are looked for.
 void require_recent_driver(const Library& library) {
-  POYNTING_IMPORT(cuDriverGetVersion);
+  POYNTING_IMPORT(cuDriverGetVersion);  // NOLINT(readability-identifier-naming)
   int version = 0;
   const CUresult status = cuDriverGetVersion(&version);
   if (status == CUDA_ERROR_STUB_LIBRARY) throw DeviceError(only_a_stub);
@@ -38,7 +38,7 @@ void require_recent_driver(const Library& library) {
 std::string_view advice_for(CUresult status) {
   switch (status) {
     case CUDA_ERROR_OUT_OF_MEMORY:
-      return "; nvidia-smi shows what else holds the GPU's memory";
+      return "; the GPU is out of memory, and nvidia-smi shows what else holds it";
     case CUDA_ERROR_DEVICE_UNAVAILABLE:
       return "; another process has the GPU to itself, so choose another";
     case CUDA_ERROR_NOT_INITIALIZED:

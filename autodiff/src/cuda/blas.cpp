@@ -46,13 +46,23 @@ cublasStatus_t multiply_as(cublasHandle_t handle, const gpu::Gemm& gemm, Single 
   const auto* const left = reinterpret_cast<const T*>(a.first);
   const auto* const right = reinterpret_cast<const T*>(b.first);
   auto* const result = reinterpret_cast<T*>(out.first);
-  if (batch == 1) {
-    return single(handle, form(a), form(b), rows, columns, depth, &one, left, a.leading_dimension,
-                  right, b.leading_dimension, &kept, result, out.leading_dimension);
+  if (batch > 1) {
+    const cublasStatus_t status =
+        batched(handle, form(a), form(b), rows, columns, depth, &one, left, a.leading_dimension,
+                a.batch_stride, right, b.leading_dimension, b.batch_stride, &kept, result,
+                out.leading_dimension, out.batch_stride, batch);
+    // A stride of 0 repeats a factor. That is in common use, but the manual rules it out.
+    const bool is_refused =
+        status == CUBLAS_STATUS_INVALID_VALUE || status == CUBLAS_STATUS_NOT_SUPPORTED;
+    if (!is_refused || (a.batch_stride != 0 && b.batch_stride != 0)) return status;
   }
-  return batched(handle, form(a), form(b), rows, columns, depth, &one, left, a.leading_dimension,
-                 a.batch_stride, right, b.leading_dimension, b.batch_stride, &kept, result,
-                 out.leading_dimension, out.batch_stride, batch);
+  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+  for (int i = 0; i < batch && status == CUBLAS_STATUS_SUCCESS; ++i) {
+    status = single(handle, form(a), form(b), rows, columns, depth, &one, left + i * a.batch_stride,
+                    a.leading_dimension, right + i * b.batch_stride, b.leading_dimension, &kept,
+                    result + i * out.batch_stride, out.leading_dimension);
+  }
+  return status;
 }
 
 }  // namespace

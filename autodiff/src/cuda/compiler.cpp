@@ -25,6 +25,7 @@ struct CompilerApi {
       fmt::format("libnvrtc.so.{}", major_version),
       fmt::format("libnvrtc-builtins.so.{}.{}", major_version, minor_version));
   POYNTING_IMPORT(nvrtcGetErrorString);
+  POYNTING_IMPORT(nvrtcVersion);
   POYNTING_IMPORT(nvrtcGetNumSupportedArchs);
   POYNTING_IMPORT(nvrtcGetSupportedArchs);
   POYNTING_IMPORT(nvrtcCreateProgram);
@@ -59,6 +60,13 @@ int nearest_architecture(int capability) {
   return later == known.begin() ? capability : later[-1];
 }
 
+/// It would only repeat ours, and a hit in it comes without the log.
+bool has_a_cache_of_its_own() {
+  std::pair<int, int> version;
+  check(api().nvrtcVersion(&version.first, &version.second));
+  return version >= std::pair(12, 9);
+}
+
 template <class GetSize, class Get>
 std::string output_of(nvrtcProgram program, GetSize get_size, Get get) {
   std::size_t size = 0;
@@ -77,6 +85,7 @@ Compiled compiled(nvrtcProgram program, int capability) {
   std::vector<const char*> options(fixed_options.begin(), fixed_options.end());
   options.push_back(target.c_str());
   if (is_native) options.push_back("--ptxas-options=--warn-on-spills");
+  if (has_a_cache_of_its_own()) options.push_back("--no-cache");
   const nvrtcResult status =
       api().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
   std::string log = output_of(program, api().nvrtcGetProgramLogSize, api().nvrtcGetProgramLog);

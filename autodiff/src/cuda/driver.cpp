@@ -43,8 +43,7 @@ class CudaDriver : public Driver {
     if (properties_.capability < oldest_capability) {
       throw DeviceError(
           fmt::format("the {} has compute capability {:.1f}, and Poynting needs 7.5, as from the "
-                      "T4 and the RTX "
-                      "20 series on; choose another GPU, or the CPU",
+                      "T4 and the RTX 20 series on; choose another GPU, or the CPU",
                       properties_.name, properties_.capability / 10.0));
     }
     POYNTING_CALL(cuDevicePrimaryCtxRetain, &context_, device);
@@ -52,7 +51,8 @@ class CudaDriver : public Driver {
     POYNTING_CALL(cuStreamCreate, &stream_, CU_STREAM_NON_BLOCKING);
     // cuBLAS starts now, as it must not within a capture.
     CUdeviceptr workspace = 0;
-    POYNTING_CALL(cuMemAlloc, &workspace, cuda::Blas::workspace_bytes);
+    Api::get().check(Api::get().cuMemAlloc(&workspace, cuda::Blas::workspace_bytes),
+                     "allocating cuBLAS's workspace");
     blas_.emplace(stream_, pointer_to(workspace));
   }
 

@@ -123,7 +123,7 @@ class Comparison {
   const Graph& graph_;
   Tensors plain_, jittered_;
   std::vector<Placement> placements_;
-  std::shared_ptr<TuningCache> tuning_;
+  std::shared_ptr<CompileCache> tuning_;
 };
 
 }  // namespace

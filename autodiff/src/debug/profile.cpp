@@ -35,6 +35,7 @@ namespace {
 
 std::mutex profile_mutex;
 Profile* running = nullptr;
+constinit thread_local int untimed_depth = 0;
 
 std::string json_text(std::string_view text) {
   std::string result = "\"";
@@ -60,7 +61,11 @@ std::int64_t profile_clock() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+Untimed::Untimed() { ++untimed_depth; }
+Untimed::~Untimed() { --untimed_depth; }
+
 void Timed::report() const noexcept {
+  if (untimed_depth > 0) return;
   const std::int64_t nanoseconds = profile_clock() - start_;
   const std::scoped_lock lock(profile_mutex);
   if (running == nullptr) return;

@@ -40,6 +40,15 @@ class Timed {
   std::int64_t start_;
 };
 
+/// While one lives, nothing that this thread does is timed.
+class Untimed {
+ public:
+  Untimed();
+  Untimed(const Untimed&) = delete;
+  Untimed& operator=(const Untimed&) = delete;
+  ~Untimed();
+};
+
 struct Tally {
   std::string_view name;
   std::int64_t calls = 0, nanoseconds = 0;

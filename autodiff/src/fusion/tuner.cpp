@@ -37,7 +37,7 @@ std::string key_of(const Region& region, const TileProgram& program) {
 
 }  // namespace
 
-TileChoice tune(const Region& region, TuningCache& cache, const cpu::KernelSet& kernels,
+TileChoice tune(const Region& region, CompileCache& cache, const cpu::KernelSet& kernels,
                 Workspaces& workspaces, const Values& values) {
   std::vector<TileProgram> programs{
       lower(values.graph, region, candidates[0], kernels.lanes(region.dtype))};

@@ -8,7 +8,7 @@ namespace poynting::autodiff {
 
 /// The cache's choice for a region like this, or else the fastest on the operands in `values`,
 /// which it then stores.
-TileChoice tune(const Region& region, TuningCache& cache, const cpu::KernelSet& kernels,
+TileChoice tune(const Region& region, CompileCache& cache, const cpu::KernelSet& kernels,
                 Workspaces& workspaces, const Values& values);
 
 }  // namespace poynting::autodiff

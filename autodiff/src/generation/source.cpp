@@ -12,8 +12,8 @@ std::string Source::task(const std::string& body, std::string_view more_paramete
     // Not inlined, so that each has all the registers to itself. It finds its own operands, or the
     // caller would work out the addresses for all tasks ahead of its loop, and spill them.
     functions_ += fmt::format(
-        "__device__ __noinline__ static void {}(const Bits64* __restrict__ table, int first{}) {{\n"
-        "  const Bits64* const operands = table + first;\n{}}}\n\n",
+        "__device__ __noinline__ static void {}(const Bits64* table, int first{}) {{\n"
+        "  const Entries operands{{table + first}};\n{}}}\n\n",
         entry->second, more_parameters, body);
   }
   return entry->second;

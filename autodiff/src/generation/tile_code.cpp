@@ -12,7 +12,7 @@ namespace poynting::autodiff::gpu {
 namespace {
 
 /// What the tasks of one region share.
-struct Setting {
+struct RegionPlan {
   const Schedule& schedule;
   const Region& region;
   const TileTasks& tasks;
@@ -25,45 +25,42 @@ struct Setting {
 };
 
 /// A value takes the place that was freed last, which is the likeliest to be in cache.
-void assign_places(Setting& setting) {
+void assign_places(RegionPlan& plan) {
   constexpr std::int64_t cache_line = 128;
   const auto reserve = [&](std::int64_t bytes) {
-    return std::exchange(setting.workspace_bytes,
-                         setting.workspace_bytes + round_up(bytes, cache_line));
+    return std::exchange(plan.workspace_bytes, plan.workspace_bytes + round_up(bytes, cache_line));
   };
   std::map<int, int> reads_left;
-  for (const TileTask& task : setting.tasks.tasks) {
+  for (const TileTask& task : plan.tasks.tasks) {
     for (const int n : task.reads) ++reads_left[n];
     if (task.reduction >= 0)
-      setting.places[task.reduction] =
-          reserve(setting.schedule.layouts[task.reduction].byte_count());
+      plan.places[task.reduction] = reserve(plan.schedule.layouts[task.reduction].byte_count());
   }
   std::map<std::int64_t, std::vector<std::int64_t>> free_by_width;
-  for (const TileTask& task : setting.tasks.tasks) {
+  for (const TileTask& task : plan.tasks.tasks) {
     std::vector<std::int64_t>& free = free_by_width[task.width];
     for (const int n : task.kept) {
-      setting.places[n] = free.empty() ? reserve(task.width * setting.column_bytes()) : free.back();
+      plan.places[n] = free.empty() ? reserve(task.width * plan.column_bytes()) : free.back();
       if (!free.empty()) free.pop_back();
     }
     for (const int n : task.reads) {
-      if (--reads_left[n] == 0)
-        free_by_width[setting.tasks.width_of(n)].push_back(setting.places[n]);
+      if (--reads_left[n] == 0) free_by_width[plan.tasks.width_of(n)].push_back(plan.places[n]);
     }
   }
 }
 
-class TaskWriter {
+class TileTaskWriter {
  public:
-  TaskWriter(const Setting& setting, const TileTask& task, Launch& launch)
-      : setting_(setting), task_(task), launch_(launch), first_operand_(launch.operands.size()) {}
+  TileTaskWriter(const RegionPlan& plan, const TileTask& task, Launch& launch)
+      : plan_(plan), task_(task), launch_(launch), first_operand_(launch.operands.size()) {}
 
   std::string body() {
     const std::string type = fmt::format("  const Tile& tile = current_tile();\n  using T = {};\n",
-                                         type_name(setting_.region.dtype));
+                                         type_name(plan_.region.dtype));
     if (task_.reduction >= 0) return type + reduction();
     const bool has_products = !task_.products.empty();
     // Four points to a thread, where that still leaves work for every thread.
-    const bool is_wide = task_.width * setting_.points >= 4 * block_threads &&
+    const bool is_wide = task_.width * plan_.points >= 4 * block_threads &&
                          task_.reads.size() + task_.kept.size() <= most_wide_accesses;
     const int lanes = has_products || is_wide ? 4 : 1;
     const std::string loop =
@@ -71,7 +68,7 @@ class TaskWriter {
             ? products()
             : fmt::format(
                   "for_each_element<{}, {}, {}>([&]([[maybe_unused]] int column, int point)",
-                  setting_.points, lanes, task_.width);
+                  plan_.points, lanes, task_.width);
     for (const int n : task_.members) compute(n);
     return fmt::format("{}  using V = Pack<T, {}>;\n  {} {{\n{}{}  }});\n", type, lanes, loop,
                        loads_, statements_);
@@ -80,25 +77,25 @@ class TaskWriter {
  private:
   static constexpr std::size_t most_wide_accesses = 20;
 
-  [[nodiscard]] const Node& node(int n) const { return setting_.schedule.graph.nodes[n]; }
-  [[nodiscard]] const Array& layout(int n) const { return setting_.schedule.layouts[n]; }
-  [[nodiscard]] std::int64_t width_of(int n) const { return setting_.tasks.width_of(n); }
+  [[nodiscard]] const Node& node(int n) const { return plan_.schedule.graph.nodes[n]; }
+  [[nodiscard]] const Array& layout(int n) const { return plan_.schedule.layouts[n]; }
+  [[nodiscard]] std::int64_t width_of(int n) const { return plan_.tasks.width_of(n); }
 
   std::size_t entry(Operand operand) {
     launch_.operands.push_back(operand);
     return launch_.operands.size() - 1 - first_operand_;
   }
-  std::size_t own_entry(int n, std::int64_t column = 0) {
-    return entry({setting_.workspace, setting_.places.at(n) + column * setting_.column_bytes()});
+  std::size_t workspace_entry(int n, std::int64_t column = 0) {
+    return entry({plan_.workspace, plan_.places.at(n) + column * plan_.column_bytes()});
   }
   /// To this thread's elements, in a value of the workspace.
-  [[nodiscard]] std::string own(const auto& entry, bool has_columns = true) const {
+  [[nodiscard]] std::string in_workspace(const auto& entry, bool has_columns = true) const {
     return fmt::format(
         "tile.own<T>(operands[{}]) + {}point", entry,
-        has_columns && task_.width > 1 ? fmt::format("column * {} + ", setting_.points) : "");
+        has_columns && task_.width > 1 ? fmt::format("column * {} + ", plan_.points) : "");
   }
   /// To this thread's column of a whole value.
-  std::string whole(int n, bool has_columns) {
+  std::string in_whole_value(int n, bool has_columns) {
     return fmt::format("at_address<T>(operands[{}]){}", entry({n}),
                        has_columns ? fmt::format(" + column * {}L", layout(n).strides.back()) : "");
   }
@@ -110,47 +107,48 @@ class TaskWriter {
 
   std::string reduction() {
     const Node& sum = node(task_.reduction);
-    own_entry(task_.reduction);
-    for (const int input : sum.inputs) own_entry(input);
+    workspace_entry(task_.reduction);
+    for (const int input : sum.inputs) workspace_entry(input);
     if (sum.is(Kind::sum))
-      return fmt::format("  add_points<T, {}, {}>(operands, tile);\n", setting_.points,
+      return fmt::format("  add_points<T, {}, {}>(operands, tile);\n", plan_.points,
                          width_of(sum.inputs[0]));
-    return fmt::format("  TileContraction<T, {}, {}, {}, {}>::run(operands, tile);\n",
-                       setting_.points, sum.inputs.size() / 2, sum.shape()[0], sum.shape()[1]);
+    return fmt::format("  TileContraction<T, {}, {}, {}, {}>::run(operands, tile);\n", plan_.points,
+                       sum.inputs.size() / 2, sum.shape()[0], sum.shape()[1]);
   }
 
   std::string products() {
     const int weights = node(task_.products[0]).inputs[1];
     entry({weights});
-    for (const int n : task_.products) own_entry(node(n).inputs[0]);
+    for (const int n : task_.products) workspace_entry(node(n).inputs[0]);
     for (int channel = 0; const int n : task_.products)
-      finish(n, fmt::format("products[{}]", channel++));
+      name_and_store(n, fmt::format("products[{}]", channel++));
     return fmt::format(
         "TileProduct<T, {}, {}, {}, {}, {}>::run(operands, tile, [&]([[maybe_unused]] int column, "
         "int point, const V* products)",
-        setting_.points, task_.products.size(), fmt::join(layout(weights).shape(), ", "),
+        plan_.points, task_.products.size(), fmt::join(layout(weights).shape(), ", "),
         layout(weights).strides[0], layout(weights).strides[1]);
   }
 
   std::string operand(int n, std::size_t index) {
     const int input = node(n).inputs[index];
-    if (setting_.tasks.by_point(n, index)) {
+    if (plan_.tasks.by_point(n, index)) {
       if (!names_.contains(input))
         names_[input] = variable(
-            loads_, fmt::format("V::load({})", own(own_entry(input), width_of(input) > 1)));
+            loads_,
+            fmt::format("V::load({})", in_workspace(workspace_entry(input), width_of(input) > 1)));
       return names_[input];
     }
     if (const std::optional<Operand> number = as_immediate(node(input)))
       return fmt::format("V::all(immediate<T>(operands[{}]))", entry(*number));
     const bool has_columns = layout(input).rank() > 0 && layout(input).shape().back() > 1;
-    return variable(loads_, fmt::format("V::all(*({}))", whole(input, has_columns)));
+    return variable(loads_, fmt::format("V::all(*({}))", in_whole_value(input, has_columns)));
   }
 
   std::string formula(int n) {
     const Node& own_node = node(n);
     const std::vector<int>& in = own_node.inputs;
-    if (setting_.tasks.is_loaded(n))
-      return fmt::format("V::load_rows({}, {}, tile, point)", whole(n, width_of(n) > 1),
+    if (plan_.tasks.is_loaded(n))
+      return fmt::format("V::load_rows({}, {}, tile, point)", in_whole_value(n, width_of(n) > 1),
                          layout(n).strides[0]);
     switch (own_node.operation->kind) {
       case Kind::elementwise: {
@@ -164,21 +162,22 @@ class TaskWriter {
                            random_column(own_node, fmt::format("operands[{}]", entry({in[0]})),
                                          layout(in[0]).strides[0], "column"));
       case Kind::slice:
-        return fmt::format("V::load({})", own(own_entry(in[0], own_node.attributes[1])));
+        return fmt::format("V::load({})",
+                           in_workspace(workspace_entry(in[0], own_node.attributes[1])));
       case Kind::concatenate: {
-        std::string part = fmt::to_string(own_entry(in[0]));
+        std::string part = fmt::to_string(workspace_entry(in[0]));
         for (std::int64_t i = 1, first = 0; i < std::ssize(in); ++i) {
           first += width_of(in[i - 1]);
-          own_entry(in[i], -first);
+          workspace_entry(in[i], -first);
           part += fmt::format(" + (column >= {})", first);
         }
-        return fmt::format("V::load({})", own(part));
+        return fmt::format("V::load({})", in_workspace(part));
       }
       case Kind::sum:
       case Kind::maximum:
         return fmt::format("V::across<Elementwise::{}, {}, {}>({})",
-                           own_node.is(Kind::sum) ? "add" : "maximum", setting_.points,
-                           width_of(in[0]), own(own_entry(in[0])));
+                           own_node.is(Kind::sum) ? "add" : "maximum", plan_.points,
+                           width_of(in[0]), in_workspace(workspace_entry(in[0])));
       default:  // A broadcast or a reshape.
         return operand(n, 0);
     }
@@ -187,7 +186,7 @@ class TaskWriter {
   /// The member that is `which` of the same angle as n; -1 if there is none.
   [[nodiscard]] int partner(int n, Elementwise which) const {
     for (const int other : task_.members) {
-      if (!setting_.tasks.is_loaded(other) && node(other).operation == operation_of(which) &&
+      if (!plan_.tasks.is_loaded(other) && node(other).operation == operation_of(which) &&
           node(other).inputs == node(n).inputs)
         return other;
     }
@@ -199,27 +198,27 @@ class TaskWriter {
     const int sine = partner(n, Elementwise::sin);
     const int cosine = partner(n, Elementwise::cos);
     if (sine < 0 || cosine < 0 || (n != sine && n != cosine))
-      return finish(n, variable(statements_, formula(n)));
+      return name_and_store(n, variable(statements_, formula(n)));
     const std::string angle = operand(n, 0);
     statements_ +=
         fmt::format("    V sine{0}, cosine{0};\n    sine_and_cosine({1}, sine{0}, cosine{0});\n",
                     variable_count_, angle);
-    finish(sine, fmt::format("sine{}", variable_count_));
-    finish(cosine, fmt::format("cosine{}", variable_count_++));
+    name_and_store(sine, fmt::format("sine{}", variable_count_));
+    name_and_store(cosine, fmt::format("cosine{}", variable_count_++));
   }
 
-  void finish(int n, const std::string& name) {
+  void name_and_store(int n, const std::string& name) {
     names_[n] = name;
     if (task_.kept.contains(n))
-      statements_ += fmt::format("    {}.store({});\n", name, own(own_entry(n)));
-    const std::vector<int>& results = setting_.region.results;
+      statements_ += fmt::format("    {}.store({});\n", name, in_workspace(workspace_entry(n)));
+    const std::vector<int>& results = plan_.region.results;
     if (std::binary_search(results.begin(), results.end(), n)) {
       statements_ += fmt::format("    {}.store_rows({}, {}, tile, point);\n", name,
-                                 whole(n, width_of(n) > 1), width_of(n));
+                                 in_whole_value(n, width_of(n) > 1), width_of(n));
     }
   }
 
-  const Setting& setting_;
+  const RegionPlan& plan_;
   const TileTask& task_;
   Launch& launch_;
   std::size_t first_operand_;
@@ -234,15 +233,15 @@ class TaskWriter {
 TileCode tile_code(const Schedule& schedule, const Region& region, int tile_points, int workspace,
                    Source& source, Launch& launch) {
   const TileTasks tasks(schedule.graph, region);
-  Setting setting{schedule, region, tasks, tile_points, workspace};
-  assign_places(setting);
-  TileCode code{.workspace_bytes = setting.workspace_bytes};
+  RegionPlan plan{schedule, region, tasks, tile_points, workspace};
+  assign_places(plan);
+  TileCode code{.workspace_bytes = plan.workspace_bytes};
   for (const TileTask& task : tasks.tasks) {
     const std::size_t first_operand = launch.operands.size();
-    const std::string name = source.task(TaskWriter(setting, task, launch).body());
+    const std::string name = source.task(TileTaskWriter(plan, task, launch).body());
     code.calls +=
         fmt::format("      {}(table, {});\n      __syncthreads();\n", name, first_operand);
-    if (task.reduction >= 0) code.sums[task.reduction] = setting.places[task.reduction];
+    if (task.reduction >= 0) code.sums[task.reduction] = plan.places[task.reduction];
   }
   return code;
 }

@@ -37,9 +37,9 @@ Shape with_stride(Shape strides, std::int64_t axis, std::int64_t stride) {
   return strides;
 }
 
-class TaskWriter {
+class WaveTaskWriter {
  public:
-  TaskWriter(const Schedule& schedule, const Shape& shape, Launch& wave)
+  WaveTaskWriter(const Schedule& schedule, const Shape& shape, Launch& wave)
       : schedule_(schedule), shape_(shape), wave_(wave), first_operand_(wave.operands.size()) {}
 
   void compute(int n, const std::map<int, PartialSums>& sums) {
@@ -212,7 +212,7 @@ bool takes_same_element(const Graph& graph, int n, int input) {
 std::string wave_task(const Schedule& schedule, const std::vector<int>& members,
                       const std::vector<int>& uses, const std::map<int, PartialSums>& sums,
                       Launch& wave) {
-  TaskWriter writer(schedule, schedule.layouts[members[0]].shape(), wave);
+  WaveTaskWriter writer(schedule, schedule.layouts[members[0]].shape(), wave);
   std::map<int, int> inner_uses;
   for (const int n : members) {
     writer.compute(n, sums);

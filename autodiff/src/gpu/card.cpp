@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "gpu/self_check.h"
+#include "debug/self_check.h"
 
 namespace poynting::autodiff::gpu {
 namespace {

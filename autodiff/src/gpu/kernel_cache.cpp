@@ -15,7 +15,7 @@ std::string hash_of(std::string_view bytes) { return fmt::format("{:016x}", Hash
 // An entry is the recipe, the image and a hash of the image. The driver trusts an image's own
 // lengths, so it must never see one that is cut short.
 std::unique_ptr<Module> load_kernels(Driver& driver, const std::string& source,
-                                     TuningCache* cache) {
+                                     CompileCache* cache) {
   const Properties& gpu = driver.properties();
   const std::string recipe =
       fmt::format("{}\n{}\n{}", gpu.name, hash_of(compiler_settings(gpu.capability)), source);

@@ -12,10 +12,22 @@ namespace {
 using In = const Operands&;
 using With = const Attributes&;
 using Out = const Array&;
-using Body = void (*)(In inputs, With attributes, Out out);
 
 void copy_in_order(In in, With /*attributes*/, Out out) {
   copy(in[0], out.reshaped(in[0].shape()));
+}
+
+void join_parts(In in, With /*attributes*/, Out out) {
+  for (const int index : {0, 1}) copy(in[index], out.part(index));
+}
+
+void concatenate(In in, With axis, Out out) {
+  std::vector<std::pair<Array, Array>> pairs;
+  for (std::int64_t start = 0; const Array& part : in) {
+    pairs.emplace_back(part, out.sliced(axis[0], start, part.shape()[axis[0]]));
+    start += part.shape()[axis[0]];
+  }
+  copy_all(pairs);
 }
 
 template <void (*body)(const Array&, std::int64_t, const Array&)>
@@ -23,78 +35,63 @@ void along_axis(In in, With axis, Out out) {
   body(in[0], axis[0], out);
 }
 
-/// All but the elementwise operations, which elementwise.def gives theirs, and the views.
-Body body_of(const Operation& operation) {
-  static const auto& bodies =
-      *new std::unordered_map<std::string_view, Body>{{"cast", copy_in_order},
-                                                      {"contiguous", copy_in_order},
-                                                      {"reshape", copy_in_order},
-                                                      {"complex",
-                                                       [](In in, With, Out out) {
-                                                         for (const int index : {0, 1})
-                                                           copy(in[index], out.part(index));
-                                                       }},
-                                                      {"concatenate",
-                                                       [](In in, With axis, Out out) {
-                                                         std::vector<std::pair<Array, Array>> pairs;
-                                                         for (std::int64_t start = 0;
-                                                              const Array& part : in) {
-                                                           pairs.emplace_back(
-                                                               part,
-                                                               out.sliced(axis[0], start,
-                                                                          part.shape()[axis[0]]));
-                                                           start += part.shape()[axis[0]];
-                                                         }
-                                                         copy_all(pairs);
-                                                       }},
-                                                      {"uniform",
-                                                       [](In in, With attributes, Out out) {
-                                                         uniform(in[0], attributes, out);
-                                                       }},
-                                                      {"sum", along_axis<sum_along>},
-                                                      {"cumsum", along_axis<cumsum_along>},
-                                                      {"max", along_axis<max_along>},
-                                                      {"argmax", along_axis<argmax_along>},
-                                                      {"argsort", along_axis<argsort_along>},
-                                                      {"gather",
-                                                       [](In in, With, Out out) {
-                                                         gather(in[0], in[1], out);
-                                                       }},
-                                                      {"scatter_add",
-                                                       [](In in, With, Out out) {
-                                                         scatter_add(in[0], in[1], out);
-                                                       }},
-                                                      {"fft",
-                                                       [](In in, With attributes, Out out) {
-                                                         fft(in[0], attributes[0], attributes[1],
-                                                             out);
-                                                       }},
-                                                      {"matmul",
-                                                       [](In in, With, Out out) {
-                                                         matmul(in[0], in[1], out);
-                                                       }},
-                                                      {"contract",
-                                                       [](In in, With, Out out) {
-                                                         for (std::size_t i = 0; i < in.size();
-                                                              i += 2)
-                                                           matmul(
-                                                               in[i].transposed(), in[i + 1], out,
-                                                               i == 0 ? Write::over : Write::add);
-                                                       }},
-                                                      {"convolution",
-                                                       [](In in, With attributes, Out out) {
-                                                         convolve(
-                                                             static_cast<Factor>(attributes[0]),
-                                                             window_of(
-                                                                 std::span(attributes).subspan(1)),
-                                                             in[0], in[1], out);
-                                                       }},
-                                                      {"pool_argmax",
-                                                       [](In in, With window, Out out) {
-                                                         pool_argmax(window_of(window), in[0], out);
-                                                       }}};
-  const auto found = bodies.find(operation.name);
-  return found != bodies.end() ? found->second : nullptr;
+template <void (*body)(const Array&, const Array&, const Array&)>
+void by_index(In in, With /*attributes*/, Out out) {
+  body(in[0], in[1], out);
+}
+
+void draw(In in, With attributes, Out out) { uniform(in[0], attributes, out); }
+void transform(In in, With attributes, Out out) { fft(in[0], attributes[0], attributes[1], out); }
+bool can_transform(With attributes, const Shape& shape) { return has_fft_of(shape[attributes[0]]); }
+void multiply(In in, With /*attributes*/, Out out) { matmul(in[0], in[1], out); }
+void pool(In in, With window, Out out) { pool_argmax(window_of(window), in[0], out); }
+
+void contract(In in, With /*attributes*/, Out out) {
+  for (std::size_t i = 0; i < in.size(); i += 2)
+    matmul(in[i].transposed(), in[i + 1], out, i == 0 ? Write::over : Write::add);
+}
+
+void convolution(In in, With attributes, Out out) {
+  convolve(static_cast<Factor>(attributes[0]), window_of(std::span(attributes).subspan(1)), in[0],
+           in[1], out);
+}
+
+struct KernelBody {
+  std::string_view operation;
+  void (*run)(In inputs, With attributes, Out out);
+  bool takes_indices = false;
+  /// Null if it serves every call.
+  bool (*serves)(With attributes, const Shape& result) = nullptr;
+};
+
+/// All but the views, and the elementwise operations, which have theirs in elementwise.def.
+constexpr std::array bodies{KernelBody{"cast", copy_in_order},
+                            KernelBody{"contiguous", copy_in_order},
+                            KernelBody{"reshape", copy_in_order},
+                            KernelBody{"complex", join_parts},
+                            KernelBody{"concatenate", concatenate},
+                            KernelBody{"uniform", draw},
+                            KernelBody{"sum", along_axis<sum_along>},
+                            KernelBody{"cumsum", along_axis<cumsum_along>},
+                            KernelBody{"max", along_axis<max_along>},
+                            KernelBody{"argmax", along_axis<argmax_along>},
+                            KernelBody{"argsort", along_axis<argsort_along>},
+                            KernelBody{"gather", by_index<gather>, true},
+                            KernelBody{"scatter_add", by_index<scatter_add>, true},
+                            KernelBody{"fft", transform, false, can_transform},
+                            KernelBody{"matmul", multiply},
+                            KernelBody{"contract", contract},
+                            KernelBody{"convolution", convolution},
+                            KernelBody{"pool_argmax", pool}};
+
+const KernelBody* body_of(const Operation& operation) {
+  static const auto& table = *[] {
+    auto* const all = new std::unordered_map<const Operation*, const KernelBody*>;
+    for (const KernelBody& body : bodies) all->emplace(&operation_named(body.operation), &body);
+    return all;
+  }();
+  const auto found = table.find(&operation);
+  return found != table.end() ? found->second : nullptr;
 }
 
 Operands operands_at(const Arrays& arrays) {
@@ -128,8 +125,13 @@ std::optional<Array> view_of(const Operation& operation, const Array& input,
 }
 
 bool has_kernels(const Operation& operation, const Attributes& attributes, const Shape& shape) {
-  if (operation.name == "fft") return has_fft_of(shape[attributes[0]]);
-  return operation.kind == Kind::elementwise || body_of(operation) != nullptr;
+  const KernelBody* const body = body_of(operation);
+  if (body == nullptr) return operation.kind == Kind::elementwise;
+  return body->serves == nullptr || body->serves(attributes, shape);
+}
+
+bool takes_indices(const Operation& operation) {
+  return body_of(operation) != nullptr && body_of(operation)->takes_indices;
 }
 
 Array run(const Operation& operation, const Operands& inputs, const Attributes& attributes,
@@ -154,11 +156,12 @@ void run_into(const Operation& operation, const Operands& inputs, const Attribut
   if (out.size() == 0) return;
   if (!has_kernels(operation, attributes, out.shape()))
     return copy(run_on_host(operation, inputs, attributes, out.type), out);
-  Card::of(out).timed(operation.name, [&] {
-    if (operation.kind == Kind::elementwise)
-      return map(static_cast<Elementwise>(operation.kernel), inputs, out);
-    body_of(operation)(inputs, attributes, out);
-  });
+  Card::of(out).timed(
+      is_profiling() ? lasting(fmt::format("{} (GPU)", operation.name)) : operation.name, [&] {
+        if (operation.kind == Kind::elementwise)
+          return map(static_cast<Elementwise>(operation.kernel), inputs, out);
+        body_of(operation)->run(inputs, attributes, out);
+      });
 }
 
 }  // namespace poynting::autodiff::gpu

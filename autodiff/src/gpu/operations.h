@@ -16,6 +16,9 @@ std::optional<Array> view_of(const Operation& operation, const Array& input,
 /// Otherwise it goes through the host.
 bool has_kernels(const Operation& operation, const Attributes& attributes, const Shape& shape);
 
+/// Whether it may leave an index fault on the card.
+bool takes_indices(const Operation& operation);
+
 /// For a result that is no view, from operands on the GPU into a row-major array.
 void run_into(const Operation& operation, const Operands& inputs, const Attributes& attributes,
               const Array& out);

@@ -88,6 +88,11 @@ std::vector<Pool::Buffer> Pool::holding_all(const std::function<void()>& work) {
   return buffers;
 }
 
+std::int64_t Pool::used_bytes() {
+  const auto lock = driver_.lock();
+  return used_bytes_;
+}
+
 std::int64_t Pool::peak_bytes() {
   const auto lock = driver_.lock();
   return peak_bytes_;

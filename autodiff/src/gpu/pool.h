@@ -21,6 +21,8 @@ class Pool {
   /// them. Meanwhile none is released, which would wait for the stream.
   std::vector<Buffer> holding_all(const std::function<void()>& work);
 
+  [[nodiscard]] std::int64_t used_bytes();
+  /// With the idle buffers.
   [[nodiscard]] std::int64_t peak_bytes();
 
  private:

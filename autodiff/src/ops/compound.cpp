@@ -1,5 +1,7 @@
 #include "ops/compound.h"
 
+#include <poynting/autodiff/ops.h>
+
 #include "core/memory.h"
 #include "debug/anomaly.h"
 #include "debug/profile.h"
@@ -105,6 +107,20 @@ Tensors spread(std::span<const Tensor> some, const Mask& mask) {
   for (std::size_t next = 0; const bool is_picked : mask)
     all.push_back(is_picked ? some[next++] : Tensor());
   return all;
+}
+
+Tensors on_devices_of(Tensors tensors, const Types& types) {
+  for (std::size_t i = 0; i < std::min(tensors.size(), types.size()); ++i) {
+    if (tensors[i].defined()) tensors[i] = to(tensors[i], types[i].device);
+  }
+  return tensors;
+}
+
+Types following_gpus(Types types, const Types& others) {
+  for (std::size_t i = 0; i < std::min(types.size(), others.size()); ++i) {
+    if (!types[i].device.is_gpu()) types[i].device = others[i].device;
+  }
+  return types;
 }
 
 Tensors with_zeros(Tensors tensors, const Types& types) {

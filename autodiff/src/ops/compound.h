@@ -68,6 +68,11 @@ Tensors spread(std::span<const Tensor> some, const Mask& mask);
 /// Puts zeros of the right type in place of undefined tensors.
 Tensors with_zeros(Tensors tensors, const Types& types);
 
+/// Each tensor on its type's device. Any beyond the types stay as they are.
+Tensors on_devices_of(Tensors tensors, const Types& types);
+/// The types, each on the GPU that its counterpart among `others` is on, if it was on the CPU.
+Types following_gpus(Types types, const Types& others);
+
 template <class List>
 List joined(List first, const List& second) {
   first.insert(first.end(), second.begin(), second.end());

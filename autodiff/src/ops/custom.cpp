@@ -35,7 +35,7 @@ class Custom : public Compound {
   [[nodiscard]] Arrays run(const Operands& inputs) const override {
     Tensors arguments;
     for (const Array& input : inputs) arguments.push_back(constant(input));
-    const Tensors results = definition_->forward(arguments);
+    const Tensors results = on_devices_of(definition_->forward(arguments), result_types());
     if (types_of(results) != result_types()) {
       refuse("{}: forward gave {}, where {} was expected; set result_types", name(),
              describe(types_of(results)), describe(result_types()));
@@ -52,8 +52,9 @@ class Custom : public Compound {
              name());
     const Tensors& inputs = node.node().inputs;
     const std::int64_t earlier_reads = recorded_read_count();
-    Tensors gradients =
-        definition_->backward(inputs, results_of(node), with_zeros(cotangents, result_types()));
+    Tensors gradients = on_devices_of(
+        definition_->backward(inputs, results_of(node), with_zeros(cotangents, result_types())),
+        types_of(inputs));
     if (gradients.size() != inputs.size()) {
       refuse("{}: backward gave {} gradients for {} inputs", name(), gradients.size(),
              inputs.size());
@@ -89,6 +90,7 @@ TensorFunction make_operation(CustomOperation operation) {
     if (inputs.empty()) refuse("{}: takes at least one tensor", name);
     Types types = definition->result_types ? definition->result_types(types_of(inputs))
                                            : Types{inputs[0].type()};
+    for (Type& type : types) type.device = device_of(operands_of(inputs));
     return autodiff::apply(std::make_shared<Custom>(definition, name, std::move(types)), inputs);
   };
 }

@@ -15,6 +15,8 @@ using namespace autodiff;
 
 /// The graph that was used longest ago goes, so that ever new shapes do not fill the memory.
 constexpr std::size_t most_cached_graphs = 64;
+/// Of those, only the latest keep memory on a GPU.
+constexpr std::size_t most_with_memory = 4;
 
 /// A compiled graph as one operation on the tape.
 class Program : public Compound {
@@ -28,6 +30,11 @@ class Program : public Compound {
     std::unique_ptr<Machine>& machine = machines_[is_anomaly_mode_on() ? 1 : 0];
     if (!machine) machine = make_machine(function_, options_);
     return *machine;
+  }
+
+  void release_memory() const {
+    if (machines_[0]) machines_[0]->release_memory();
+    for (const auto& [masks, pullback] : pullbacks_) pullback.release_memory();
   }
 
   [[nodiscard]] Arrays run(const Operands& inputs) const override { return machine().run(inputs); }
@@ -91,6 +98,13 @@ struct CompiledFunction::State {
   int capture_count = 0;
 
   const Entry& entry_for(const Tensors& inputs) {
+    const Entry& entry = brought_to_front(inputs);
+    if (entries.size() > most_with_memory)
+      std::next(entries.begin(), most_with_memory)->program->release_memory();
+    return entry;
+  }
+
+  const Entry& brought_to_front(const Tensors& inputs) {
     const auto found = std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) {
       return entry.capture.serves(inputs);
     });
@@ -128,6 +142,10 @@ Tensors CompiledFunction::operator()(const Tensors& inputs) const {
 Explanation CompiledFunction::explain(const Tensors& inputs) const {
   require_eager("explain");
   return state_->entry_for(inputs).program->machine().explain();
+}
+
+void CompiledFunction::release_memory() const {
+  for (const State::Entry& entry : state_->entries) entry.program->release_memory();
 }
 
 CompiledFunction compile(TensorFunction function, CompileOptions options) {

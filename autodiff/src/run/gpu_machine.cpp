@@ -3,7 +3,6 @@
 #include "gpu/elements.h"
 #include "gpu/kernel_cache.h"
 #include "gpu/operations.h"
-#include "gpu/self_check.h"
 #include "gpu/transfer.h"
 #include "run/optimize.h"
 
@@ -53,12 +52,6 @@ gpu::Schedule schedule_for(const Function& function, const CompileOptions& optio
   return schedule;
 }
 
-GpuMachine::GpuMachine(const Body& function, const CompileOptions& options, Device device)
-    : GpuMachine(function, schedule_for(*function, options, gpu::Card::at(device).properties()),
-                 options, device) {
-  gpu::check_generated_kernels(device, options.kernel_cache);
-}
-
 GpuMachine::GpuMachine(Body function, gpu::Schedule schedule, CompileOptions options, Device device)
     : function_(std::move(function)),
       options_(std::move(options)),
@@ -69,7 +62,7 @@ GpuMachine::GpuMachine(Body function, gpu::Schedule schedule, CompileOptions opt
     if (launch.form != Launch::Form::operation) continue;
     const Node& node = schedule_.graph.nodes[launch.nodes[0]];
     can_capture_ = can_capture_ && gpu::has_kernels(*node.operation, node.attributes, node.shape());
-    takes_indices_ = takes_indices_ || node.name() == "gather" || node.name() == "scatter_add";
+    takes_indices_ = takes_indices_ || gpu::takes_indices(*node.operation);
   }
 }
 
@@ -96,6 +89,12 @@ Arrays GpuMachine::run(const Operands& arguments) {
     launch_all(*kept_);  // One by one, the operation that has a wrong index names itself.
   }
   return results(*kept_);
+}
+
+void GpuMachine::release_memory() {
+  capture_.reset();
+  kept_.reset();
+  has_run_ = false;
 }
 
 void GpuMachine::load_kernels() {

@@ -15,12 +15,11 @@ gpu::Schedule schedule_for(const Function& function, const CompileOptions& optio
 /// are one CUDA graph. Arguments are copied into that memory, and results out of it.
 class GpuMachine : public Machine {
  public:
-  GpuMachine(const Body& function, const CompileOptions& options, Device device);
-  /// For a schedule that was made for other properties than the card's.
   GpuMachine(Body function, gpu::Schedule schedule, CompileOptions options, Device device);
 
   Arrays run(const Operands& arguments) override;
   [[nodiscard]] Explanation explain() const override;
+  void release_memory() override;
 
  private:
   using Binding = gpu::Binding;

@@ -8,12 +8,12 @@
 
 namespace poynting::autodiff {
 
-Interpreter::Interpreter(Body root, CompileOptions options, std::string why_plain)
+Interpreter::Interpreter(Body root, CompileOptions options, std::optional<std::string> why_plain)
     : root_(std::move(root)),
       options_(std::move(options)),
       functions_(reachable_functions(*root_)),
       why_untiled_(std::move(why_plain)) {
-  const bool optimizes = why_untiled_.empty();
+  const bool optimizes = !why_untiled_;
   if (optimizes && weights_outweigh_batch(root_->graph(), options_.batched_inputs)) {
     why_untiled_ =
         "the weights are larger than the batch and than the cache, so whole products are faster "
@@ -44,7 +44,7 @@ Explanation Interpreter::explain() const {
   Explanation explanation{
       as_text(printed_plans()), 0,
       unfused_reasons(graph, place_nodes(graph, options_.batched_inputs), options_.batched_inputs)};
-  if (!why_untiled_.empty()) explanation.unfused = {why_untiled_};
+  if (why_untiled_) explanation.unfused = {*why_untiled_};
   for (const auto& [function, plan] : plans_) explanation.node_count += plan.graph.size();
   return explanation;
 }

@@ -14,7 +14,7 @@ class Interpreter : public Machine {
  public:
   /// It optimises for the CPU, unless it is given a reason why not. Each operation then runs as in
   /// eager code, on any device.
-  Interpreter(Body root, CompileOptions options, std::string why_plain);
+  Interpreter(Body root, CompileOptions options, std::optional<std::string> why_plain = {});
 
   Arrays run(const Operands& arguments) override;
   [[nodiscard]] Explanation explain() const override;
@@ -27,8 +27,7 @@ class Interpreter : public Machine {
   Body root_;
   CompileOptions options_;
   std::vector<const Function*> functions_;
-  /// Empty if it makes tiles where it can.
-  std::string why_untiled_;
+  std::optional<std::string> why_untiled_;
   std::unordered_map<const Function*, Plan> plans_;
   const cpu::KernelSet& kernels_ = cpu::current_kernels();
   Workspaces workspaces_;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "debug/anomaly.h"
+#include "debug/self_check.h"
 #include "run/gpu_machine.h"
 #include "run/interpreter.h"
 
@@ -22,13 +23,18 @@ std::unique_ptr<Machine> make_machine(Body function, CompileOptions options) {
       if (node.compound && compound == nullptr) compound = &node;
     }
   }
-  if (gpus.empty()) return plainly({});
+  if (gpus.empty()) return std::make_unique<Interpreter>(std::move(function), std::move(options));
   if (gpus.size() > 1) return plainly("it uses several GPUs, and so runs one operation at a time");
   if (compound != nullptr) {
-    return plainly(fmt::format("{}with {}, a function runs one operation at a time on a GPU",
-                               compound->origin.prefix(), compound->name()));
+    return plainly(fmt::format(
+        "{}with {}, a function runs one operation at a time on a GPU", compound->origin.prefix(),
+        control_of(*compound) != nullptr ? "control flow or recompute" : compound->name()));
   }
-  return std::make_unique<GpuMachine>(function, options, Device::gpu(*gpus.begin()));
+  const Device device = Device::gpu(*gpus.begin());
+  gpu::check_generated_kernels(device, options.kernel_cache);
+  gpu::Schedule schedule = schedule_for(*function, options, gpu::Card::at(device).properties());
+  return std::make_unique<GpuMachine>(std::move(function), std::move(schedule), std::move(options),
+                                      device);
 }
 
 }  // namespace poynting::autodiff

@@ -12,6 +12,8 @@ class Machine {
   virtual ~Machine() = default;
   virtual Arrays run(const Operands& arguments) = 0;
   [[nodiscard]] virtual Explanation explain() const = 0;
+  /// Gives up what it keeps on a GPU between runs.
+  virtual void release_memory() {}
 };
 
 /// For the device that the function's tensors are on. In anomaly mode it optimises nothing.

@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A file for each entry, so that processes need no lock. The format's version is in the path.
-class CacheFolder : public TuningCache {
+class CacheFolder : public CompileCache {
  public:
   explicit CacheFolder(fs::path folder) : folder_(std::move(folder)) {}
 
@@ -26,12 +26,12 @@ class CacheFolder : public TuningCache {
     }
   }
 
-  void store(const std::string& key, const std::string& choice) override {
+  void store(const std::string& key, const std::string& value) override {
     if (folder_.empty()) return;
     std::error_code ignored;
     fs::create_directories(folder_, ignored);
     try {
-      data::write_atomically(folder_ / key, choice);
+      data::write_atomically(folder_ / key, value);
     } catch (const RunError&) {  // NOLINT(bugprone-empty-catch): the next run makes it again.
     }
     drop_oldest();
@@ -79,7 +79,7 @@ GraphSink graph_folder(const fs::path& folder) {
   };
 }
 
-std::shared_ptr<TuningCache> tuning_folder(const fs::path& folder) {
+std::shared_ptr<CompileCache> tuning_folder(const fs::path& folder) {
   const fs::path root = folder.empty() ? default_cache() : folder;
   // A cluster's nodes share a home, but not always a processor.
   std::string processor = data::processor_name();
@@ -89,7 +89,7 @@ std::shared_ptr<TuningCache> tuning_folder(const fs::path& folder) {
   return std::make_shared<CacheFolder>(root.empty() ? root : root / "tuning-1" / processor);
 }
 
-std::shared_ptr<TuningCache> kernel_folder(const fs::path& folder) {
+std::shared_ptr<CompileCache> kernel_folder(const fs::path& folder) {
   const fs::path root = folder.empty() ? default_cache() : folder;
   return std::make_shared<CacheFolder>(root.empty() ? root : root / "kernels-1");
 }

@@ -9,9 +9,9 @@ namespace poynting::solvers {
 using TuningChoices = std::map<std::string, std::string>;
 
 /// Notes a run's choices, for its checkpoint. Those that it has already come before the machine's.
-class RunTuning : public TuningCache {
+class RunTuning : public CompileCache {
  public:
-  RunTuning(TuningChoices& choices, std::shared_ptr<TuningCache> shared)
+  RunTuning(TuningChoices& choices, std::shared_ptr<CompileCache> shared)
       : choices_(choices), shared_(std::move(shared)) {}
 
   std::optional<std::string> find(const std::string& key) override {
@@ -21,14 +21,14 @@ class RunTuning : public TuningCache {
     return choice;
   }
 
-  void store(const std::string& key, const std::string& choice) override {
-    choices_[key] = choice;
-    shared_->store(key, choice);
+  void store(const std::string& key, const std::string& value) override {
+    choices_[key] = value;
+    shared_->store(key, value);
   }
 
  private:
   TuningChoices& choices_;
-  std::shared_ptr<TuningCache> shared_;
+  std::shared_ptr<CompileCache> shared_;
 };
 
 }  // namespace poynting::solvers

@@ -9,11 +9,11 @@ namespace poynting {
 
 /// Where the autotuner keeps its choices, or a GPU its kernels. <poynting/data/engine_files.h> has
 /// both on disk.
-class TuningCache {
+class CompileCache {
  public:
-  virtual ~TuningCache() = default;
+  virtual ~CompileCache() = default;
   virtual std::optional<std::string> find(const std::string& key) = 0;
-  virtual void store(const std::string& key, const std::string& choice) = 0;
+  virtual void store(const std::string& key, const std::string& value) = 0;
 };
 
 /// Takes a file name, such as "2_simplified.dot", and the file's text.
@@ -26,11 +26,11 @@ struct CompileOptions {
   std::vector<int> batched_inputs{};
   /// Switches the autotuner on, which times tile sizes and product kernels once for each fused
   /// region and shape. Its choices change the speed, and never a bit of the results.
-  std::shared_ptr<TuningCache> tuning{};
+  std::shared_ptr<CompileCache> tuning{};
   /// Is given the graph after each pass, as text and for Graphviz.
   GraphSink save_graphs{};
   /// Keeps the kernels that are generated for a GPU, which take seconds to compile.
-  std::shared_ptr<TuningCache> kernel_cache{};
+  std::shared_ptr<CompileCache> kernel_cache{};
 };
 
 /// What became of a function, for arguments of some types.
@@ -46,9 +46,9 @@ struct Explanation {
 
 /// A function that is captured as a graph, once for each set of argument types, and optimised.
 /// Variables, `backward` and a module's training mode work in it as outside. All else that it uses,
-/// tensors and C++ values alike, is frozen at capture. If any of its tensors is on a GPU, all of it
-/// runs there. Results repeat bit for bit with the same thread count and instruction set, or the
-/// same model of GPU, and on the CPU subnormal numbers count as zero. Copies share the graphs, and
+/// tensors and C++ values alike, is frozen at capture. It runs on the GPU that any of its tensors
+/// is on. Results repeat bit for bit with the same thread count and instruction set, or the same
+/// model of GPU, and on the CPU subnormal numbers count as zero. Copies share the graphs, and
 /// together serve one calling thread at a time.
 class CompiledFunction {
  public:
@@ -60,6 +60,9 @@ class CompiledFunction {
 
   /// Captures the function if need be, but does not run it.
   [[nodiscard]] Explanation explain(const Tensors& inputs) const;
+
+  /// On a GPU it keeps memory for the last four sets of argument types. This gives that up.
+  void release_memory() const;
 
  private:
   struct State;

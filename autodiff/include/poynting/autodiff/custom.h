@@ -10,7 +10,8 @@ namespace poynting {
 struct CustomOperation {
   std::string name;
   /// Always gets tensors with values, so it may read their memory or call any other library. They
-  /// may have any strides; `contiguous` makes them row-major.
+  /// may have any strides; `contiguous` makes them row-major. If any is on a GPU, where `values`
+  /// reads them but `data` does not, the results are copied there.
   TensorFunction forward;
   /// The gradient of each input, or undefined for zero, given a cotangent for each result. Written
   /// with operations, custom ones included, it gives forward mode and all higher orders as well.

@@ -29,9 +29,18 @@ POYNTING_DEVICE Int64 thread_in_grid() {
   return static_cast<Int64>(blockIdx.x) * block_threads + threadIdx.x;
 }
 
+/// A run of a kernel's table. No kernel writes to it, and saying so lets its loads pass stores.
+struct Entries {
+  POYNTING_DEVICE Bits64 operator[](int i) const { return __ldg(first + i); }
+  POYNTING_DEVICE Entries operator+(int count) const { return {first + count}; }
+
+  const Bits64* first;
+};
+
 /// An entry of a table, as a pointer that the compiler knows to be to global memory.
 template <class T>
 POYNTING_DEVICE T* at_address(Bits64 address) {
+  // NOLINTNEXTLINE(bugprone-casting-through-void, performance-no-int-to-ptr)
   return static_cast<T*>(__cvta_global_to_generic(address));
 }
 

@@ -57,6 +57,7 @@ POYNTING_DEVICE T floored_remainder(T x, T y) {
 template <Elementwise which, class V>
 POYNTING_DEVICE V apply([[maybe_unused]] V x, [[maybe_unused]] V y = V(),
                         [[maybe_unused]] V z = V()) {
+// NOLINTBEGIN(bugprone-branch-clone, misc-redundant-expression)
 #define POYNTING_ELEMENTWISE(name, arity, domain, body, ...) \
   if constexpr (which == Elementwise::name)                  \
     return body;                                             \
@@ -64,6 +65,7 @@ POYNTING_DEVICE V apply([[maybe_unused]] V x, [[maybe_unused]] V y = V(),
 #include "ops/elementwise.def"
 #undef POYNTING_ELEMENTWISE
   return x;
+  // NOLINTEND(bugprone-branch-clone, misc-redundant-expression)
 }
 
 /// As `convert` of core/dtype.h.
@@ -101,10 +103,15 @@ struct Widening<float> {
 template <class T>
 using Wide = typename Widening<T>::Type;
 
+template <class T>
+POYNTING_DEVICE bool is_nan(T x) {
+  return !(x <= x);  // NOLINT(misc-redundant-expression)
+}
+
 /// The order in which NaN is the largest.
 template <class T>
 POYNTING_DEVICE bool is_below(T a, T b) {
-  return a < b || (!(b == b) && a == a);
+  return a < b || (is_nan(b) && !is_nan(a));
 }
 
 POYNTING_DEVICE RandomColumn random_column(const Bits64* key, Int64 key_stride, Int64 stream,

@@ -16,8 +16,8 @@ __device__ const double pieces_of_a_turn[] = {0x28BE60Dp-28,  0xB939105p-56,  0x
 POYNTING_DEVICE float within_a_turn(float x) {
   double turns = 0;
 #pragma unroll 1
-  for (int i = 0; i < 7; ++i) {
-    const double product = x * pieces_of_a_turn[i];
+  for (const double piece : pieces_of_a_turn) {
+    const double product = x * piece;
     turns += product - ::rint(product);
   }
   return static_cast<float>((turns - ::rint(turns)) * 6.283185307179586);

@@ -46,20 +46,28 @@ POYNTING_DEVICE double digamma(double x) {
     total = -3.14159265358979323846 * cosine / sine;
     x = 1 - x;
   }
-  for (; x < 17; x += 1) total -= 1 / x;
+  while (x < 17) {
+    total -= 1 / x;
+    x += 1;
+  }
   return total + ::log(x) - 0.5 / x - bernoulli_tail(1, x);
 }
 
 /// Hurwitz's, for a whole s from 2.
 POYNTING_DEVICE double zeta(double s, double x) {
   double total = 0;
-  for (; x < s + 16; x += 1) total += ::pow(x, -s);
+  while (x < s + 16) {
+    total += ::pow(x, -s);
+    x += 1;
+  }
   return total + ::pow(x, 1 - s) * (1 / (s - 1) + 0.5 / x + s * bernoulli_tail(s, x));
 }
 
 __device__ __noinline__ inline double polygamma(double order, double x) {
   if (!is_order(order) || order < 0 || (order > 0 && x < -1e6)) return not_a_number();
   if (order == 0) return digamma(x);
+  // At a pole of odd power, the two sides differ in sign.
+  if (x <= 0 && x == ::floor(x) && ::fmod(order, 2.0) == 0) return not_a_number();
   return (::fmod(order, 2.0) == 0 ? -1 : 1) * ::tgamma(order + 1) * zeta(order + 1, x);
 }
 
@@ -70,7 +78,11 @@ POYNTING_DEVICE double sign_for(double order) {
 
 __device__ __noinline__ inline double bessel_j(double order, double x) {
   if (!is_order(order)) return not_a_number();
-  return sign_for(order) * ::jn(static_cast<int>(::fabs(order)), x);
+  const double n = ::fabs(order);
+  // CUDA's divides by x, and is NaN at and near 0. There the series' first term is exact to
+  // rounding.
+  if (n >= 2 && ::fabs(x) < 1e-8) return sign_for(order) * ::pow(x / 2, n) / ::tgamma(n + 1);
+  return sign_for(order) * ::jn(static_cast<int>(n), x);
 }
 
 __device__ __noinline__ inline double bessel_y(double order, double x) {

@@ -132,7 +132,7 @@ POYNTING_DEVICE void for_each_element(Visit visit) {
 
 /// Adds a value's sum over the points to the block's. Operands: the sums, the value.
 template <class T, int points, int width>
-POYNTING_DEVICE void add_points(const Bits64* operands, const Tile& tile) {
+POYNTING_DEVICE void add_points(Entries operands, const Tile& tile) {
   T* const sums = tile.own<T>(operands[0]);
   for (int column = static_cast<int>(threadIdx.x); column < width; column += block_threads) {
     const T* const values = tile.own<T>(operands[1]) + column * points;

@@ -33,7 +33,7 @@ class TileProduct {
 
   /// Calls finish(column, point, results) for every fourth point, with a result for each channel.
   template <class Finish>
-  POYNTING_DEVICE static void run(const Bits64* operands, const Tile& tile, Finish finish) {
+  POYNTING_DEVICE static void run(Entries operands, const Tile& tile, Finish finish) {
     const WarpPlace place;
     const int point = 4 * (points == 64   ? place.x + 8 * (place.warp & 1)
                            : points == 32 ? place.x
@@ -79,7 +79,7 @@ class TileProduct {
 
   /// A thread's addresses are one base and constant steps, which spares registers.
   template <int count>
-  POYNTING_DEVICE static void stage(const Bits64* operands, const Tile& tile, int first_row,
+  POYNTING_DEVICE static void stage(Entries operands, const Tile& tile, int first_row,
                                     int first_column) {
     const int thread = static_cast<int>(threadIdx.x % block_threads);
     if (depth > rows || width > strip) __syncthreads();
@@ -136,7 +136,7 @@ class TileProduct {
 template <class T, int points, int pairs, int height, int width>
 class TileContraction {
  public:
-  POYNTING_DEVICE static void run(const Bits64* operands, const Tile& tile) {
+  POYNTING_DEVICE static void run(Entries operands, const Tile& tile) {
     const WarpPlace place;
     const int row = place.y + 4 * (place.warp >> 1);
     const int column = place.x + 8 * (place.warp & 1);
@@ -192,8 +192,7 @@ class TileContraction {
     }
     POYNTING_DEVICE static int place() { return static_cast<int>(threadIdx.x % (span / 4) * 4); }
 
-    POYNTING_DEVICE Fetched(const Bits64* factors, int first_pair, int first_row,
-                            const Tile& tile) {
+    POYNTING_DEVICE Fetched(Entries factors, int first_pair, int first_row, const Tile& tile) {
       const int pair = first_pair + place() / points;
       if (pair >= pairs) return;
       const T* const first =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/kernels/arguments.h"
-#include "gpu/kernels/platform.cuh"
+#include "gpu/kernels/primitives.cuh"
 
 namespace poynting::autodiff::gpu::device {
 
@@ -93,7 +93,7 @@ POYNTING_DEVICE void pool_argmax(const WindowArguments& a) {
   for (Int64 tap = 1; tap < tap_count(a); ++tap) {
     const Int64 position = pixel_under(a, place, tap).position;
     const T value = values[position];
-    if (value > values[best] || value != value) best = position;
+    if (value > values[best] || is_nan(value)) best = position;
   }
   static_cast<Int64*>(a.out)[thread_in_grid()] = best;
 }

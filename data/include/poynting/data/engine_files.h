@@ -20,8 +20,8 @@ GraphSink graph_folder(const std::filesystem::path& folder);
 
 /// For `CompileOptions::tuning`. The default folder is poynting/ in $XDG_CACHE_HOME or ~/.cache.
 /// Processes and machines may share one. Where it cannot be written, choices are made again.
-std::shared_ptr<TuningCache> tuning_folder(const std::filesystem::path& folder = {});
+std::shared_ptr<CompileCache> tuning_folder(const std::filesystem::path& folder = {});
 /// For `CompileOptions::kernel_cache`, likewise. Beyond 256 MiB the oldest kernels are removed.
-std::shared_ptr<TuningCache> kernel_folder(const std::filesystem::path& folder = {});
+std::shared_ptr<CompileCache> kernel_folder(const std::filesystem::path& folder = {});
 
 }  // namespace poynting

@@ -70,7 +70,7 @@ class Updater {
 
   std::vector<std::shared_ptr<const Rule>> rules_;
   double weight_decay_;
-  std::shared_ptr<TuningCache> kernel_cache_;
+  std::shared_ptr<CompileCache> kernel_cache_;
   std::vector<CompiledFunction> updates_;
   std::map<std::vector<std::size_t>, CompiledFunction> joint_updates_;
   /// The parameters from the largest to the smallest, which keeps the threads' loads even.

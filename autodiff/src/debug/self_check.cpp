@@ -1,4 +1,4 @@
-#include "gpu/self_check.h"
+#include "debug/self_check.h"
 
 #include <poynting/autodiff/internal/random.h>
 #include <poynting/autodiff/ops.h>
@@ -68,8 +68,7 @@ void require_match(std::string_view name, const Tensor& found, const Tensor& exp
   if (difference <= tolerance) return;
   throw DeviceError(fmt::format(
       "{}, the {}, fails the self-check: {} in {} differs from the CPU's by {:.1e} of its size; "
-      "try "
-      "another GPU or driver, or use the CPU, and please report it",
+      "try another GPU or driver, or use the CPU, and please report it",
       describe(gpu), Card::at(gpu).properties().name, name, name_of(expected.dtype()), difference));
 }
 
@@ -87,6 +86,7 @@ Tensors training_step(const Tensors& in) {
 
 void check_operations(Device gpu) {
   const Tf32Mode exactly(false);
+  const Untimed untimed;
   const OriginScope origin({"the GPU's self-check"});
   for (const DType dtype : {DType::float32, DType::float64}) {
     const Tensor x = sample(0, 301, 37, dtype);
@@ -97,12 +97,13 @@ void check_operations(Device gpu) {
   }
 }
 
-void check_generated_kernels(Device gpu, const std::shared_ptr<TuningCache>& kernel_cache) {
+void check_generated_kernels(Device gpu, const std::shared_ptr<CompileCache>& kernel_cache) {
   static auto& mutex = *new std::mutex;
   static auto& passed = *new std::set<int>;
   const std::scoped_lock lock(mutex);
   if (passed.contains(gpu.index)) return;
   const Tf32Mode exactly(false);
+  const Untimed untimed;
   const Tensors inputs{sample(1, 301, 5), sample(2, 5, 70), sample(3, 1, 70), sample(4, 70, 3)};
   const Body function = function_of("main", capture(training_step, types_of(inputs)));
   const Tensors expected = replay(function->graph(), inputs);

@@ -10,6 +10,6 @@ void check_operations(Device gpu);
 
 /// A small training step, as generated kernels and as a CUDA graph. Once it has passed on a GPU, it
 /// does nothing.
-void check_generated_kernels(Device gpu, const std::shared_ptr<TuningCache>& kernel_cache);
+void check_generated_kernels(Device gpu, const std::shared_ptr<CompileCache>& kernel_cache);
 
 }  // namespace poynting::autodiff::gpu

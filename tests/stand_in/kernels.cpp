@@ -1,0 +1,8 @@
+// The built-in kernels, compiled for the host. What generated kernels include is here for the
+// linter.
+#include "stand_in/language.h"
+
+// NOLINTNEXTLINE(bugprone-suspicious-include)
+#include "gpu/kernels/built_in.cu"
+#include "gpu/kernels/tile_products.cuh"
+#include "gpu/kernels/wave.cuh"
