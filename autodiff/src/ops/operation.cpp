@@ -10,6 +10,11 @@
 namespace poynting::autodiff {
 namespace {
 
+/// A transfer names its device, and the result of a compound has the one its body gave it.
+bool runs_where_operands_are(const Operation& operation) {
+  return operation.kind != Kind::transfer && operation.kind != Kind::result;
+}
+
 Type result_type(const Operation& operation, const Operands& inputs, const Attributes& attributes) {
   const auto fits = [](std::size_t count, int expected) {
     return expected == Operation::any || count == static_cast<std::size_t>(expected);
@@ -20,8 +25,7 @@ Type result_type(const Operation& operation, const Operands& inputs, const Attri
       refuse("cannot take {} tensors and {} attributes", inputs.size(), attributes.size());
     }
     Type type = operation.infer(inputs, attributes);
-    if (operation.kind != Kind::transfer && operation.kind != Kind::result)
-      type.device = device_of(inputs);
+    if (runs_where_operands_are(operation)) type.device = device_of(inputs);
     element_count(type.shape);  // Refuses a negative or overflowing shape.
     return type;
   } catch (const std::invalid_argument& error) {
@@ -32,7 +36,7 @@ Type result_type(const Operation& operation, const Operands& inputs, const Attri
 Array run_body(const Operation& operation, const Operands& inputs, const Attributes& attributes,
                const Type& result) {
   if (operation.kind == Kind::transfer) return operation.run(inputs, attributes, result);
-  if (result.device.is_gpu() && operation.kind != Kind::result)
+  if (result.device.is_gpu() && runs_where_operands_are(operation))
     return gpu::run(operation, inputs, attributes, result);
   const Timed timed(operation.name);
   return operation.run(inputs, attributes, result);
@@ -82,7 +86,7 @@ Tensor apply(const Operation& operation, Tensors inputs, Attributes attributes) 
   }
   Operands operands = operands_of(inputs);
   const Type type = result_type(operation, operands, attributes);
-  if (type.device.is_gpu() && operation.kind != Kind::transfer && operation.kind != Kind::result) {
+  if (type.device.is_gpu() && runs_where_operands_are(operation)) {
     // The copy of an operand on the tape is on it too, so that the derivative finds its way back.
     for (Tensor& input : inputs) {
       if (input.node().recorded) input = to(input, type.device);
