@@ -98,20 +98,13 @@ void Card::download(std::span<const Copy> copies) {
 Card::Capture Card::capture(const std::function<void()>& work) {
   const auto lock = driver_->lock();
   Capture captured;
-  is_capturing_ = true;
-  try {
-    captured.buffers = pool_.holding_all([&] { captured.replay = driver_->capture(work); });
-  } catch (...) {
-    is_capturing_ = false;
-    throw;
-  }
-  is_capturing_ = false;
+  captured.buffers = pool_.holding_all([&] { captured.replay = driver_->capture(work); });
   return captured;
 }
 
 bool Card::is_capturing() {
   const auto lock = driver_->lock();
-  return is_capturing_;
+  return pool_.is_holding();
 }
 
 std::optional<IndexFault> Card::take_index_fault() {

@@ -78,7 +78,6 @@ class Card {
   std::byte* staging_;
   std::int64_t staged_ = 0;
   Pool::Buffer fault_;
-  bool is_capturing_ = false;
 };
 
 /// "sum_float32"

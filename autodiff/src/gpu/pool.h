@@ -20,6 +20,8 @@ class Pool {
   /// Gives every buffer that `work` was handed. A CUDA graph has their addresses, so it must own
   /// them. Meanwhile none is released, which would wait for the stream.
   std::vector<Buffer> holding_all(const std::function<void()>& work);
+  /// Whether `holding_all` is running. The caller holds the driver's lock.
+  [[nodiscard]] bool is_holding() const { return held_.has_value(); }
 
   [[nodiscard]] std::int64_t used_bytes();
   /// With the idle buffers.
