@@ -28,7 +28,8 @@ poynting_layer(autodiff
   src/optim/lbfgs.cpp src/optim/optimizer.cpp src/optim/rules.cpp src/optim/schedule.cpp
   src/optim/updater.cpp
   src/run/call_stack.cpp src/run/compile.cpp src/run/gpu_machine.cpp src/run/interpreter.cpp
-  src/run/machine.cpp src/run/optimize.cpp src/run/plan.cpp src/run/stateful.cpp)
+  src/run/machine.cpp src/run/optimize.cpp src/run/own_kernels.cpp src/run/plan.cpp
+  src/run/stateful.cpp)
 target_link_libraries(poynting_autodiff PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS}
                                                 $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(poynting_autodiff PRIVATE EIGEN_DONT_PARALLELIZE)

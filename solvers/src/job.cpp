@@ -35,8 +35,10 @@ Job read_job(const TrainOptions& options) {
   const data::Config config = find_config(options);
   const data::Setting root = config.root();
   root.allow_keys({"problem", "solver", "training", "evaluation"});
-  const physics::Problem problem = physics::read_problem(root["problem"]);
-  const physics::NaturalUnits units(problem);
+  const physics::Problem general = physics::read_problem(root["problem"]);
+  const te::Problem problem =
+      te::narrowed(general, root["problem"], "a PINN; maxwell_simulate takes it as it is");
+  const te::NaturalUnits units(problem);
   Job job{problem, FieldModel(units, read_pinn(root["solver"], units, root["problem"])),
           read_training(root["training"])};
   job.warnings = pinn_warnings(units.problem);
@@ -70,7 +72,7 @@ void require_same_run(const Job& job, const Checkpoint& checkpoint,
 }
 
 InferenceGraph Job::inference_graph(const Tensors& parameters) const {
-  const physics::Domain& domain = problem.domain;
+  const te::Domain& domain = problem.domain;
   const Tensor lowest({domain.min[0], domain.min[1], 0}, {1, 3}, DType::float64);
   const Tensor highest({domain.max[0], domain.max[1], domain.duration}, {1, 3}, DType::float64);
   const auto predict = [&](const Tensors& rows) {
@@ -78,7 +80,7 @@ InferenceGraph Job::inference_graph(const Tensors& parameters) const {
   };
   return {autodiff::list_operations(predict, {lowest}),
           {"x", "y", "t"},
-          {physics::field_names.begin(), physics::field_names.end()},
+          {te::field_names.begin(), te::field_names.end()},
           lowest,
           highest};
 }

@@ -8,7 +8,7 @@
 namespace poynting::solvers {
 
 struct Job {
-  physics::Problem problem;
+  te::Problem problem;
   FieldModel model;
   TrainingSettings training;
   std::optional<Reference> reference;

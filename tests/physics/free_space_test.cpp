@@ -1,17 +1,19 @@
 #include <poynting/data/internal/table.h>
-#include <poynting/physics/internal/free_space.h>
-#include <poynting/physics/internal/natural_units.h>
-#include <poynting/physics/internal/near_field.h>
+#include <poynting/physics/internal/te/free_space.h>
+#include <poynting/physics/internal/te/natural_units.h>
+#include <poynting/physics/internal/te/near_field.h>
 
 #include <numbers>
 
 #include "support/paths.h"
+#include "support/problems.h"
 #include "support/tensors.h"
 
 namespace poynting::testing {
 namespace {
 
-using namespace physics;
+using namespace te;
+using physics::speed_of_light;
 
 constexpr double permittivity = 8.8541878128e-12;
 constexpr double permeability = 1.25663706212e-6;
@@ -61,7 +63,7 @@ TEST(FreeSpace, MatchesTheHankelIntegralOfTheOutsideData) {
   const std::filesystem::path file = outside_data("pulse/free_space.npy");
   if (!exists(file)) GTEST_SKIP() << "skipped: there is no " << file;
   const Problem problem =
-      read_problem(data::Config::load(source_file("configs/pulse.yaml"), {}).root()["problem"]);
+      te_problem(data::Config::load(source_file("configs/pulse.yaml"), {}).root());
   std::vector<Point> places;
   for (int i = 0; i < 100; ++i) {
     for (int j = 0; j < 100; ++j) places.push_back({0.005 + 0.01 * i, 0.005 + 0.01 * j});

@@ -1,18 +1,18 @@
-#include <poynting/physics/internal/natural_units.h>
+#include <poynting/physics/internal/te/natural_units.h>
 
 #include "support/paths.h"
+#include "support/problems.h"
 #include "support/scratch.h"
 
 namespace poynting::testing {
 namespace {
 
-using namespace physics;
+using namespace te;
 using ::testing::HasSubstr;
 
 Problem pulse_with(std::vector<std::string> changes) {
   for (std::string& change : changes) change.insert(0, "problem.");
-  return read_problem(
-      data::Config::load(source_file("configs/pulse.yaml"), changes).root()["problem"]);
+  return te_problem(data::Config::load(source_file("configs/pulse.yaml"), changes).root());
 }
 
 TEST(Problem, APulsesSpectrumFallsToATenthAtItsMaxFrequency) {

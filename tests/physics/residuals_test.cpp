@@ -1,5 +1,5 @@
 // The residuals on exact solutions, in natural units.
-#include <poynting/physics/internal/mur.h>
+#include <poynting/physics/internal/te/mur.h>
 
 #include <numbers>
 
@@ -8,7 +8,7 @@
 namespace poynting::testing {
 namespace {
 
-using namespace physics;
+using namespace te;
 
 /// Hz = amplitude × cos(t − k·r), with its E and the integrals of that over time.
 Fields plane_wave(const Points& at, double kx, double ky, double amplitude = 1) {

@@ -4,6 +4,7 @@
 #include "pinn/collocation.h"
 #include "pinn/loss.h"
 #include "solvers/runs.h"
+#include "support/problems.h"
 #include "support/tensors.h"
 
 namespace poynting::testing {
@@ -14,7 +15,7 @@ using ::testing::HasSubstr;
 
 FieldModel model_of(const std::string& config, const std::vector<std::string>& changes) {
   const data::Setting root = data::Config::load(source_file("configs/" + config), changes).root();
-  const physics::NaturalUnits units(physics::read_problem(root["problem"]));
+  const te::NaturalUnits units(te_problem(root));
   return {units, read_pinn(root["solver"], units, root["problem"])};
 }
 
@@ -66,9 +67,9 @@ TEST(Pinn, ThePublishedRecipeHasItsPublishedSize) {
 TEST(Collocation, WeightedSumsAreUnbiasedMeansThoughPointsCrowdAtTheSources) {
   const FieldModel model =
       model_of("pulse.yaml", {two_sources, "problem.domain.coord_max=[1, 0.6]"});
-  const physics::Domain& domain = model.problem().domain;
+  const te::Domain& domain = model.problem().domain;
   const auto integral = [&](const Batch& batch) {
-    const physics::Points& at = batch.points;
+    const te::Points& at = batch.points;
     return sum(batch.weights * exp(at.x / domain.max[0]) * square(at.t / domain.duration)).item();
   };
   Collocation collocation(model.problem(), model.settings(), autodiff::random_key(1, 0));
@@ -82,7 +83,7 @@ TEST(Collocation, WeightedSumsAreUnbiasedMeansThoughPointsCrowdAtTheSources) {
 
 TEST(Collocation, WallPointsLieOnTheWallThatTheirNormalNames) {
   const FieldModel model = model_of("pulse.yaml", {"problem.domain.coord_max=[2, 0.6]"});
-  const physics::Domain& domain = model.problem().domain;
+  const te::Domain& domain = model.problem().domain;
   const Batch walls =
       Collocation(model.problem(), model.settings(), autodiff::random_key(1, 0)).walls(500);
   const Tensor reach = walls.normals.x * walls.points.x / domain.max[0] +

@@ -35,11 +35,14 @@ class Objective {
     const autodiff::RecordingScope recording(true);
     const Tensor loss = loss_();
     const NoGrad no_grad;
-    Tensors values;
-    for (const NamedVariable& parameter : parameters_) values.push_back(parameter.variable);
-    return {joined(values),
-            joined(grad(loss, values, evaluations_ == 1 ? Unused::refuse : Unused::zero)),
+    return {position(),
+            joined(grad(loss, values(), evaluations_ == 1 ? Unused::refuse : Unused::zero)),
             loss.item()};
+  }
+
+  [[nodiscard]] Tensor position() const {
+    const NoGrad no_grad;
+    return joined(values());
   }
 
   Point along(const Point& start, const Tensor& direction, double step) {
@@ -63,6 +66,12 @@ class Objective {
   [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
 
  private:
+  [[nodiscard]] Tensors values() const {
+    Tensors tensors;
+    for (const NamedVariable& parameter : parameters_) tensors.push_back(parameter.variable);
+    return tensors;
+  }
+
   static Tensor joined(Tensors parts) {
     for (Tensor& part : parts) part = cast(flatten(part), DType::float64);
     return concatenate(parts, 0);
@@ -104,6 +113,33 @@ Point search_line(Objective& objective, Point start, const Tensor& direction, do
   return low;
 }
 
+struct Bounds {
+  [[nodiscard]] Tensor clamped(const Tensor& position) const {
+    return clamp(position, lower, upper);
+  }
+  /// Where the gradient presses an element against its bound.
+  [[nodiscard]] Tensor is_held(const Point& point) const {
+    return where(point.gradient > 0, point.position <= lower, point.position >= upper);
+  }
+
+  double lower, upper;
+};
+
+/// Armijo's rule along the path that the bounds bend (Bertsekas, 1982).
+Point search_within(const Bounds& bounds, Objective& objective, Point start,
+                    const Tensor& direction, double step) {
+  for (int trial = 0; trial < most_trials; ++trial, step /= 2) {
+    objective.move_to(bounds.clamped(start.position + direction * step));
+    Point point = objective.here();
+    point.step = step;
+    const double slope = dot(start.gradient, point.position - start.position);
+    if (point.loss < start.loss && point.loss <= start.loss + sufficient_decrease * slope)
+      return point;
+  }
+  start.step = 0;
+  return start;
+}
+
 /// A past step, and how the gradient changed over it.
 struct Pair {
   Tensor step, change;
@@ -133,19 +169,29 @@ LbfgsSummary minimize(const NamedVariables& parameters, const std::function<Tens
   autodiff::require_eager("minimize");
   require_parameters(parameters);
   Objective objective(parameters, loss);
+  constexpr double largest = std::numeric_limits<double>::max();
+  const Bounds bounds{options.lower.value_or(-largest), options.upper.value_or(largest)};
+  const bool is_bounded = options.lower || options.upper;
+  if (!(bounds.lower <= bounds.upper)) autodiff::refuse("minimize: lower must not be above upper");
+  if (is_bounded) objective.move_to(bounds.clamped(objective.position()));
   Point point = objective.here();
+  const auto where_free = [&](const Tensor& x) {
+    return is_bounded ? where(bounds.is_held(point), zeros_like(x), x) : x;
+  };
   if (!std::isfinite(point.loss + norm(point.gradient).item())) {
     throw std::runtime_error("minimize: the loss or its gradient is not finite at the start");
   }
   const auto has_converged = [&] {
-    return all(abs(point.gradient) <= options.gradient_tolerance).item<bool>();
+    return all(abs(where_free(point.gradient)) <= options.gradient_tolerance).item<bool>();
   };
   std::deque<Pair> pairs;
   LbfgsSummary summary;
   while (summary.iterations < options.max_iterations && !has_converged()) {
-    const double first_step = pairs.empty() ? std::min(1.0, 1 / norm(point.gradient).item()) : 1;
-    const Point next =
-        search_line(objective, point, direction_from(point.gradient, pairs), first_step);
+    const Tensor gradient = where_free(point.gradient);
+    const double first_step = pairs.empty() ? std::min(1.0, 1 / norm(gradient).item()) : 1;
+    const Tensor direction = where_free(direction_from(gradient, pairs));
+    const Point next = is_bounded ? search_within(bounds, objective, point, direction, first_step)
+                                  : search_line(objective, point, direction, first_step);
     objective.move_to(next.position);
     if (next.step == 0 && pairs.empty()) {
       summary.status = Status::stalled;
@@ -155,7 +201,7 @@ LbfgsSummary minimize(const NamedVariables& parameters, const std::function<Tens
       pairs.clear();  // Steepest descent may still get somewhere.
       continue;
     }
-    Pair pair{next.position - point.position, next.gradient - point.gradient, 0};
+    Pair pair{next.position - point.position, where_free(next.gradient - point.gradient), 0};
     pair.product = dot(pair.step, pair.change);
     if (pair.product > 0) pairs.push_back(std::move(pair));
     if (std::ssize(pairs) > options.history && !pairs.empty()) pairs.pop_front();

@@ -193,6 +193,12 @@ std::size_t Setting::choice(const std::vector<std::string_view>& names,
   return index;
 }
 
+std::string Setting::text() const {
+  std::string text(*scalar("text", false));
+  note(yaml_string(text));
+  return text;
+}
+
 std::filesystem::path Setting::path() const {
   const std::string_view text = *scalar("a path", false);
   if (text.find('\0') != std::string_view::npos) refuse("a path");

@@ -21,16 +21,30 @@ struct Unit {
 
 using enum Dimension;
 constexpr auto units = std::to_array<Unit>({
-    {"km", length, 3},      {"m", length, 0},         {"cm", length, -2},
-    {"mm", length, -3},     {"um", length, -6},       {"nm", length, -9},
-    {"pm", length, -12},    {"mil", length, -7, 254}, {"in", length, -4, 254},
-    {"s", time, 0},         {"ms", time, -3},         {"us", time, -6},
-    {"ns", time, -9},       {"ps", time, -12},        {"fs", time, -15},
-    {"as", time, -18},      {"Hz", frequency, 0},     {"kHz", frequency, 3},
-    {"MHz", frequency, 6},  {"GHz", frequency, 9},    {"THz", frequency, 12},
-    {"PHz", frequency, 15}, {"min", time, 1, 6},      {"h", time, 2, 36},
-    {"kV", voltage, 3},     {"V", voltage, 0},        {"mV", voltage, -3},
-    {"A", current, 0},      {"mA", current, -3},
+    {"km", length, 3},         {"m", length, 0},
+    {"cm", length, -2},        {"mm", length, -3},
+    {"um", length, -6},        {"nm", length, -9},
+    {"pm", length, -12},       {"mil", length, -7, 254},
+    {"in", length, -4, 254},   {"s", time, 0},
+    {"ms", time, -3},          {"us", time, -6},
+    {"ns", time, -9},          {"ps", time, -12},
+    {"fs", time, -15},         {"as", time, -18},
+    {"Hz", frequency, 0},      {"kHz", frequency, 3},
+    {"MHz", frequency, 6},     {"GHz", frequency, 9},
+    {"THz", frequency, 12},    {"PHz", frequency, 15},
+    {"min", time, 1, 6},       {"h", time, 2, 36},
+    {"kV", voltage, 3},        {"V", voltage, 0},
+    {"mV", voltage, -3},       {"A", current, 0},
+    {"mA", current, -3},       {"ohm", resistance, 0},
+    {"kohm", resistance, 3},   {"Mohm", resistance, 6},
+    {"Ω", resistance, 0},      {"kΩ", resistance, 3},
+    {"H", inductance, 0},      {"mH", inductance, -3},
+    {"uH", inductance, -6},    {"nH", inductance, -9},
+    {"pH", inductance, -12},   {"F", capacitance, 0},
+    {"uF", capacitance, -6},   {"nF", capacitance, -9},
+    {"pF", capacitance, -12},  {"fF", capacitance, -15},
+    {"S/m", conductivity, 0},  {"mS/m", conductivity, -3},
+    {"MS/m", conductivity, 6},
 });
 
 /// ±digits × 10^exponent. It is exact, so that the one rounding is the conversion to double.
@@ -107,8 +121,9 @@ Decimal take_decimal(std::string_view& rest) {
 }
 
 std::string_view name_of(Dimension dimension) {
-  constexpr std::array<std::string_view, 6> names{"a number",    "a length",  "a time",
-                                                  "a frequency", "a voltage", "a current"};
+  constexpr std::array<std::string_view, 10> names{
+      "a number",  "a length",     "a time",        "a frequency",   "a voltage",
+      "a current", "a resistance", "an inductance", "a capacitance", "a conductivity"};
   return names[static_cast<std::size_t>(dimension)];
 }
 
@@ -130,6 +145,8 @@ Unit find_unit(std::string_view written, Dimension dimension, std::string_view t
     if (unit.symbol == symbol) {
       refuse(text, fmt::format("is {} but {}", name_of(unit.dimension), expectation(dimension)));
     }
+  }
+  for (const Unit& unit : units) {
     if (unit.dimension == dimension && lower_case(unit.symbol) == lower_case(symbol)) {
       refuse(text, fmt::format("has an unknown unit; letter case matters, so did you mean {}?",
                                unit.symbol));

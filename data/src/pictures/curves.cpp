@@ -26,19 +26,45 @@ struct Range {
   }
   void widen_if_empty() {
     if (low > high) low = high = 0;
-    if (low == high) high = low + 1;
+    if (high - low <= 1e-9 * std::abs(low)) high = low + (low == 0 ? 1 : std::abs(low));
   }
   [[nodiscard]] double share(double value) const { return (value - low) / (high - low); }
 };
 
-/// (x, log y) of the points that can be drawn.
-std::vector<std::array<double, 2>> drawable_points(const Curve& curve) {
-  std::vector<std::array<double, 2>> points;
-  for (std::size_t i = 0; i < curve.x.size(); ++i) {
-    const double height = std::log10(curve.y.at(i));
-    if (std::isfinite(curve.x[i] + height)) points.push_back({curve.x[i], height});
+/// Points that are not finite are left out.
+void draw(const std::filesystem::path& file, const std::string& title, const Quantity& x_quantity,
+          const Range& x_range, const Axis& y_axis, const Range& y_range,
+          const std::vector<Curve>& curves) {
+  const auto across = [&](double x) { return plot.left + plot.width * x_range.share(x); };
+  const auto down = [&](double height) {
+    return plot.bottom() - plot.height * y_range.share(height);
+  };
+
+  Canvas canvas(plot.right() + legend_room, plot.bottom() + bottom_axis_room + 4);
+  canvas.text(plot.left + plot.width / 2.0, plot.top / 2.0, title, {.size = 20});
+  for (const Axis::Tick& tick : y_axis.ticks) {
+    const int y = plot.bottom() - static_cast<int>(std::lround(tick.share * (plot.height + 1)));
+    canvas.fill({plot.left, y, plot.width, 1}, grid_colour);
   }
-  return points;
+  for (std::size_t c = 0; c < curves.size(); ++c) {
+    const Colour colour = palette[c % palette.size()];
+    std::optional<std::array<double, 2>> last;
+    for (std::size_t i = 0; i < curves[c].x.size(); ++i) {
+      const std::array point{across(curves[c].x[i]), down(curves[c].y.at(i))};
+      if (!std::isfinite(point[0] + point[1])) continue;
+      const std::array from = last.value_or(point);
+      canvas.line(from[0], from[1], point[0], point[1], 1.4, colour);
+      last = point;
+    }
+    const double y = plot.top + 12 + 22.0 * static_cast<double>(c);
+    canvas.line(plot.right() + 16, y, plot.right() + 40, y, 2.5, colour);
+    canvas.text(plot.right() + 46, y, curves[c].label, {.anchor = 0});
+  }
+  canvas.frame(plot);
+  draw_axis(canvas, plot, Side::left, y_axis);
+  draw_axis(canvas, plot, Side::bottom,
+            linear_axis(x_quantity, x_range.low, x_range.high, 2 * plot.width / 3));
+  canvas.write_png(file);
 }
 
 }  // namespace
@@ -48,44 +74,42 @@ void write_log_curves(const std::filesystem::path& file, const std::string& titl
                       const std::vector<Curve>& curves) {
   Range x_range{0, 0};
   Range decades;
-  for (const Curve& curve : curves) {
-    for (const auto& [x, height] : drawable_points(curve)) {
+  std::vector<Curve> logarithms = curves;
+  for (Curve& curve : logarithms) {
+    for (std::size_t i = 0; i < curve.x.size(); ++i) {
+      const double x = curve.x[i];
+      const double height = curve.y.at(i) = std::log10(curve.y.at(i));
+      if (!std::isfinite(x + height)) continue;
       for (const double whole : {std::floor(x), std::ceil(x)}) x_range.include(whole);
       for (const double whole : {std::floor(height), std::ceil(height)}) decades.include(whole);
     }
   }
   x_range.widen_if_empty();
   decades.widen_if_empty();
-  const auto across = [&](double x) { return plot.left + plot.width * x_range.share(x); };
-  const auto down = [&](double height) {
-    return plot.bottom() - plot.height * decades.share(height);
-  };
+  draw(file, title, {x_label, ""}, x_range,
+       decade_axis(y_label, static_cast<int>(decades.low), static_cast<int>(decades.high)), decades,
+       logarithms);
+}
 
-  Canvas canvas(plot.right() + legend_room, plot.bottom() + bottom_axis_room + 4);
-  canvas.text(plot.left + plot.width / 2.0, plot.top / 2.0, title, {.size = 20});
-  const Axis y_axis =
-      decade_axis(y_label, static_cast<int>(decades.low), static_cast<int>(decades.high));
-  for (const Axis::Tick& tick : y_axis.ticks) {
-    const int y = plot.bottom() - static_cast<int>(std::lround(tick.share * (plot.height + 1)));
-    canvas.fill({plot.left, y, plot.width, 1}, grid_colour);
-  }
-  for (std::size_t c = 0; c < curves.size(); ++c) {
-    const Colour colour = palette[c % palette.size()];
-    const auto points = drawable_points(curves[c]);
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      const auto& from = points[i == 0 ? 0 : i - 1];
-      canvas.line(across(from[0]), down(from[1]), across(points[i][0]), down(points[i][1]), 1.4,
-                  colour);
+void write_curves(const std::filesystem::path& file, const std::string& title, const Quantity& x,
+                  const Quantity& y, const std::vector<Curve>& curves,
+                  std::optional<double> floor) {
+  Range x_range, y_range;
+  std::vector<Curve> clipped = curves;
+  for (Curve& curve : clipped) {
+    for (std::size_t i = 0; i < curve.x.size(); ++i) {
+      if (floor) curve.y.at(i) = std::max(curve.y.at(i), *floor);
+      if (!std::isfinite(curve.x[i] + curve.y.at(i))) continue;
+      x_range.include(curve.x[i]);
+      y_range.include(curve.y[i]);
     }
-    const double y = plot.top + 12 + 22.0 * static_cast<double>(c);
-    canvas.line(plot.right() + 16, y, plot.right() + 40, y, 2.5, colour);
-    canvas.text(plot.right() + 46, y, curves[c].label, {.anchor = 0});
   }
-  canvas.frame(plot);
-  draw_axis(canvas, plot, Side::left, y_axis);
-  draw_axis(canvas, plot, Side::bottom,
-            linear_axis({x_label, ""}, x_range.low, x_range.high, 2 * plot.width / 3));
-  canvas.write_png(file);
+  x_range.widen_if_empty();
+  y_range.widen_if_empty();
+  const double margin = (y_range.high - y_range.low) / 40;
+  y_range = {y_range.low - margin, y_range.high + margin};
+  draw(file, title, x, x_range, linear_axis(y, y_range.low, y_range.high, plot.height), y_range,
+       clipped);
 }
 
 }  // namespace poynting::data

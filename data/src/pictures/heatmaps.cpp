@@ -14,11 +14,16 @@ constexpr int bar_gap = 12;
 constexpr int bar_width = 13;
 constexpr int arrow_length = 9;
 constexpr Colour unknown_colour{170, 170, 170};
+constexpr Colour mark_colour{213, 94, 0};
 
-/// Blue through white to red, for a share from -1 to 1.
-Colour diverging_colour(double share) {
-  constexpr std::array<Colour, 5> stops{
+/// For a share from -1 to 1: blue through white to red or, above a floor, cream to navy.
+Colour colour_of(const Heatmap& map, double share) {
+  using Stops = std::array<Colour, 5>;
+  constexpr Stops diverging{
       {{18, 52, 120}, {80, 150, 205}, {250, 250, 250}, {232, 125, 90}, {128, 10, 35}}};
+  constexpr Stops rising{
+      {{255, 253, 235}, {190, 228, 185}, {90, 185, 195}, {45, 110, 175}, {20, 35, 100}}};
+  const Stops& stops = map.floor ? rising : diverging;
   if (std::isnan(share)) return unknown_colour;
   const double position = 2 * (std::clamp(share, -1.0, 1.0) + 1);
   const int below = std::min(static_cast<int>(position), 3);
@@ -30,8 +35,12 @@ Colour diverging_colour(double share) {
   return colour;
 }
 
-/// A field that is zero throughout is drawn on a scale of 1.
-double limit_of(const Heatmap& map) { return map.limit > 1e-300 ? map.limit : 1; }
+/// The values at the ends of the colours. A field that is the same throughout gets a scale of 1.
+std::pair<double, double> span_of(const Heatmap& map) {
+  if (map.floor) return {*map.floor, map.limit > *map.floor ? map.limit : *map.floor + 1};
+  const double limit = map.limit > 1e-300 ? map.limit : 1;
+  return {-limit, limit};
+}
 
 /// The width and height of the image. Only a very thin domain is stretched.
 Box size_of(const Heatmap& map) {
@@ -41,38 +50,60 @@ Box size_of(const Heatmap& map) {
 }
 
 void draw_colour_bar(Canvas& canvas, const Box& beside, const Heatmap& map) {
-  const double limit = limit_of(map);
+  const std::pair span = span_of(map);
   const Box bar{beside.right() + bar_gap, beside.top + arrow_length, bar_width,
                 beside.height - 2 * arrow_length};
   for (int row = 0; row < bar.height; ++row) {
     canvas.fill({bar.left, bar.top + row, bar.width, 1},
-                diverging_colour(1 - (2.0 * row + 1) / bar.height));
+                colour_of(map, 1 - (2.0 * row + 1) / bar.height));
   }
   canvas.frame(bar);
   for (const int sign : {1, -1}) {
-    if (std::ranges::none_of(map.values, [&](double value) { return sign * value > limit; })) {
+    if (std::ranges::none_of(map.values, [&](double value) {
+          return sign > 0 ? value > span.second : value < span.first;
+        })) {
       continue;
     }
     for (int i = 0; i < arrow_length; ++i) {
       const int inset = i * bar.width / (2 * arrow_length);
       canvas.fill({bar.left + inset, sign > 0 ? bar.top - 2 - i : bar.bottom() + 1 + i,
                    bar.width - 2 * inset, 1},
-                  diverging_colour(sign));
+                  colour_of(map, sign));
     }
   }
-  draw_axis(canvas, bar, Side::right, linear_axis(map.value, -limit, limit, 3 * bar.height / 2));
+  draw_axis(canvas, bar, Side::right,
+            linear_axis(map.value, span.first, span.second, 3 * bar.height / 2));
+}
+
+void draw_mark(Canvas& canvas, const Box& box, const Heatmap& map, const Heatmap::Mark& mark) {
+  const auto across = [&](double x) {
+    return box.left + box.width * (x - map.x_min) / (map.x_max - map.x_min);
+  };
+  const auto down = [&](double y) {
+    return box.bottom() - box.height * (y - map.y_min) / (map.y_max - map.y_min);
+  };
+  const double left = across(mark.x_min), right = across(mark.x_max);
+  const double top = down(mark.y_max), bottom = down(mark.y_min);
+  const double thickness = right - left + bottom - top < 6 ? 6 : 2;
+  for (const double x : {left, right}) canvas.line(x, top, x, bottom, thickness, mark_colour);
+  for (const double y : {top, bottom}) canvas.line(left, y, right, y, thickness, mark_colour);
+  canvas.text((left + right) / 2, top < box.top + 20 ? top + 12 : top - 12, mark.label,
+              {.size = 13});
 }
 
 void draw_panel(Canvas& canvas, const Box& box, const Heatmap& map) {
+  const auto [low, high] = span_of(map);
   for (int x = 0; x < box.width; ++x) {
     const std::int64_t i = (2 * x + 1) * map.x_count / (2 * box.width);
     for (int y = 0; y < box.height; ++y) {
       const std::int64_t j = (2 * y + 1) * map.y_count / (2 * box.height);
-      canvas.blend(box.left + x, box.bottom() - 1 - y,
-                   diverging_colour(map.values.at(i * map.y_count + j) / limit_of(map)));
+      canvas.blend(
+          box.left + x, box.bottom() - 1 - y,
+          colour_of(map, 2 * (map.values.at(i * map.y_count + j) - low) / (high - low) - 1));
     }
   }
   canvas.frame(box);
+  for (const Heatmap::Mark& mark : map.marks) draw_mark(canvas, box, map, mark);
   canvas.text(box.left + box.width / 2.0, box.top - 14, map.title, {.size = 16});
   draw_axis(canvas, box, Side::bottom, linear_axis(map.x, map.x_min, map.x_max, box.width));
   draw_axis(canvas, box, Side::left, linear_axis(map.y, map.y_min, map.y_max, box.height));

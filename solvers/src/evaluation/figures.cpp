@@ -10,7 +10,7 @@
 namespace poynting::solvers {
 namespace {
 
-using physics::field_count;
+using te::field_count;
 
 std::string time_text(double seconds) {
   constexpr std::array units{"s", "ms", "µs", "ns", "ps", "fs", "as"};
@@ -33,11 +33,11 @@ double colour_limit(const std::vector<double>& values) {
 
 /// Three of the grid's times up to index `last`, between the first pulse's peak and the moment that
 /// the last pulse reaches its farthest corner.
-std::set<std::int64_t> telling_times(const physics::Problem& problem, const Grid& grid,
+std::set<std::int64_t> telling_times(const te::Problem& problem, const Grid& grid,
                                      std::int64_t last) {
   double start = problem.domain.duration;
   double end = 0;
-  for (const physics::Source& source : problem.sources) {
+  for (const te::Source& source : problem.sources) {
     const auto reach = [&](int axis) {
       return std::max(source.position[axis] - problem.domain.min[axis],
                       problem.domain.max[axis] - source.position[axis]);
@@ -60,16 +60,16 @@ std::set<std::int64_t> telling_times(const physics::Problem& problem, const Grid
 void draw_snapshots(const std::filesystem::path& file, const std::string& title,
                     std::string_view prefix, const Grid& grid, const std::set<std::int64_t>& times,
                     const std::function<std::vector<double>(std::int64_t)>& fields_at) {
-  const physics::Domain& domain = grid.domain;
+  const te::Domain& domain = grid.domain;
   std::vector<data::Heatmap> panels;
   for (const std::int64_t k : times) {
     const std::vector<double> fields = fields_at(k);
     for (int field = 0; field < field_count; ++field) {
-      const std::string name = fmt::format("{}{}", prefix, physics::field_names[field]);
+      const std::string name = fmt::format("{}{}", prefix, te::field_names[field]);
       data::Heatmap panel{.title = fmt::format("{} at {}", name, time_text(grid.time(k))),
                           .x = {"x", "m"},
                           .y = {"y", "m"},
-                          .value = {name, std::string(physics::field_units[field])},
+                          .value = {name, std::string(te::field_units[field])},
                           .x_min = domain.min[0],
                           .x_max = domain.max[0],
                           .y_min = domain.min[1],
@@ -88,14 +88,14 @@ void draw_snapshots(const std::filesystem::path& file, const std::string& title,
 
 }  // namespace
 
-void draw_fields(const std::filesystem::path& file, Model& model, const physics::Problem& problem) {
+void draw_fields(const std::filesystem::path& file, Model& model, const te::Problem& problem) {
   const Grid grid = Grid::covering(problem.domain, 4000, 40'000);
   draw_snapshots(file, "The trained fields", "", grid,
                  telling_times(problem, grid, grid.time_count - 1),
                  [&](std::int64_t k) { return model(grid.rows(k)).values(); });
 }
 
-void draw_error(const std::filesystem::path& file, Model& model, const physics::Problem& problem,
+void draw_error(const std::filesystem::path& file, Model& model, const te::Problem& problem,
                 const Reference& reference) {
   const auto error_at = [&](std::int64_t k) {
     std::vector<double> error = model(reference.grid.rows(k)).values();

@@ -7,10 +7,10 @@
 namespace poynting::solvers {
 
 /// Each field at three times, while the pulses cross the domain.
-void draw_fields(const std::filesystem::path& file, Model& model, const physics::Problem& problem);
+void draw_fields(const std::filesystem::path& file, Model& model, const te::Problem& problem);
 
 /// The model minus the reference, for each field at three times.
-void draw_error(const std::filesystem::path& file, Model& model, const physics::Problem& problem,
+void draw_error(const std::filesystem::path& file, Model& model, const te::Problem& problem,
                 const Reference& reference);
 
 void draw_loss(const std::filesystem::path& file, const LossHistory& history,

@@ -4,30 +4,30 @@
 #include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/data/internal/table.h>
-#include <poynting/physics/internal/free_space.h>
+#include <poynting/physics/internal/te/free_space.h>
 
 #include <cmath>
 
 namespace poynting::solvers {
 namespace {
 
-using physics::field_count;
+using te::field_count;
 
 constexpr double least_scored_share = 0.1;
 
-Reference free_space_reference(const physics::Problem& problem) {
+Reference free_space_reference(const te::Problem& problem) {
   const Grid grid = Grid::covering(problem.domain, 20, 10'000);
   std::vector<double> echo_times;
-  for (const physics::Point& place : grid.places()) {
-    echo_times.push_back(physics::first_echo_time(problem, place));
+  for (const te::Point& place : grid.places()) {
+    echo_times.push_back(te::first_echo_time(problem, place));
   }
   const auto fields = [problem, grid](std::int64_t time_index) {
-    return physics::free_space_fields(problem, grid.places(), grid.time(time_index)).values();
+    return te::free_space_fields(problem, grid.places(), grid.time(time_index)).values();
   };
   return {"the free-space solution, where no echo has yet arrived", grid, fields, echo_times};
 }
 
-Reference file_reference(const data::Setting& setting, const physics::Domain& domain) {
+Reference file_reference(const data::Setting& setting, const te::Domain& domain) {
   constexpr std::string_view wanted = "must be free_space, or a .npy or .h5 file of fields";
   if (!setting.given()) setting.fail(fmt::format("is missing; it {}", wanted));
   const std::filesystem::path file = setting.path();
@@ -50,8 +50,7 @@ Reference file_reference(const data::Setting& setting, const physics::Domain& do
 
 }  // namespace
 
-std::optional<Reference> read_evaluation(const data::Setting& section,
-                                         const physics::Problem& problem) {
+std::optional<Reference> read_evaluation(const data::Setting& section, const te::Problem& problem) {
   section.allow_keys({"reference"});
   if (!section.is_map()) return std::nullopt;
   const data::Setting reference = section["reference"];
@@ -80,9 +79,9 @@ Score score(Model& model, const Reference& reference) {
   for (std::int64_t field = 0; field < field_count; ++field) {
     const Squares& sums = squares[field];
     if (sums.scored > least_scored_share * sums.all) {
-      result.errors.emplace(physics::field_names[field], std::sqrt(sums.error / sums.scored));
+      result.errors.emplace(te::field_names[field], std::sqrt(sums.error / sums.scored));
     } else {
-      result.unscored.push_back(physics::field_names[field]);
+      result.unscored.push_back(te::field_names[field]);
     }
   }
   return result;

@@ -26,8 +26,7 @@ struct Reference {
 };
 
 /// A reference file is read at once, so that a fault in it shows before any training.
-std::optional<Reference> read_evaluation(const data::Setting& section,
-                                         const physics::Problem& problem);
+std::optional<Reference> read_evaluation(const data::Setting& section, const te::Problem& problem);
 
 struct Score {
   /// The L2 norm of the error over that of the reference, by field, wherever the reference holds.

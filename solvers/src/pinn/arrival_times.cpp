@@ -18,7 +18,7 @@ Tensor clamped(const Tensor& x, double highest) {
 
 /// While a source's pulse passes each place, as shares of the duration, moved to lie within it.
 struct Passage {
-  Passage(const physics::Source& source, const physics::Points& places, double duration)
+  Passage(const te::Source& source, const te::Points& places, double duration)
       : length(std::min(
             1.0, widths_in_passage * std::hypot(source.waveform.width, source.sigma) / duration)) {
     const Tensor peak = (sqrt(squared_distance(source, places)) + source.waveform.delay) / duration;
@@ -31,7 +31,7 @@ struct Passage {
 
 }  // namespace
 
-Tensor times_near_arrival(const physics::Problem& problem, const physics::Points& places,
+Tensor times_near_arrival(const te::Problem& problem, const te::Points& places,
                           const Tensor& quantile, const Tensor& source_choice) {
   constexpr double share_anywhere = 1 - share_near_arrival;
   const auto count = static_cast<double>(problem.sources.size());
@@ -48,10 +48,10 @@ Tensor times_near_arrival(const physics::Problem& problem, const physics::Points
   return times;
 }
 
-Tensor arrival_density(const physics::Problem& problem, const physics::Points& points) {
+Tensor arrival_density(const te::Problem& problem, const te::Points& points) {
   const double share = share_near_arrival / static_cast<double>(problem.sources.size());
   Tensor density = ones_like(points.t) * (1 - share_near_arrival);
-  for (const physics::Source& source : problem.sources) {
+  for (const te::Source& source : problem.sources) {
     const Passage passage(source, points, problem.domain.duration);
     const Tensor from_middle =
         points.t / problem.domain.duration - passage.start - passage.length / 2;

@@ -2,16 +2,16 @@
 // half of the times are drawn from then, and the rest from the whole duration.
 #pragma once
 
-#include <poynting/physics/internal/maxwell.h>
+#include <poynting/physics/internal/te/maxwell.h>
 
 namespace poynting::solvers {
 
 /// Times for the points' places, in natural units. `quantile` and `source_choice` are uniform in
 /// [0, 1); the second is needed only with several sources.
-Tensor times_near_arrival(const physics::Problem& problem, const physics::Points& places,
+Tensor times_near_arrival(const te::Problem& problem, const te::Points& places,
                           const Tensor& quantile, const Tensor& source_choice);
 
 /// How much likelier than a uniform draw that makes each point's time.
-Tensor arrival_density(const physics::Problem& problem, const physics::Points& points);
+Tensor arrival_density(const te::Problem& problem, const te::Points& points);
 
 }  // namespace poynting::solvers

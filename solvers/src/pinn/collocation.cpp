@@ -11,9 +11,9 @@
 namespace poynting::solvers {
 namespace {
 
-using physics::Points;
-using physics::Source;
 using std::numbers::pi;
+using te::Points;
+using te::Source;
 
 /// Around a source, importance sampling is uniform in log(1 + r²/σ²), up to this value.
 double log_range(const Source& source, double radius) {
@@ -25,7 +25,7 @@ Tensor below(const Tensor& x, double bound) { return cast(x < bound, x.dtype());
 
 }  // namespace
 
-Collocation::Collocation(const physics::Problem& problem, const PinnSettings& settings, Tensor key)
+Collocation::Collocation(const te::Problem& problem, const PinnSettings& settings, Tensor key)
     : problem_(problem),
       precision_(settings.precision),
       by_importance_(settings.sampling == Sampling::importance),
@@ -78,7 +78,7 @@ Tensor Collocation::source_density(const Points& points) const {
   Tensor density = zeros_like(points.x);
   for (const Source& source : problem_.sources) {
     const double radius = radius_around(source);
-    const Tensor r2 = physics::squared_distance(source, points);
+    const Tensor r2 = te::squared_distance(source, points);
     const Tensor is_near = below(r2, radius * radius);
     const double variance = source.sigma * source.sigma;
     density =
@@ -89,12 +89,12 @@ Tensor Collocation::source_density(const Points& points) const {
 }
 
 Tensor Collocation::is_inside(const Points& points) const {
-  const physics::Domain& domain = problem_.domain;
+  const te::Domain& domain = problem_.domain;
   return below(abs(points.x), domain.max[0]) * below(abs(points.y), domain.max[1]);
 }
 
 std::array<Batch, 2> Collocation::volume(std::int64_t spread_count, std::int64_t source_count) {
-  const physics::Domain& domain = problem_.domain;
+  const te::Domain& domain = problem_.domain;
   const Tensors u = draw(spread_count, 2);
   const Tensors v = draw(source_count, 2);
   Batch spread{{(u[0] - 0.5) * domain.extent(0), (u[1] - 0.5) * domain.extent(1)}};
@@ -117,7 +117,7 @@ std::array<Batch, 2> Collocation::volume(std::int64_t spread_count, std::int64_t
 }
 
 Batch Collocation::walls(std::int64_t count) {
-  const physics::Domain& domain = problem_.domain;
+  const te::Domain& domain = problem_.domain;
   const Tensors u = draw(count, 1);
   // Half of the way round is the top wall and then the right one; the rest is their mirror image.
   const Tensor is_first_half = below(u[0], 0.5);
@@ -136,9 +136,9 @@ Batch Collocation::walls(std::int64_t count) {
 }
 
 Batch Collocation::corners(std::int64_t count) {
-  const physics::Domain& domain = problem_.domain;
+  const te::Domain& domain = problem_.domain;
   const Tensors u = draw(count, 1);
-  const physics::Normals normals{below(u[0], 0.5) * 2 - 1, below(abs(u[0] - 0.5), 0.25) * 2 - 1};
+  const te::Normals normals{below(u[0], 0.5) * 2 - 1, below(abs(u[0] - 0.5), 0.25) * 2 - 1};
   const double total = by_importance_ ? 4 / domain.area() : 1;
   return with_times({{normals.x * domain.max[0], normals.y * domain.max[1]},
                      ones_like(normals.x) * (total / static_cast<double>(count)),

@@ -1,23 +1,23 @@
 // Draws the points at which residuals are taken, afresh for each key and in natural units.
 #pragma once
 
-#include <poynting/physics/internal/mur.h>
+#include <poynting/physics/internal/te/mur.h>
 
 #include "pinn/settings.h"
 
 namespace poynting::solvers {
 
 struct Batch {
-  physics::Points points;
+  te::Points points;
   /// A loss term is the sum over the points of this times their penalty.
   Tensor weights;
   /// Only on walls and corners.
-  physics::Normals normals;
+  te::Normals normals;
 };
 
 class Collocation {
  public:
-  Collocation(const physics::Problem& problem, const PinnSettings& settings, Tensor key);
+  Collocation(const te::Problem& problem, const PinnSettings& settings, Tensor key);
 
   /// Two batches that together cover the domain: one spread over it and one around the sources.
   std::array<Batch, 2> volume(std::int64_t spread_count, std::int64_t source_count);
@@ -32,13 +32,13 @@ class Collocation {
   Tensors draw(std::int64_t count, std::int64_t dimensions);
   /// Completes a batch of places.
   [[nodiscard]] Batch with_times(Batch batch, std::span<const Tensor> numbers) const;
-  [[nodiscard]] physics::Points around_sources(const Tensors& u) const;
+  [[nodiscard]] te::Points around_sources(const Tensors& u) const;
   /// The probability density of `around_sources` in the plane.
-  [[nodiscard]] Tensor source_density(const physics::Points& points) const;
-  [[nodiscard]] Tensor is_inside(const physics::Points& points) const;
-  [[nodiscard]] double radius_around(const physics::Source& source) const;
+  [[nodiscard]] Tensor source_density(const te::Points& points) const;
+  [[nodiscard]] Tensor is_inside(const te::Points& points) const;
+  [[nodiscard]] double radius_around(const te::Source& source) const;
 
-  const physics::Problem& problem_;
+  const te::Problem& problem_;
   DType precision_;
   bool by_importance_;
   Tensor key_;

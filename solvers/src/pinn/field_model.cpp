@@ -1,7 +1,7 @@
 #include "pinn/field_model.h"
 
 #include <poynting/autodiff/ops.h>
-#include <poynting/physics/internal/near_field.h>
+#include <poynting/physics/internal/te/near_field.h>
 
 #include <cmath>
 #include <numbers>
@@ -9,10 +9,10 @@
 namespace poynting::solvers {
 namespace {
 
-using physics::field_count;
-using physics::Fields;
-using physics::Points;
-using physics::Source;
+using te::field_count;
+using te::Fields;
+using te::Points;
+using te::Source;
 
 // Lengths are in natural units, so these serve any problem.
 
@@ -40,14 +40,14 @@ void add_to(Fields& total, const Fields& pattern, const Tensor& strength) {
 /// Appends what the network is told about a source, and the patterns that it may give strengths to.
 void describe_source(const Source& source, const Points& points, Tensors& features,
                      std::vector<Fields>& patterns) {
-  const Tensor r2 = physics::squared_distance(source, points);
+  const Tensor r2 = te::squared_distance(source, points);
   const Tensor distance = sqrt(r2 + (core_radius * core_radius + source.sigma * source.sigma));
   const Tensor nx = (points.x - source.position[0]) / distance;
   const Tensor ny = (points.y - source.position[1]) / distance;
-  const Tensor log_r2 = physics::static_potential(source, r2) * (4 * std::numbers::pi);
+  const Tensor log_r2 = te::static_potential(source, r2) * (4 * std::numbers::pi);
   features.insert(features.end(),
                   {(distance - typical_distance) * input_slope, log_r2 * 0.1, nx * 0.5, ny * 0.5});
-  for (Fields& pattern : physics::wave_patterns(source.field, nx, ny)) {
+  for (Fields& pattern : te::wave_patterns(source.field, nx, ny)) {
     patterns.push_back(std::move(pattern));
   }
 }
@@ -56,20 +56,20 @@ void describe_source(const Source& source, const Points& points, Tensors& featur
 /// is flat at the centre: any curvature would turn a dipole's 1/r² into a jump.
 void add_near_field(Fields& fields, const Source& source, const Points& points) {
   const double reach = std::hypot(source.waveform.width, 3 * source.sigma);
-  const Tensor s = physics::squared_distance(source, points) * (1 / (reach * reach));
-  add_to(fields, physics::near_field(source, points, reach), (1 + s) * exp(-s));
+  const Tensor s = te::squared_distance(source, points) * (1 / (reach * reach));
+  add_to(fields, te::near_field(source, points, reach), (1 + s) * exp(-s));
 }
 
 }  // namespace
 
-FieldModel::FieldModel(physics::NaturalUnits units, PinnSettings settings)
+FieldModel::FieldModel(te::NaturalUnits units, PinnSettings settings)
     : units_(std::move(units)), settings_(std::move(settings)) {
   nn::Network& network = settings_.network;
   network.inputs = 3;
   network.outputs = field_count + (settings_.integrated_walls ? 2 : 0);
   for (const Source& source : known_sources()) {
     network.inputs += features_of_a_source;
-    network.outputs += physics::wave_pattern_count(source.field);
+    network.outputs += te::wave_pattern_count(source.field);
   }
 }
 

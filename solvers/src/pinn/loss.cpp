@@ -21,8 +21,8 @@ std::vector<std::string> term_names(const PinnSettings& settings) {
 Tensors loss_terms(const FieldModel& model, const Tensors& parameters, const Tensor& key) {
   const PinnSettings& settings = model.settings();
   const PointCounts& counts = settings.points;
-  const std::vector<physics::Source>& sources = model.problem().sources;
-  const auto fields = [&](const physics::Points& points) { return model(parameters, points); };
+  const std::vector<te::Source>& sources = model.problem().sources;
+  const auto fields = [&](const te::Points& points) { return model(parameters, points); };
   Collocation collocation(model.problem(), settings, key);
   Tensors terms;
   const auto add_term = [&](const Batch& batch, const Tensors& residuals) {
@@ -30,13 +30,13 @@ Tensors loss_terms(const FieldModel& model, const Tensors& parameters, const Ten
   };
 
   for (const Batch& batch : collocation.volume(counts.interior, counts.sources)) {
-    const physics::FieldJet jet = differentiate(fields, batch.points);
+    const te::FieldJet jet = differentiate(fields, batch.points);
     Tensors residuals = maxwell_residuals(jet, sources);
     if (settings.gauss_law) residuals.push_back(gauss_residual(jet, sources) * gauss_weight);
     add_term(batch, residuals);
   }
   const Batch walls = collocation.walls(counts.walls);
-  const physics::FieldJet on_walls = differentiate(fields, walls.points);
+  const te::FieldJet on_walls = differentiate(fields, walls.points);
   if (settings.integrated_walls) {
     add_term(walls, integrated_mur_residuals(on_walls, walls.normals, sources));
     const Batch corners = collocation.corners(counts.corners);

@@ -32,11 +32,11 @@ Tensor smooth_l1(const Tensor& residual) {
 constexpr std::array penalties{Penalty{"squared", [](const Tensor& x) { return square(x); }},
                                Penalty{"smooth_l1", smooth_l1}};
 
-double highest_frequency(const physics::Problem& problem) {
-  return physics::Waveform{problem.shortest_width()}.max_frequency();
+double highest_frequency(const te::Problem& problem) {
+  return te::Waveform{problem.shortest_width()}.max_frequency();
 }
 
-void require_tractable(const physics::Problem& problem, const Setting& section) {
+void require_tractable(const te::Problem& problem, const Setting& section) {
   const double periods = problem.domain.duration * highest_frequency(problem);
   const double wavelengths = problem.domain.longer_side() * highest_frequency(problem);
   if (periods > most_cycles) {
@@ -54,10 +54,10 @@ void require_tractable(const physics::Problem& problem, const Setting& section) 
 }
 
 /// In natural units. A source of E leaves charges behind, whose field reaches farther.
-bool is_close_to_a_wall(const physics::Source& source, const physics::Domain& domain) {
+bool is_close_to_a_wall(const te::Source& source, const te::Domain& domain) {
   const double gap = std::min(domain.max[0] - std::abs(source.position[0]),
                               domain.max[1] - std::abs(source.position[1]));
-  return std::hypot(gap, source.sigma) < (source.field == physics::hz ? 0.2 : 0.75);
+  return std::hypot(gap, source.sigma) < (source.field == te::hz ? 0.2 : 0.75);
 }
 
 void read_network(const Setting& section, PinnSettings& settings) {
@@ -111,7 +111,7 @@ std::optional<std::vector<double>> read_scale(const Setting& setting) {
 
 }  // namespace
 
-PinnSettings read_pinn(const Setting& section, const physics::NaturalUnits& units,
+PinnSettings read_pinn(const Setting& section, const te::NaturalUnits& units,
                        const Setting& problem_section) {
   section.allow_keys({"type", "precision", "network", "source_terms", "initial_condition", "walls",
                       "gauss_law", "input_scale", "output_scale", "points", "sampling", "loss",
@@ -134,7 +134,7 @@ PinnSettings read_pinn(const Setting& section, const physics::NaturalUnits& unit
   return settings;
 }
 
-std::vector<std::string> pinn_warnings(const physics::Problem& problem) {
+std::vector<std::string> pinn_warnings(const te::Problem& problem) {
   std::vector<std::string> warnings;
   const double wavelengths = problem.domain.longer_side() * highest_frequency(problem);
   if (wavelengths > 6) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <poynting/autodiff/internal/network.h>
-#include <poynting/physics/internal/natural_units.h>
+#include <poynting/physics/internal/te/natural_units.h>
 
 #include <optional>
 
@@ -51,10 +51,10 @@ struct PinnSettings {
 };
 
 /// `problem_section` is where a problem beyond the solver's limits is reported.
-PinnSettings read_pinn(const data::Setting& section, const physics::NaturalUnits& units,
+PinnSettings read_pinn(const data::Setting& section, const te::NaturalUnits& units,
                        const data::Setting& problem_section);
 
 /// Why the network may fall short on a problem, given in natural units.
-std::vector<std::string> pinn_warnings(const physics::Problem& problem);
+std::vector<std::string> pinn_warnings(const te::Problem& problem);
 
 }  // namespace poynting::solvers

@@ -71,6 +71,8 @@ struct Lbfgs {
   double gradient_tolerance = 1e-9;
   /// Called after each iteration; false ends the run.
   std::function<bool(std::int64_t iteration, double loss)> on_iteration{};
+  /// Bounds on every element. With any, a step is cut off at them, and halved until the loss falls.
+  std::optional<double> lower{}, upper{};
 };
 
 struct LbfgsSummary {

@@ -53,16 +53,18 @@ class Setting {
   /// The index of one of `names`, which is matched in any letter case.
   std::size_t choice(const std::vector<std::string_view>& names,
                      std::optional<std::size_t> fallback = {}) const;
-  /// The entry of a table whose `name` is chosen; the first is the default.
+  /// The entry of a table whose `name` is chosen; by default the first.
   template <class Table>
-  const auto& pick(const Table& table) const {
+  const auto& pick(const Table& table, std::optional<std::size_t> fallback = 0) const {
     std::vector<std::string_view> names;
     names.reserve(table.size());
     for (const auto& entry : table) names.push_back(entry.name);
-    return table[choice(names, 0)];
+    return table[choice(names, fallback)];
   }
   /// Whether the value is `name` in any letter case. It does not count as reading it.
   [[nodiscard]] bool is(std::string_view name) const;
+  /// As it was written.
+  std::string text() const;
   /// An absolute path. One in a file is relative to that file; one from --set, to the working
   /// directory.
   std::filesystem::path path() const;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,15 @@ struct Heatmap {
   std::vector<double> values;
   /// The colours span ±limit, and the bar shows arrows where values go beyond it.
   double limit = 1;
+  /// If given, they run from here to the limit instead, from light to dark.
+  std::optional<double> floor;
+
+  /// A labelled outline, such as a port's; it may be a point.
+  struct Mark {
+    double x_min, x_max, y_min, y_max;
+    std::string label;
+  };
+  std::vector<Mark> marks;
 };
 
 /// A grid of heatmaps, `columns` across.
@@ -40,5 +50,10 @@ struct Curve {
 void write_log_curves(const std::filesystem::path& file, const std::string& title,
                       const std::string& x_label, const std::string& y_label,
                       const std::vector<Curve>& curves);
+
+/// The same on linear axes. Values below `floor` are drawn at it.
+void write_curves(const std::filesystem::path& file, const std::string& title, const Quantity& x,
+                  const Quantity& y, const std::vector<Curve>& curves,
+                  std::optional<double> floor = {});
 
 }  // namespace poynting::data

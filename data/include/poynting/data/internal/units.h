@@ -7,7 +7,18 @@
 
 namespace poynting::data {
 
-enum class Dimension : std::uint8_t { none, length, time, frequency, voltage, current };
+enum class Dimension : std::uint8_t {
+  none,
+  length,
+  time,
+  frequency,
+  voltage,
+  current,
+  resistance,
+  inductance,
+  capacitance,
+  conductivity
+};
 
 /// The double nearest to the value in SI units, so that "4 ns" is exactly 4e-9; never -0. Throws
 /// an InputError that reads on from the name of the value: `is "4 nm", which is a length ...`.

@@ -1,67 +1,96 @@
-// What is to be solved: 2D TE Maxwell in a vacuum box with second-order Mur walls.
+// What is to be solved, in SI units, whatever the solver:
 //
-//   ε ∂t Ex = ∂y Hz + Sx      ε ∂t Ey = −∂x Hz + Sy      μ ∂t Hz = ∂y Ex − ∂x Ey + Sz
+//   ε ∂t E = curl H − σ E + S      μ ∂t H = −curl E + S
 //
-// A source S is minus an electric or magnetic current density. All fields are zero at t = 0.
+// A source S is minus an electric or magnetic current density.
 #pragma once
 
-#include <poynting/data/internal/config.h>
+#include <poynting/physics/internal/constants.h>
+#include <poynting/physics/internal/expression.h>
+#include <poynting/physics/internal/material.h>
+#include <poynting/physics/internal/waveform.h>
 
-#include <array>
-#include <string_view>
-#include <vector>
+#include <map>
 
 namespace poynting::physics {
 
-inline constexpr double speed_of_light = 299792458.0;      // m/s
-inline constexpr double vacuum_impedance = 376.730313668;  // Ω, CODATA 2018
+enum class Equation : std::uint8_t { te, tm, full };
 
-using Point = std::array<double, 2>;
+enum Field : std::uint8_t { ex, ey, ez, hx, hy, hz };
+inline constexpr std::array<std::string_view, 6> field_names{"Ex", "Ey", "Ez", "Hx", "Hy", "Hz"};
+constexpr bool is_magnetic(Field field) { return field >= hx; }
+constexpr int axis_of(Field field) { return field % 3; }
+constexpr Field field_along(int axis, bool magnetic) {
+  return static_cast<Field>(axis + (magnetic ? 3 : 0));
+}
+constexpr std::string_view unit_of(Field field) { return is_magnetic(field) ? "A/m" : "V/m"; }
 
-enum Field : std::uint8_t { ex, ey, hz };
-inline constexpr std::int64_t field_count = 3;
-inline constexpr std::array<std::string_view, 3> field_names{"Ex", "Ey", "Hz"};
-inline constexpr std::array<std::string_view, 3> field_units{"V/m", "V/m", "A/m"};
+enum class Wall : std::uint8_t { pec, pmc, periodic, pml, mur1, mur2 };
+constexpr bool absorbs(Wall wall) { return wall >= Wall::pml; }
+inline constexpr std::array<std::string_view, 6> face_names{"x_min", "x_max", "y_min",
+                                                            "y_max", "z_min", "z_max"};
 
-struct Domain {
-  Point min{}, max{};
-  double duration = 0;
-
-  [[nodiscard]] double extent(int axis) const { return max[axis] - min[axis]; }
-  [[nodiscard]] double longer_side() const { return std::max(extent(0), extent(1)); }
-  [[nodiscard]] double area() const { return extent(0) * extent(1); }
-};
-
-/// exp(−((t − delay) / width)²)
-struct Waveform {
-  double width = 0;
-  double delay = 0;
-
-  [[nodiscard]] double at(double t) const;
-  /// When the pulse has risen to 1e-4 of its peak.
-  [[nodiscard]] double onset() const { return delay - 3 * width; }
-  /// The frequency at which the spectrum has fallen to a tenth.
-  [[nodiscard]] double max_frequency() const;
-};
-
-/// amplitude × waveform × a Gaussian of unit integral, on the right side of `field`'s equation.
 struct Source {
-  Field field = hz;
-  Point position{};
-  double sigma = 0;
+  enum class Kind : std::uint8_t { current, plane_wave };
+
+  Kind kind = Kind::current;
   double amplitude = 1;
   Waveform waveform;
+  // A current is a Gaussian of unit integral on the right side of `field`'s equation, or a point
+  // if sigma is 0.
+  Field field = ex;
+  Vector position{};
+  double sigma = 0;
+  // A plane wave has unit vectors for its travel and its E, and fills a region.
+  Vector direction{}, polarization{};
+  std::optional<Box> region;
+};
+
+/// A resistor, an inductor and a capacitor across a gap, each of which may be absent.
+struct Element {
+  Box box;
+  int axis = 2;
+  std::optional<double> resistance, inductance, capacitance;
+  bool is_series = false;
+};
+
+/// A generator with its resistance across a gap. Its voltage is that of the end to which `sign`
+/// points along the axis, against the other.
+struct Port {
+  Box box;
+  int axis = 2;
+  double sign = 1;
+  double impedance = 50;
+  std::optional<Waveform> waveform;
 };
 
 struct Problem {
-  Domain domain;
+  Equation equation = Equation::te;
+  Box domain;
+  double duration = 0;
+  /// By axis, the lower and the upper.
+  std::array<std::array<Wall, 2>, 3> walls{};
+  /// Later ones lie on top. The rest is vacuum.
+  std::vector<Material> materials;
   std::vector<Source> sources;
+  std::vector<Port> ports;
+  std::vector<Element> elements;
+  /// At t = 0, as functions of the coordinates. The other fields start at zero.
+  std::map<Field, Expression> initial;
 
-  /// The width of the shortest pulse.
-  [[nodiscard]] double shortest_width() const;
+  [[nodiscard]] int dimensions() const { return equation == Equation::full ? 3 : 2; }
+  /// In the order that they have in every output.
+  [[nodiscard]] std::vector<Field> fields() const;
+  [[nodiscard]] double longest_side() const;
+
+  /// The name of one of its fields.
+  [[nodiscard]] Field read_field(const data::Setting& setting) const;
+  /// A point, and a box of `min` and `max`, which must lie in the domain.
+  [[nodiscard]] Vector read_place(const data::Setting& setting) const;
+  [[nodiscard]] Box read_region(const data::Setting& section) const;
 };
 
-/// Reads the `problem` section, in SI units.
+/// Reads the `problem` section.
 Problem read_problem(const data::Setting& section);
 
 }  // namespace poynting::physics

@@ -2,9 +2,9 @@
 // are of order one. Problems that differ only in scale or place are the same problem in them.
 #pragma once
 
-#include <poynting/physics/internal/problem.h>
+#include <poynting/physics/internal/te/problem.h>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 
 struct NaturalUnits {
   explicit NaturalUnits(const Problem& si);
@@ -21,4 +21,4 @@ struct NaturalUnits {
   std::array<double, 3> fields;
 };
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <poynting/autodiff/derivatives.h>
-#include <poynting/physics/internal/problem.h>
+#include <poynting/physics/internal/te/problem.h>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 
 struct Points {
   Tensor x, y, t;
@@ -40,4 +40,4 @@ Tensor current_at(const Source& source, const Tensor& t);
 /// The integral of that from time 0.
 Tensor charge_at(const Source& source, const Tensor& t);
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

@@ -5,9 +5,9 @@
 // over time fixes the wave itself, at the price of two auxiliary fields on the walls.
 #pragma once
 
-#include <poynting/physics/internal/maxwell.h>
+#include <poynting/physics/internal/te/maxwell.h>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 
 /// Where the integrals of Ex and Ey over time stand among the Fields.
 enum AuxiliaryField : std::uint8_t { ex_integral = 3, ey_integral };
@@ -27,4 +27,4 @@ Tensors integrated_mur_residuals(const FieldJet& jet, const Normals& normals,
 Tensor integrated_corner_residual(const Fields& fields, const Points& points,
                                   const Normals& normals, const std::vector<Source>& sources);
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

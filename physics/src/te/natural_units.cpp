@@ -1,10 +1,10 @@
-#include <poynting/physics/internal/natural_units.h>
+#include <poynting/physics/internal/te/natural_units.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 
 NaturalUnits::NaturalUnits(const Problem& si)
     : problem(si),
@@ -36,4 +36,4 @@ NaturalUnits::NaturalUnits(const Problem& si)
   }
 }
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

@@ -2,14 +2,14 @@
 //   u = (1/2π) ∫ g(t − r cosh θ) dθ,  0 ≤ θ ≤ acosh(t/r),
 // and for a Gaussian source that is averaged over rings of radius r′, which gives a kernel of
 // modified Bessel functions. The results are tabulated in r and interpolated.
-#include <poynting/physics/internal/free_space.h>
-#include <poynting/physics/internal/natural_units.h>
+#include <poynting/physics/internal/te/free_space.h>
+#include <poynting/physics/internal/te/natural_units.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 namespace {
 
 using std::numbers::pi;
@@ -190,4 +190,4 @@ double first_echo_time(const Problem& problem, Point place) {
   return first;
 }
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

@@ -3,9 +3,9 @@
 // solution: it takes the singularity away from whatever has to represent the rest.
 #pragma once
 
-#include <poynting/physics/internal/maxwell.h>
+#include <poynting/physics/internal/te/maxwell.h>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 
 /// The static potential ψ with ∇²ψ = the source's profile, which is log(r) / 2π away from it.
 /// Accurate to 1e-4.
@@ -21,4 +21,4 @@ Fields near_field(const Source& source, const Points& points, double reach);
 std::vector<Fields> wave_patterns(Field source_field, const Tensor& nx, const Tensor& ny);
 constexpr int wave_pattern_count(Field source_field) { return source_field == hz ? 1 : 2; }
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

@@ -5,12 +5,12 @@
 //   Hz = px ∂y u − py ∂x u,  E = p ∂t u − ∇(p·∇w).
 // Close to the source u = −g ψ, and w = −q ψ − g′ χ, with q′ = g and ∇²χ = ψ.
 #include <poynting/autodiff/ops.h>
-#include <poynting/physics/internal/near_field.h>
+#include <poynting/physics/internal/te/near_field.h>
 
 #include <cmath>
 #include <numbers>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 
 using std::numbers::pi;
 
@@ -54,4 +54,4 @@ std::vector<Fields> wave_patterns(Field source_field, const Tensor& nx, const Te
   return {{ny * nx, ny * ny, {}}, {{}, {}, nx}};
 }
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

@@ -1,10 +1,10 @@
 #include <poynting/autodiff/ops.h>
-#include <poynting/physics/internal/maxwell.h>
+#include <poynting/physics/internal/te/maxwell.h>
 
 #include <cmath>
 #include <numbers>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 namespace {
 
 Tensor phase_at(const Waveform& waveform, const Tensor& t) {
@@ -62,4 +62,4 @@ Tensor charge_at(const Source& source, const Tensor& t) {
   return half * (erf(phase_at(waveform, t)) + std::erf(waveform.delay / waveform.width));
 }
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

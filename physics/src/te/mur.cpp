@@ -1,7 +1,7 @@
 #include <poynting/autodiff/ops.h>
-#include <poynting/physics/internal/mur.h>
+#include <poynting/physics/internal/te/mur.h>
 
-namespace poynting::physics {
+namespace poynting::physics::te {
 namespace {
 
 /// The integral over time of Hz's derivative along the normals, which Ampère's law gives from E.
@@ -37,4 +37,4 @@ Tensor integrated_corner_residual(const Fields& fields, const Points& points,
   return integrated_normal_derivative(fields, points, normals, sources) + 1.5 * fields[hz];
 }
 
-}  // namespace poynting::physics
+}  // namespace poynting::physics::te

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <complex>
+#include <filesystem>
+#include <vector>
+
+namespace poynting::data {
+
+struct Network {
+  /// Rising, in Hz.
+  std::vector<double> frequencies;
+  /// The reference of each port, in Ω.
+  std::vector<double> impedances;
+  /// [frequency, to, from], for the time dependence exp(jωt).
+  std::vector<std::complex<double>> s;
+
+  [[nodiscard]] std::complex<double> at(std::size_t frequency, std::size_t to,
+                                        std::size_t from) const {
+    return s[(frequency * impedances.size() + to) * impedances.size() + from];
+  }
+};
+
+/// Writes Touchstone 1, or 2.0 if the impedances differ, atomically. Throws RunError.
+void write_touchstone(const std::filesystem::path& file, const Network& network);
+
+}  // namespace poynting::data

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <poynting/data/internal/config.h>
+
+#include <cmath>
+#include <functional>
+#include <numbers>
+
+namespace poynting::physics {
+
+inline constexpr data::Bounds frequencies{1e-6, 1e21};
+/// A Gaussian's width times the frequency at which its spectrum is down by e^-2.3, a tenth.
+inline const double width_times_frequency = std::sqrt(2.3) / std::numbers::pi;
+
+/// How a source varies in time. All times are in s.
+struct Waveform {
+  std::function<double(double)> at;
+  /// Before the one and after the other it is under about 1e-4 of its peak. It may never end.
+  double onset = 0, end = 0;
+  /// Where the spectrum has fallen to a tenth of its peak, in Hz.
+  double max_frequency = 0;
+  /// Where it has fallen to 1e-6; infinite if it has a jump or a kink.
+  double band_limit = 0;
+
+  struct Gaussian {
+    double width, delay;
+  };
+  /// If it is exp(−((t − delay) / width)²).
+  std::optional<Gaussian> gaussian;
+};
+
+Waveform read_waveform(const data::Setting& section);
+
+/// A short pulse whose spectrum is at least a tenth of its peak over this band.
+Waveform pulse_covering(double min_frequency, double max_frequency);
+
+}  // namespace poynting::physics

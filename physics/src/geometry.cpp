@@ -1,0 +1,152 @@
+#include <poynting/physics/internal/geometry.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace poynting::physics {
+namespace {
+
+using Kind = Solid::Kind;
+
+/// From the nearest point of a curved or slanted surface.
+struct Offset {
+  /// Negative inside.
+  double distance = 0;
+  /// Normal to the surface, of any length.
+  Vector direction{};
+};
+
+double length_of(const Vector& v) { return std::sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]); }
+
+bool has_flat_faces(const Solid& solid, int axis) {
+  return solid.kind == Kind::box || (solid.kind != Kind::sphere && axis == solid.axis);
+}
+
+Offset from_polygon(const Solid& solid, const Vector& point) {
+  const int u = solid.axis == 0 ? 1 : 0;
+  const int v = solid.axis == 2 ? 1 : 2;
+  Offset nearest{std::numeric_limits<double>::infinity()};
+  bool is_inside = false;
+  const std::array<double, 2>* from = &solid.vertices.back();
+  for (const std::array<double, 2>& to : solid.vertices) {
+    const double edge_u = to[0] - (*from)[0], edge_v = to[1] - (*from)[1];
+    const double du = point[u] - (*from)[0], dv = point[v] - (*from)[1];
+    if ((dv < 0) != (point[v] < to[1]) && du < edge_u * dv / edge_v) is_inside = !is_inside;
+    from = &to;
+    const double squared_length = edge_u * edge_u + edge_v * edge_v;
+    if (squared_length == 0) continue;
+    const double along = std::clamp((du * edge_u + dv * edge_v) / squared_length, 0.0, 1.0);
+    const double distance = length_of({du - along * edge_u, dv - along * edge_v, 0});
+    if (distance >= nearest.distance) continue;
+    nearest.distance = distance;
+    nearest.direction[u] = edge_v;
+    nearest.direction[v] = -edge_u;
+  }
+  if (is_inside) nearest.distance = -nearest.distance;
+  return nearest;
+}
+
+/// For any primitive but a box.
+Offset from_side(const Solid& solid, const Vector& point) {
+  if (solid.kind == Kind::polygon) return from_polygon(solid, point);
+  Vector radial{};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!has_flat_faces(solid, axis)) radial[axis] = point[axis] - solid.bounds.centre(axis);
+  }
+  return {length_of(radial) - solid.bounds.extent((solid.axis + 1) % 3) / 2, radial};
+}
+
+bool is_primitive(const Solid& solid) { return solid.kind <= Kind::polygon; }
+
+/// Of measures that run from 0 outside to `whole` inside.
+template <class Measure, class Of>
+Measure combined(const Solid& solid, Measure whole, Of measure_of) {
+  Measure result = measure_of(solid.parts.front());
+  for (std::size_t i = 1; i < solid.parts.size(); ++i) {
+    const Measure part = measure_of(solid.parts[i]);
+    if (solid.kind == Kind::any) result = std::max(result, part);
+    if (solid.kind == Kind::all) result = std::min(result, part);
+    if (solid.kind == Kind::difference) result = std::min<Measure>(result, whole - part);
+  }
+  return result;
+}
+
+}  // namespace
+
+bool Solid::contains(const Vector& point) const {
+  for (int a = 0; a < 3; ++a) {
+    if (point[a] < bounds.min[a] || point[a] > bounds.max[a]) return false;
+  }
+  if (is_primitive(*this)) return kind == Kind::box || from_side(*this, point).distance < 0;
+  return combined(*this, 1, [&](const Solid& part) { return part.contains(point) ? 1 : 0; }) == 1;
+}
+
+Overlap Solid::overlap(const Box& box) const {
+  bool is_within_faces = true;
+  Vector half{};
+  for (int a = 0; a < 3; ++a) {
+    if (box.max[a] <= bounds.min[a] || box.min[a] >= bounds.max[a]) return Overlap::none;
+    is_within_faces &= box.min[a] >= bounds.min[a] && box.max[a] <= bounds.max[a];
+    if (!has_flat_faces(*this, a)) half[a] = box.extent(a) / 2;
+  }
+  if (!is_primitive(*this)) {
+    return static_cast<Overlap>(
+        combined(*this, 2, [&](const Solid& part) { return static_cast<int>(part.overlap(box)); }));
+  }
+  if (kind != Kind::box) {
+    const double distance = from_side(*this, box.centre()).distance;
+    if (distance >= length_of(half)) return Overlap::none;
+    if (distance > -length_of(half)) return Overlap::unsure;
+  }
+  return is_within_faces ? Overlap::whole : Overlap::unsure;
+}
+
+double Solid::share_of(const Box& box) const {
+  if (!is_primitive(*this)) {
+    return combined(*this, 1.0, [&](const Solid& part) { return part.share_of(box); });
+  }
+  double share = 1;
+  for (int a = 0; a < 3; ++a) {
+    const double common = std::min(box.max[a], bounds.max[a]) - std::max(box.min[a], bounds.min[a]);
+    if (common <= 0) return 0;
+    if (has_flat_faces(*this, a)) share *= common / box.extent(a);
+  }
+  if (kind == Kind::box) return share;
+  const auto [distance, normal] = from_side(*this, box.centre());
+  const double width =
+      length_of({normal[0] * box.extent(0), normal[1] * box.extent(1), normal[2] * box.extent(2)});
+  if (width == 0) return distance < 0 ? share : 0;
+  return share * std::clamp(0.5 - distance * length_of(normal) / width, 0.0, 1.0);
+}
+
+Solid Solid::with_faces(
+    const std::function<std::array<double, 2>(int, double, double)>& move) const {
+  Solid moved = *this;
+  if (!is_primitive(*this)) {
+    for (Solid& part : moved.parts) part = part.with_faces(move);
+    moved.bound_parts();
+    return moved;
+  }
+  for (int a = 0; a < 3; ++a) {
+    if (!has_flat_faces(*this, a)) continue;
+    const auto [low, high] = move(a, bounds.min[a], bounds.max[a]);
+    moved.bounds.min[a] = low;
+    moved.bounds.max[a] = high;
+  }
+  return moved;
+}
+
+void Solid::bound_parts() {
+  bounds = parts.front().bounds;
+  if (kind == Kind::difference) return;
+  for (const Solid& part : parts) {
+    for (int a = 0; a < 3; ++a) {
+      const std::pair<double, double> lows = std::minmax(bounds.min[a], part.bounds.min[a]);
+      const std::pair<double, double> highs = std::minmax(bounds.max[a], part.bounds.max[a]);
+      bounds.min[a] = kind == Kind::any ? lows.first : lows.second;
+      bounds.max[a] = kind == Kind::any ? highs.second : highs.first;
+    }
+  }
+}
+
+}  // namespace poynting::physics

@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/error.h>
+#include <poynting/data/internal/table.h>
+#include <poynting/physics/internal/geometry.h>
+#include <poynting/physics/internal/waveform.h>
+
+#include <bit>
+#include <cmath>
+
+namespace poynting::physics {
+namespace {
+
+using data::Dimension;
+using data::Setting;
+using std::numbers::pi;
+
+constexpr double never = std::numeric_limits<double>::infinity();
+/// The default delay in widths, at which a Gaussian starts from 2e-6 of its peak.
+constexpr double delay_in_widths = 3.65;
+/// How much farther a Gaussian's spectrum must go to fall to 1e-6, than to a tenth.
+constexpr double band_limit_ratio = 2.5;
+
+double bell(double x) { return std::exp(-x * x); }
+
+// A default delay is not written to the resolved config, so that it follows a change of width.
+double read_delay(const Setting& section, double fallback) {
+  return section["delay"].given() ? section["delay"].number(Dimension::time, {0, spans.max})
+                                  : fallback;
+}
+
+/// From `width`, or from a key that gives `multiple` times the Gaussian's max_frequency.
+double read_width(const Setting& section, std::string_view key, double multiple) {
+  if (section[key].given() == section["width"].given()) {
+    section.fail(fmt::format("needs either {} or width, and not both", key));
+  }
+  if (section["width"].given()) return section["width"].number(Dimension::time, spans);
+  return multiple * width_times_frequency / section[key].number(Dimension::frequency, frequencies);
+}
+
+/// A Gaussian, times a sine unless the carrier is 0.
+Waveform pulse(double carrier, double width, double delay) {
+  const double spread = width_times_frequency / width;
+  return {[=](double t) {
+            return bell((t - delay) / width) *
+                   (carrier == 0 ? 1 : std::sin(2 * pi * carrier * (t - delay)));
+          },
+          delay - 3 * width, delay + 3 * width, carrier + spread,
+          delay >= 3 * width ? carrier + band_limit_ratio * spread : never};
+}
+
+Waveform read_gaussian(const Setting& section) {
+  section.allow_keys({"type", "max_frequency", "width", "delay"});
+  const double width = read_width(section, "max_frequency", 1);
+  const double delay = read_delay(section, delay_in_widths * width);
+  Waveform waveform = pulse(0, width, delay);
+  waveform.gaussian = {width, delay};
+  return waveform;
+}
+
+Waveform read_modulated(const Setting& section) {
+  section.allow_keys({"type", "frequency", "bandwidth", "width", "delay"});
+  const double carrier = section["frequency"].number(Dimension::frequency, frequencies);
+  const double width = read_width(section, "bandwidth", 2);
+  return pulse(carrier, width, read_delay(section, delay_in_widths * width));
+}
+
+Waveform read_ricker(const Setting& section) {
+  section.allow_keys({"type", "frequency", "delay"});
+  const double peak = section["frequency"].number(Dimension::frequency, frequencies);
+  const double width = 1 / (pi * peak);
+  const double delay = read_delay(section, 4.2 * width);
+  return {[=](double t) {
+            const double x = (t - delay) / width;
+            return (1 - 2 * x * x) * bell(x);
+          },
+          delay - 3.5 * width, delay + 3.5 * width, 2.21 * peak,
+          delay >= 3.5 * width ? 4.2 * peak : never};
+}
+
+Waveform read_continuous(const Setting& section) {
+  section.allow_keys({"type", "frequency", "ramp", "delay"});
+  const double frequency = section["frequency"].number(Dimension::frequency, frequencies);
+  const double ramp = section["ramp"].given()
+                          ? section["ramp"].number(Dimension::time, {0, spans.max})
+                          : 3 / frequency;
+  const double delay = read_delay(section, 0);
+  return {[=](double t) {
+            if (t <= delay) return 0.0;
+            const double rise = t >= delay + ramp ? 1 : (1 - std::cos(pi * (t - delay) / ramp)) / 2;
+            return rise * std::sin(2 * pi * frequency * (t - delay));
+          },
+          delay, never, frequency, never};
+}
+
+/// From the spectrum of its samples, padded to four times their length.
+double measured_max_frequency(const Waveform& waveform, std::size_t rows) {
+  const auto count =
+      static_cast<std::int64_t>(std::bit_ceil(std::min<std::size_t>(2 * rows, 1 << 18)));
+  const double interval = (waveform.end - waveform.onset) / static_cast<double>(count);
+  std::vector<double> samples(4 * count);
+  for (std::int64_t i = 0; i < count; ++i)
+    samples[i] = waveform.at(waveform.onset + (i + 0.5) * interval);
+  const std::vector<double> spectrum =
+      abs(fft(cast(Tensor(samples, {4 * count}), DType::complex128))).values();
+  const double tenth = std::ranges::max(spectrum) / 10;
+  std::int64_t last = 2 * count;
+  while (last > 1 && spectrum[last - 1] < tenth) --last;
+  return static_cast<double>(last) / (4 * interval * static_cast<double>(count));
+}
+
+Waveform read_tabulated(const Setting& section) {
+  section.allow_keys({"type", "file"});
+  const std::filesystem::path file = section["file"].path();
+  Tensor table;
+  try {
+    table = data::read_table(file, {"t", "value"});
+  } catch (const InputError& error) {
+    section["file"].fail(fmt::format("must be a table of t and value, but {}", error.what()));
+  }
+  const auto refuse = [&](std::string_view cause) {
+    section["file"].fail(fmt::format("names {}, {}", file.string(), cause));
+  };
+  if (table.size(0) < 2) refuse("which must have at least 2 rows");
+  const auto times = std::make_shared<const std::vector<double>>(table[{Range{}, 0}].values());
+  const auto values = std::make_shared<const std::vector<double>>(table[{Range{}, 1}].values());
+  for (std::size_t i = 1; i < times->size(); ++i) {
+    if ((*times)[i] > (*times)[i - 1]) continue;
+    refuse(fmt::format("whose times must rise, but {} follows {} in row {} of the numbers",
+                       (*times)[i], (*times)[i - 1], i + 1));
+  }
+  const double largest = max(abs(table[{Range{}, 1}])).item();
+  if (largest == 0) refuse("whose values are all zero");
+  if (largest > 1e30 || max(abs(table[{Range{}, 0}])).item() > spans.max) {
+    refuse("whose times must be within 1e12 s, and values within 1e30");
+  }
+  Waveform waveform{[times, values](double t) {
+                      if (t < times->front() || t > times->back()) return 0.0;
+                      const auto i =
+                          std::upper_bound(times->begin(), times->end() - 1, t) - times->begin();
+                      return std::lerp((*values)[i - 1], (*values)[i],
+                                       (t - (*times)[i - 1]) / ((*times)[i] - (*times)[i - 1]));
+                    },
+                    times->front(), times->back(), 0, never};
+  waveform.max_frequency = measured_max_frequency(waveform, times->size());
+  return waveform;
+}
+
+struct Reader {
+  std::string_view name;
+  Waveform (*read)(const Setting&);
+};
+
+constexpr std::array readers{Reader{"gaussian", read_gaussian}, Reader{"modulated", read_modulated},
+                             Reader{"ricker", read_ricker}, Reader{"continuous", read_continuous},
+                             Reader{"tabulated", read_tabulated}};
+
+}  // namespace
+
+Waveform read_waveform(const Setting& section) {
+  return section["type"].pick(readers).read(section);
+}
+
+Waveform pulse_covering(double min_frequency, double max_frequency) {
+  const double carrier =
+      min_frequency < max_frequency / 4 ? 0 : (min_frequency + max_frequency) / 2;
+  const double width = width_times_frequency / std::max(max_frequency - carrier, carrier / 2);
+  return pulse(carrier, width, delay_in_widths * width);
+}
+
+}  // namespace poynting::physics
