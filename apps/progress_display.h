@@ -12,7 +12,8 @@ namespace poynting::apps {
 /// Shows progress on standard error: one bar that is redrawn on a terminal, plain lines in a log.
 class ProgressDisplay {
  public:
-  ProgressDisplay() = default;
+  /// `label` names the figure that the progress has as its loss.
+  explicit ProgressDisplay(std::string_view label) : label_(label) {}
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay() { clear(); }
@@ -23,7 +24,7 @@ class ProgressDisplay {
     next_seconds_ = progress.seconds + (is_terminal_ ? 0.2 : std::clamp(total / 100, 5.0, 60.0));
     const double share = progress.seconds / total;
     const std::string line =
-        fmt::format("{:3.0f}%  step {}  loss {:.2e}  {} left", 100 * share, progress.step,
+        fmt::format("{:3.0f}%  step {}  {} {:.2e}  {} left", 100 * share, progress.step, label_,
                     progress.loss, clock(progress.seconds_left));
     if (!is_terminal_) return print(line + "\n");
     constexpr int width = 24;
@@ -52,6 +53,7 @@ class ProgressDisplay {
     return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
   }
 
+  std::string_view label_;
   bool is_terminal_ = isatty(STDERR_FILENO) != 0;
   bool has_bar_ = false;
   double next_seconds_ = 0;

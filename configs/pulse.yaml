@@ -14,4 +14,4 @@ solver: {type: pinn}
 
 training: {seed: 1, max_seconds: 60}
 
-evaluation: {reference: free_space}
+evaluation: {reference: fdtd}

@@ -1,13 +1,41 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 
+# NVRTC gets the GPU's kernels as one text, with their own headers in place.
+file(READ src/fdtd/kernels/gpu.cu gpu_text)
+foreach(header stencil.h launches.h update-inl.h gpu.cu)
+  file(READ src/fdtd/kernels/${header} text)
+  string(REPLACE "#include \"fdtd/kernels/${header}\"" "${text}" gpu_text "${gpu_text}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/fdtd/kernels/${header})
+endforeach()
+configure_file(src/fdtd/engine/gpu_text.cpp.in gpu_text.cpp @ONLY)
+
 poynting_layer(solvers
-  src/fit.cpp src/job.cpp src/predict.cpp src/train.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/gpu_text.cpp
+  src/fdtd/simulation.cpp
+  src/fdtd/engine/batch.cpp src/fdtd/engine/engine.cpp src/fdtd/engine/sweep.cpp
+  src/fdtd/gradient/adjoint.cpp src/fdtd/gradient/operation.cpp src/fdtd/gradient/region.cpp
+  src/fdtd/grid/circuits.cpp src/fdtd/grid/interpolation.cpp src/fdtd/grid/media.cpp
+  src/fdtd/grid/mesh.cpp src/fdtd/grid/mur.cpp src/fdtd/grid/scheme.cpp src/fdtd/grid/storage.cpp
+  src/fdtd/kernels/cpu.cpp
+  src/fdtd/monitors/patch.cpp src/fdtd/monitors/snapshots.cpp src/fdtd/monitors/spectra.cpp
+  src/fdtd/monitors/surface.cpp src/fdtd/monitors/traces.cpp
+  src/fdtd/output/checkpoint.cpp src/fdtd/output/doubts.cpp src/fdtd/output/geometry_pictures.cpp
+  src/fdtd/output/result_pictures.cpp src/fdtd/output/results.cpp
+  src/fdtd/setup/checks.cpp src/fdtd/setup/meshing.cpp src/fdtd/setup/monitor_settings.cpp
+  src/fdtd/setup/study.cpp
+  src/fdtd/sources/excitation.cpp src/fdtd/sources/initial_fields.cpp src/fdtd/sources/plane_wave.cpp
+  src/fit.cpp src/job.cpp src/optimize.cpp src/predict.cpp src/simulate.cpp src/simulator.cpp
+  src/train.cpp
+  src/design/density.cpp src/design/objective.cpp src/design/settings.cpp
   src/evaluation/figures.cpp src/evaluation/grid.cpp src/evaluation/reference.cpp
+  src/evaluation/simulated_reference.cpp
   src/pinn/arrival_times.cpp src/pinn/collocation.cpp src/pinn/field_model.cpp src/pinn/loss.cpp
   src/pinn/settings.cpp
   src/training/checkpoint.cpp src/training/history.cpp src/training/loop.cpp
-  src/training/run_folder.cpp src/training/settings.cpp src/training/summary.cpp)
-set_source_files_properties(src/training/summary.cpp PROPERTIES
+  src/training/settings.cpp
+  src/runs/report.cpp src/runs/run_folder.cpp)
+set_source_files_properties(src/runs/report.cpp PROPERTIES
   COMPILE_DEFINITIONS POYNTING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(poynting_solvers PUBLIC poynting_physics
-                                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+                                       PRIVATE hwy::hwy OpenMP::OpenMP_CXX
+                                               $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

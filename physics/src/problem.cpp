@@ -105,6 +105,10 @@ double Problem::longest_side() const {
   return std::max({domain.extent(0), domain.extent(1), domain.extent(2)});
 }
 
+bool Problem::has_plane_wave() const {
+  return std::ranges::count(sources, Source::Kind::plane_wave, &Source::kind) > 0;
+}
+
 Field Problem::read_field(const Setting& setting) const {
   return fields()[setting.choice(names_of(fields()))];
 }

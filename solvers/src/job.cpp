@@ -4,24 +4,10 @@
 
 #include <algorithm>
 
-#include "training/run_folder.h"
+#include "runs/report.h"
 
 namespace poynting::solvers {
 namespace {
-
-data::Config find_config(const TrainOptions& options) {
-  if (!options.config.empty()) return data::Config::load(options.config, options.overrides);
-  const std::filesystem::path file = options.output / checkpoint_file;
-  if (!options.resume || options.output.empty() || !std::filesystem::exists(file)) {
-    throw InputError("--config is required, unless --resume finds a checkpoint in --output");
-  }
-  // The folder's copy comes first, as the user may have edited it.
-  if (const auto copy = options.output / config_file; was_written_by_a_run(copy)) {
-    return data::Config::load(copy, options.overrides);
-  }
-  return data::Config::parse(Checkpoint(file).config(), file.string() + ":/config", options.output,
-                             options.overrides);
-}
 
 /// Whether the reference is the one that an earlier part of the run stored.
 bool inherits_reference(const TrainOptions& options) {
@@ -32,9 +18,14 @@ bool inherits_reference(const TrainOptions& options) {
 }  // namespace
 
 Job read_job(const TrainOptions& options) {
-  const data::Config config = find_config(options);
+  const data::Config config =
+      find_config(options.config, options.overrides, options.resume ? options.output : "");
   const data::Setting root = config.root();
-  root.allow_keys({"problem", "solver", "training", "evaluation"});
+  root.allow_keys({"problem", "solver", "training", "evaluation", "monitors"});
+  if (root["solver"]["type"].is("fdtd")) {
+    root["solver"]["type"].fail(
+        "is fdtd, which maxwell_simulate runs; to train a network, make it pinn");
+  }
   const physics::Problem general = physics::read_problem(root["problem"]);
   const te::Problem problem =
       te::narrowed(general, root["problem"], "a PINN; maxwell_simulate takes it as it is");
@@ -43,7 +34,7 @@ Job read_job(const TrainOptions& options) {
           read_training(root["training"])};
   job.warnings = pinn_warnings(units.problem);
   try {
-    job.reference = read_evaluation(root["evaluation"], problem);
+    job.reference = read_evaluation(root["evaluation"], general, problem, options.device);
   } catch (const InputError& error) {
     // A checkpoint must resume wherever it is moved.
     if (!inherits_reference(options)) throw;
@@ -58,17 +49,9 @@ Job read_job(const TrainOptions& options) {
 
 void require_same_run(const Job& job, const Checkpoint& checkpoint,
                       const std::filesystem::path& file) {
-  constexpr std::array free_keys{"training.steps", "training.max_seconds",
-                                 "training.checkpoint_every", "evaluation"};
-  for (const data::Difference& difference :
-       data::differences(checkpoint.config(), job.resolved_config)) {
-    const auto is_under = [&](const char* key) { return difference.key.starts_with(key); };
-    if (std::any_of(free_keys.begin(), free_keys.end(), is_under)) continue;
-    throw InputError(fmt::format(
-        "{}: belongs to another run: {} was {}, and is now {}; change it back, or start afresh "
-        "with --overwrite in place of --resume",
-        file.string(), difference.key, difference.before, difference.after));
-  }
+  require_same_config(
+      checkpoint.config(), job.resolved_config,
+      {"training.steps", "training.max_seconds", "training.checkpoint_every", "evaluation"}, file);
 }
 
 InferenceGraph Job::inference_graph(const Tensors& parameters) const {

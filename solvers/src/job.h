@@ -11,7 +11,8 @@ struct Job {
   te::Problem problem;
   FieldModel model;
   TrainingSettings training;
-  std::optional<Reference> reference;
+  /// Empty if the run is not scored.
+  MakeReference reference;
   std::string resolved_config;
   /// What a user should know before the training starts.
   std::vector<std::string> warnings;

@@ -6,8 +6,8 @@
 
 #include <cmath>
 
+#include "runs/run_folder.h"
 #include "training/checkpoint.h"
-#include "training/run_folder.h"
 
 namespace poynting {
 

@@ -4,7 +4,6 @@
 #include <poynting/autodiff/debug.h>
 #include <poynting/data/engine_files.h>
 #include <poynting/data/internal/files.h>
-#include <poynting/data/internal/system.h>
 #include <poynting/solvers/train.h>
 
 #include <utility>
@@ -12,8 +11,7 @@
 #include "evaluation/figures.h"
 #include "job.h"
 #include "pinn/loss.h"
-#include "training/run_folder.h"
-#include "training/summary.h"
+#include "runs/report.h"
 
 namespace poynting {
 namespace {
@@ -27,56 +25,47 @@ class Run {
         job_(read_job(options)),
         objective_(pinn_objective(job_.model, job_.training.seed)),
         state_(initial_state(objective_, job_.training)),
-        folder_(claim_folder()) {}
+        start_(checked_start(options)),
+        folder_(claim_folder(options.config, options.output, options.device)),
+        report_(options.on_message, options.device) {}
 
   Summary execute() {
     begin();
     if (const Device device = options_.device; device.is_gpu())
-      tell(fmt::format(
+      report_.tell(fmt::format(
           "On GPU:{}, the {}; kernels that are not in the cache take some seconds to compile",
           device.index, gpu_info(device).name));
-    for (const std::string& warning : job_.warnings) warn(warning);
+    for (const std::string& warning : job_.warnings) report_.warn(warning);
     const LoopResult result = train();
     if (result.status == RunStatus::finished) {
       check_progress(result.loss);
       evaluate();
     }
-    draw_loss(new_picture(loss_picture), state_.history, objective_.term_names);
+    draw_loss(report_.new_picture(folder_ / loss_picture), state_.history, objective_.term_names);
     summary_.status = result.status;
     summary_.steps = state_.step;
     summary_.seconds = state_.seconds;
     summary_.step_ms = state_.step_ms;
-    summary_.peak_mib = data::peak_memory_mib();
     summary_.loss = result.loss;
     summary_.fused = result.is_fused;
-    summary_.output = folder_.path();
-    summary_.device = options_.device;
-    if (options_.device.is_gpu()) summary_.gpu = gpu_info(options_.device);
     summary_.tf32 = options_.tf32;
-    write_summary(folder_ / summary_file, summary_);
-    return summary_;
+    return report_.finish(folder_, true);
   }
 
  private:
-  [[nodiscard]] RunFolder claim_folder() const {
-    if (options_.resume && options_.overwrite) {
-      throw InputError("--resume and --overwrite contradict each other; give one");
-    }
-    if (options_.tf32 && !options_.device.is_gpu())
+  static Start checked_start(const TrainOptions& options) {
+    if (options.tf32 && !options.device.is_gpu())
       throw InputError("--tf32 has no effect on the CPU; leave it out, or give --device GPU");
-    if (options_.device.is_gpu())
-      gpu_info(options_.device);  // No folder is made for a GPU that fails.
-    return RunFolder(options_.output.empty() ? new_run_folder(options_.config) : options_.output);
+    return start_of(options.resume, options.overwrite);
   }
 
   void begin() {
-    folder_.admit(options_.resume      ? Start::resume
-                  : options_.overwrite ? Start::overwrite
-                                       : Start::afresh);
+    folder_.admit(start_);
     if (options_.resume && folder_.has_checkpoint()) return resume();
-    tell("Training in " + folder_.path().string());
+    report_.tell("Training in " + folder_.path().string());
     if (options_.resume && options_.output.empty()) {
-      tell("Without --output, --resume has no run to go on with, so this one starts afresh");
+      report_.tell(
+          "Without --output, --resume has no run to go on with, so this one starts afresh");
     }
   }
 
@@ -91,10 +80,10 @@ class Run {
                                    file.string(), state_.step, *training.steps));
     }
     has_own_checkpoint_ = true;
-    tell(fmt::format("Resuming {} at step {}", folder_.path().string(), state_.step));
+    report_.tell(fmt::format("Resuming {} at step {}", folder_.path().string(), state_.step));
     if (training.share_done(state_.step, state_.seconds) < 1) return;
-    tell(fmt::format("The run has reached training.{}; raise that to train on",
-                     training.steps == state_.step ? "steps" : "max_seconds"));
+    report_.tell(fmt::format("The run has reached training.{}; raise that to train on",
+                             training.steps == state_.step ? "steps" : "max_seconds"));
   }
 
   /// What the folder held stays until this run has something to put in its place.
@@ -130,8 +119,8 @@ class Run {
     if (profiler) {
       data::write_atomically(folder_ / profile_trace, profiler->chrome_trace());
       data::write_atomically(folder_ / profile_table, profiler->table());
-      tell(fmt::format("The profile is in {} and {}", (folder_ / profile_table).string(),
-                       profile_trace));
+      report_.tell(fmt::format("The profile is in {} and {}", (folder_ / profile_table).string(),
+                               profile_trace));
     }
     return result;
   }
@@ -143,7 +132,7 @@ class Run {
       first_loss += state_.history.means(term).at(0);
     }
     if (last_loss < first_loss / 10) return;
-    warn(fmt::format(
+    report_.warn(fmt::format(
         "the loss went only from {:.2e} to {:.2e}, so the network has not learned the fields; "
         "train for longer, or lower training.learning_rate",
         first_loss, last_loss));
@@ -152,52 +141,49 @@ class Run {
   /// Works from the checkpoint, so what is scored is what `maxwell_predict` will give.
   void evaluate() {
     Model model(folder_ / checkpoint_file);
-    draw_fields(new_picture(fields_picture), model, job_.problem);
+    draw_fields(report_.new_picture(folder_ / fields_picture), model, job_.problem);
     if (!job_.reference) return;
-    summary_.reference = job_.reference->description;
-    const Score result = score(model, *job_.reference);
+    const Reference reference = job_.reference(report_);
+    summary_.reference = reference.description;
+    const Score result = score(model, reference);
     summary_.errors = result.errors;
     if (!result.unscored.empty()) {
-      const std::string_view cause = job_.reference->expiry.empty()
+      const std::string_view cause = reference.expiry.empty()
                                          ? "the reference is zero"
                                          : "the echoes come so early that free space says nothing "
                                            "of most of the field; score against a file instead";
-      warn(fmt::format("no error is given for {}: {}", fmt::join(result.unscored, ", "), cause));
+      report_.warn(
+          fmt::format("no error is given for {}: {}", fmt::join(result.unscored, ", "), cause));
     }
+    if (reference.own_error) compare_with_own_error(*reference.own_error);
     if (!result.errors.empty())
-      draw_error(new_picture(error_picture), model, job_.problem, *job_.reference);
+      draw_error(report_.new_picture(folder_ / error_picture), model, job_.problem, reference);
   }
 
-  std::filesystem::path new_picture(std::string_view name) {
-    return summary_.pictures.emplace_back(folder_ / name);
-  }
-
-  void tell(const std::string& message) const {
-    if (options_.on_message) options_.on_message(message);
-  }
-
-  void warn(const std::string& warning) {
-    summary_.warnings.push_back(warning);
-    tell("Warning: " + warning);
+  void compare_with_own_error(double own_error) {
+    summary_.figures["reference_error"] = own_error;
+    const auto is_within = [&](const auto& error) { return error.second < own_error; };
+    if (std::ranges::none_of(summary_.errors, is_within)) return;
+    report_.tell(
+        "The network is within the reference's own error, so its true error may be smaller than "
+        "the figures say");
   }
 
   const TrainOptions& options_;
   Job job_;
   Objective objective_;
   TrainingState state_;
+  Start start_;
   RunFolder folder_;
+  Report report_;
   bool has_own_checkpoint_ = false;
-  Summary summary_;
+  Summary& summary_ = report_.summary;
 };
 
 }  // namespace
 
 Summary solve(const TrainOptions& options) {
-  try {
-    return Run(options).execute();
-  } catch (const DeviceError& error) {
-    throw RunError(fmt::format("--device GPU: {}", error.what()));
-  }
+  return on_device([&] { return Run(options).execute(); });
 }
 
 }  // namespace poynting

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <vector>
 
 namespace poynting::data {
@@ -217,6 +218,15 @@ std::string number_text(double value) {
   std::string text = fmt::format("{}", value == 0 ? 0.0 : value);
   if (text.find('.') == std::string::npos) text.insert(std::min(text.find('e'), text.size()), ".0");
   return text;
+}
+
+std::string prefixed(double value, std::string_view unit) {
+  constexpr std::array prefixes{"a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P"};
+  constexpr std::size_t plain = 6;
+  std::size_t index = plain;
+  for (; value != 0 && std::abs(value) < 0.9995 && index > 0; --index) value *= 1e3;
+  for (; std::abs(value) >= 999.5 && index + 1 < prefixes.size(); ++index) value /= 1e3;
+  return fmt::format("{:.3g} {}{}", value, prefixes[index], unit);
 }
 
 }  // namespace poynting::data

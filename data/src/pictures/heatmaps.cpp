@@ -112,6 +112,17 @@ void draw_panel(Canvas& canvas, const Box& box, const Heatmap& map) {
 
 }  // namespace
 
+double colour_limit(const std::vector<double>& values) {
+  std::vector<double> sizes;
+  for (const double value : values) {
+    if (std::isfinite(value)) sizes.push_back(std::abs(value));
+  }
+  if (sizes.empty()) return 0;
+  const auto limit = sizes.end() - 1 - std::ssize(sizes) / 200;
+  std::nth_element(sizes.begin(), limit, sizes.end());
+  return *limit;
+}
+
 void write_heatmaps(const std::filesystem::path& file, const std::string& title,
                     const std::vector<Heatmap>& panels, int columns) {
   int cell_width = 0;

@@ -14,4 +14,6 @@
 #include <poynting/data/loader.h>
 #include <poynting/solvers/fit.h>
 #include <poynting/solvers/predict.h>
+#include <poynting/solvers/simulate.h>
+#include <poynting/solvers/simulator.h>
 #include <poynting/solvers/train.h>

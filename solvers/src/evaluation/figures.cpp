@@ -12,25 +12,6 @@ namespace {
 
 using te::field_count;
 
-std::string time_text(double seconds) {
-  constexpr std::array units{"s", "ms", "µs", "ns", "ps", "fs", "as"};
-  std::size_t unit = 0;
-  for (; seconds < 0.9995 && unit + 1 < units.size(); ++unit) seconds *= 1e3;
-  return fmt::format("{:.3g} {}", seconds, units[unit]);
-}
-
-/// Leaves out the largest half percent, or the peak at a small source would wash out the wave.
-double colour_limit(const std::vector<double>& values) {
-  std::vector<double> sizes;
-  for (const double value : values) {
-    if (std::isfinite(value)) sizes.push_back(std::abs(value));
-  }
-  if (sizes.empty()) return 0;
-  const auto limit = sizes.end() - 1 - std::ssize(sizes) / 200;
-  std::nth_element(sizes.begin(), limit, sizes.end());
-  return *limit;
-}
-
 /// Three of the grid's times up to index `last`, between the first pulse's peak and the moment that
 /// the last pulse reaches its farthest corner.
 std::set<std::int64_t> telling_times(const te::Problem& problem, const Grid& grid,
@@ -66,7 +47,7 @@ void draw_snapshots(const std::filesystem::path& file, const std::string& title,
     const std::vector<double> fields = fields_at(k);
     for (int field = 0; field < field_count; ++field) {
       const std::string name = fmt::format("{}{}", prefix, te::field_names[field]);
-      data::Heatmap panel{.title = fmt::format("{} at {}", name, time_text(grid.time(k))),
+      data::Heatmap panel{.title = fmt::format("{} at {}", name, data::prefixed(grid.time(k), "s")),
                           .x = {"x", "m"},
                           .y = {"y", "m"},
                           .value = {name, std::string(te::field_units[field])},
@@ -79,7 +60,7 @@ void draw_snapshots(const std::filesystem::path& file, const std::string& title,
       for (std::size_t i = field; i < fields.size(); i += field_count) {
         panel.values.push_back(fields[i]);
       }
-      panel.limit = colour_limit(panel.values);
+      panel.limit = data::colour_limit(panel.values);
       panels.push_back(std::move(panel));
     }
   }

@@ -15,8 +15,7 @@ using te::field_count;
 
 constexpr double least_scored_share = 0.1;
 
-Reference free_space_reference(const te::Problem& problem) {
-  const Grid grid = Grid::covering(problem.domain, 20, 10'000);
+Reference free_space_reference(const te::Problem& problem, const Grid& grid) {
   std::vector<double> echo_times;
   for (const te::Point& place : grid.places()) {
     echo_times.push_back(te::first_echo_time(problem, place));
@@ -27,8 +26,17 @@ Reference free_space_reference(const te::Problem& problem) {
   return {"the free-space solution, where no echo has yet arrived", grid, fields, echo_times};
 }
 
-Reference file_reference(const data::Setting& setting, const te::Domain& domain) {
-  constexpr std::string_view wanted = "must be free_space, or a .npy or .h5 file of fields";
+Reference file_reference(const ReferenceFile& file, const te::Domain& domain) {
+  const Shape& shape = file.fields.shape();
+  return {file.name,
+          {domain, shape[0], shape[1], shape[2]},
+          [fields = file.fields](std::int64_t time_index) { return fields[time_index].values(); }};
+}
+
+}  // namespace
+
+ReferenceFile read_reference_file(const data::Setting& setting, int dimensions) {
+  constexpr std::string_view wanted = "must be fdtd, free_space, or a .npy or .h5 file of fields";
   if (!setting.given()) setting.fail(fmt::format("is missing; it {}", wanted));
   const std::filesystem::path file = setting.path();
   if (!file.has_extension()) setting.fail(wanted);
@@ -39,24 +47,28 @@ Reference file_reference(const data::Setting& setting, const te::Domain& domain)
     setting.fail(fmt::format("{}, but {}", wanted, error.what()));
   }
   const Shape& shape = fields.shape();
-  if (shape.size() != 4 || shape[3] != field_count || fields.size() == 0) {
-    setting.fail(fmt::format("names {}, whose shape is [{}]; it must be [times, x, y, 3]",
-                             file.string(), fmt::join(shape, ", ")));
+  if (fields.rank() != dimensions + 2 || shape.back() != 3 * (dimensions - 1) ||
+      fields.size() == 0) {
+    setting.fail(fmt::format("names {}, whose shape is [{}]; it must be [times, x, y, {}]",
+                             file.string(), fmt::join(shape, ", "),
+                             dimensions == 2 ? "3" : "z, 6"));
   }
-  return {file.string(), {domain, shape[0], shape[1], shape[2]}, [fields](std::int64_t time_index) {
-            return slice(fields, 0, time_index, time_index + 1).values();
-          }};
+  return {file.string(), fields};
 }
 
-}  // namespace
-
-std::optional<Reference> read_evaluation(const data::Setting& section, const te::Problem& problem) {
+MakeReference read_evaluation(const data::Setting& section, const physics::Problem& problem,
+                              const te::Problem& pulses, Device device) {
   section.allow_keys({"reference"});
-  if (!section.is_map()) return std::nullopt;
-  const data::Setting reference = section["reference"];
-  if (!reference.is("free_space")) return file_reference(reference, problem.domain);
-  reference.choice({"free_space"});
-  return free_space_reference(problem);
+  if (!section.is_map()) return {};
+  const data::Setting setting = section["reference"];
+  if (!setting.is("fdtd") && !setting.is("free_space")) {
+    return [reference = file_reference(read_reference_file(setting, 2), pulses.domain)](
+               const Report&) { return reference; };
+  }
+  const Grid grid = Grid::covering(pulses.domain, 20, 10'000);
+  if (setting.choice({"fdtd", "free_space"}) == 0)
+    return simulated_reference(problem, grid, device, setting);
+  return [=](const Report&) { return free_space_reference(pulses, grid); };
 }
 
 Score score(Model& model, const Reference& reference) {

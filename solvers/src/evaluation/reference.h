@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "evaluation/grid.h"
+#include "runs/report.h"
 
 namespace poynting::solvers {
 
@@ -19,14 +20,31 @@ struct Reference {
   std::function<std::vector<double>(std::int64_t time_index)> fields;
   /// For each place, the time after which those are no longer the problem's; empty for never.
   std::vector<double> expiry;
+  /// Of one that is computed on a grid: the largest relative error of a field.
+  std::optional<double> own_error;
 
   [[nodiscard]] bool holds(std::int64_t time_index, std::size_t place) const {
     return expiry.empty() || grid.time(time_index) <= expiry[place];
   }
 };
 
-/// A reference file is read at once, so that a fault in it shows before any training.
-std::optional<Reference> read_evaluation(const data::Setting& section, const te::Problem& problem);
+using MakeReference = std::function<Reference(const Report&)>;
+
+/// A file is read at once, so that a fault in it shows before any training; a simulation runs only
+/// when it is asked for.
+MakeReference read_evaluation(const data::Setting& section, const physics::Problem& problem,
+                              const te::Problem& pulses, Device device);
+
+struct ReferenceFile {
+  std::string name;
+  /// [times, x, y, 3], or [times, x, y, z, 6].
+  Tensor fields;
+};
+ReferenceFile read_reference_file(const data::Setting& setting, int dimensions);
+
+/// Extrapolated from FDTD on two grids.
+MakeReference simulated_reference(const physics::Problem& problem, const Grid& grid, Device device,
+                                  const data::Setting& setting);
 
 struct Score {
   /// The L2 norm of the error over that of the reference, by field, wherever the reference holds.

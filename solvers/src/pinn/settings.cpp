@@ -113,9 +113,7 @@ std::optional<std::vector<double>> read_scale(const Setting& setting) {
 
 PinnSettings read_pinn(const Setting& section, const te::NaturalUnits& units,
                        const Setting& problem_section) {
-  section.allow_keys({"type", "precision", "network", "source_terms", "initial_condition", "walls",
-                      "gauss_law", "input_scale", "output_scale", "points", "sampling", "loss",
-                      "loss_weights"});
+  section.allow_keys({pinn_keys.begin(), pinn_keys.end()});
   section["type"].choice({"pinn"}, 0);
   require_tractable(units.problem, problem_section);
   PinnSettings settings;

@@ -50,6 +50,10 @@ struct PinnSettings {
   bool learned_weights = false;
 };
 
+inline constexpr auto pinn_keys = std::to_array<std::string_view>(
+    {"type", "precision", "network", "source_terms", "initial_condition", "walls", "gauss_law",
+     "input_scale", "output_scale", "points", "sampling", "loss", "loss_weights"});
+
 /// `problem_section` is where a problem beyond the solver's limits is reported.
 PinnSettings read_pinn(const data::Setting& section, const te::NaturalUnits& units,
                        const data::Setting& problem_section);

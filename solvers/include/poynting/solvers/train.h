@@ -67,6 +67,8 @@ struct Summary {
   /// Relative L2 errors by field, if the run finished and has a reference, and what that was.
   std::map<std::string, double> errors;
   std::string reference;
+  /// The further numbers of `summary.json`, such as `mcells_per_s` and `reference_error`.
+  std::map<std::string, double> figures;
   std::vector<std::string> warnings;
   std::filesystem::path output;
   std::vector<std::filesystem::path> pictures;

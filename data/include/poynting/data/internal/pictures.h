@@ -36,6 +36,10 @@ struct Heatmap {
   std::vector<Mark> marks;
 };
 
+/// A limit that leaves out the largest half percent, or the peak at a small source would wash out
+/// the wave.
+double colour_limit(const std::vector<double>& values);
+
 /// A grid of heatmaps, `columns` across.
 void write_heatmaps(const std::filesystem::path& file, const std::string& title,
                     const std::vector<Heatmap>& panels, int columns);

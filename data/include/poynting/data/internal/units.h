@@ -32,4 +32,7 @@ std::int64_t parse_integer(std::string_view text);
 /// a float: 1.0, 4.0e-09.
 std::string number_text(double value);
 
+/// For people, with three digits and the SI prefix that suits: "2.5 mm".
+std::string prefixed(double value, std::string_view unit);
+
 }  // namespace poynting::data

@@ -82,6 +82,7 @@ struct Problem {
   /// In the order that they have in every output.
   [[nodiscard]] std::vector<Field> fields() const;
   [[nodiscard]] double longest_side() const;
+  [[nodiscard]] bool has_plane_wave() const;
 
   /// The name of one of its fields.
   [[nodiscard]] Field read_field(const data::Setting& setting) const;

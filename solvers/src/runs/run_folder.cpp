@@ -1,8 +1,9 @@
-#include "training/run_folder.h"
+#include "runs/run_folder.h"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/files.h>
 #include <sys/file.h>
@@ -17,8 +18,29 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view config_heading = "# Written by Poynting: this run's config";
-constexpr std::array result_files{summary_file, fields_picture, error_picture,
-                                  loss_picture, profile_trace,  profile_table};
+constexpr std::array result_files{
+    summary_file,      fields_picture, error_picture,       loss_picture,
+    profile_trace,     profile_table,  fields_file,         geometry_picture,
+    spectra_picture,   traces_picture, sparameters_picture, flux_picture,
+    far_field_picture, design_file,    design_image,        design_picture};
+
+/// The results that a folder holds, among them those whose names have numbers.
+std::vector<fs::path> results_in(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code ignored;
+  for (const std::string_view name : result_files) {
+    if (fs::exists(folder / name, ignored)) found.push_back(folder / name);
+  }
+  const auto add_matches = [&](const fs::path& place, const std::string& pattern) {
+    for (const fs::path& file : fs::directory_iterator(place, ignored)) {
+      if (fnmatch(pattern.c_str(), file.filename().c_str(), FNM_EXTMATCH) == 0)
+        found.push_back(file);
+    }
+  };
+  add_matches(folder, std::string(touchstone_stem) + ".s+([0-9])p");
+  add_matches(folder / vtk_folder, "shot_+([0-9_]).@(vti|pvd)");
+  return found;
+}
 
 [[noreturn]] void refuse_folder(const fs::path& folder, const std::error_code& error) {
   const std::string message =
@@ -37,13 +59,6 @@ bool make_folder(const fs::path& folder) {
   return is_new;
 }
 
-}  // namespace
-
-bool was_written_by_a_run(const fs::path& config) {
-  std::string line;
-  return std::getline(std::ifstream(config), line) && line.starts_with(config_heading);
-}
-
 fs::path new_run_folder(const fs::path& config) {
   const std::string name = fmt::format("{}-{:%Y%m%d-%H%M%S}", config.stem().string(),
                                        fmt::localtime(std::time(nullptr)));
@@ -52,6 +67,24 @@ fs::path new_run_folder(const fs::path& config) {
         fs::path("runs") / (attempt == 1 ? name : fmt::format("{}-{}", name, attempt));
     if (make_folder(folder)) return folder;
   }
+}
+
+}  // namespace
+
+bool was_written_by_a_run(const fs::path& config) {
+  std::string line;
+  return std::getline(std::ifstream(config), line) && line.starts_with(config_heading);
+}
+
+Start start_of(bool resume, bool overwrite) {
+  if (resume && overwrite)
+    throw InputError("--resume and --overwrite contradict each other; give one");
+  return resume ? Start::resume : overwrite ? Start::overwrite : Start::afresh;
+}
+
+RunFolder claim_folder(const fs::path& config, const fs::path& output, Device device) {
+  if (device.is_gpu()) gpu_info(device);
+  return RunFolder(output.empty() ? new_run_folder(config) : output);
 }
 
 RunFolder::RunFolder(fs::path path) : path_(std::move(path)) {
@@ -69,9 +102,14 @@ RunFolder::RunFolder(fs::path path) : path_(std::move(path)) {
 
 RunFolder::~RunFolder() { ::close(descriptor_); }
 
+fs::path RunFolder::subfolder(std::string_view name) const {
+  make_folder(path_ / name);
+  return path_ / name;
+}
+
 bool RunFolder::has_checkpoint() const { return fs::exists(path_ / checkpoint_file); }
 
-void RunFolder::admit(Start start) const {
+void RunFolder::admit(Start start, bool can_resume) const {
   const fs::path config = path_ / config_file;
   if (fs::exists(config) && !was_written_by_a_run(config)) {
     throw InputError(fmt::format(
@@ -81,19 +119,20 @@ void RunFolder::admit(Start start) const {
   if (start == Start::overwrite || (start == Start::resume && has_checkpoint())) return;
   constexpr std::string_view advice = "replace it with --overwrite, or choose another --output";
   if (has_checkpoint()) {
-    throw InputError(
-        fmt::format("{}: holds another run; go on with --resume, {}", path_.string(), advice));
+    throw InputError(fmt::format("{}: holds another run; {}{}", path_.string(),
+                                 can_resume ? "go on with --resume, " : "", advice));
   }
-  for (const std::string_view name : result_files) {
-    if (!fs::exists(path_ / name)) continue;
-    throw InputError(
-        fmt::format("{}: holds {}, and no checkpoint to resume; {}", path_.string(), name, advice));
+  for (const fs::path& file : results_in(path_)) {
+    // It is drawn before there is a checkpoint, so a job that was killed early can start again.
+    if (file.filename() == geometry_picture) continue;
+    throw InputError(fmt::format("{}: holds {}{}; {}", path_.string(), file.filename().string(),
+                                 can_resume ? ", and no checkpoint to resume" : "", advice));
   }
 }
 
 void RunFolder::take_over(const std::string& resolved_config, bool keep_checkpoint) const {
   std::error_code ignored;  // A file that cannot be removed fails loudly when it is written.
-  for (const std::string_view name : result_files) fs::remove(path_ / name, ignored);
+  for (const fs::path& file : results_in(path_)) fs::remove(file, ignored);
   if (!keep_checkpoint) fs::remove(path_ / checkpoint_file, ignored);
   data::write_atomically(
       path_ / config_file,

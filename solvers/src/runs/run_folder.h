@@ -1,6 +1,8 @@
 // The folder that a run writes to.
 #pragma once
 
+#include <poynting/autodiff/device.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -16,14 +18,25 @@ inline constexpr std::string_view loss_picture = "loss.png";
 inline constexpr std::string_view profile_trace = "profile.json";
 inline constexpr std::string_view profile_table = "profile.txt";
 inline constexpr std::string_view graphs_folder = "graphs";
-
-/// Makes a folder under runs/ that no other run has, named after the config and the time.
-std::filesystem::path new_run_folder(const std::filesystem::path& config);
+inline constexpr std::string_view fields_file = "fields.h5";
+inline constexpr std::string_view touchstone_stem = "sparameters";
+inline constexpr std::string_view vtk_folder = "vtk";
+inline constexpr std::string_view geometry_picture = "geometry.png";
+inline constexpr std::string_view spectra_picture = "spectra.png";
+inline constexpr std::string_view traces_picture = "traces.png";
+inline constexpr std::string_view sparameters_picture = "sparameters.png";
+inline constexpr std::string_view flux_picture = "flux.png";
+inline constexpr std::string_view far_field_picture = "far_field.png";
+inline constexpr std::string_view design_file = "design.h5";
+inline constexpr std::string_view design_image = "design.vti";
+inline constexpr std::string_view design_picture = "design.png";
 
 /// Whether a config.yaml is a run's, rather than a user's own.
 bool was_written_by_a_run(const std::filesystem::path& config);
 
 enum class Start : std::uint8_t { afresh, resume, overwrite };
+/// Throws InputError if both are asked for.
+Start start_of(bool resume, bool overwrite);
 
 /// Holds a folder for one run, and keeps other processes out of it where the file system has locks.
 class RunFolder {
@@ -39,9 +52,12 @@ class RunFolder {
     return path_ / name;
   }
 
+  /// Makes it if need be.
+  [[nodiscard]] std::filesystem::path subfolder(std::string_view name) const;
+
   [[nodiscard]] bool has_checkpoint() const;
   /// Throws InputError if a run that starts so would replace what it may not.
-  void admit(Start start) const;
+  void admit(Start start, bool can_resume = true) const;
   /// Removes the results of the run that was here, and writes the config of the one that has begun.
   /// Other files are left alone.
   void take_over(const std::string& resolved_config, bool keep_checkpoint) const;
@@ -50,5 +66,10 @@ class RunFolder {
   std::filesystem::path path_;
   int descriptor_;
 };
+
+/// That of `output` or, if it is empty, a new one under runs/, named after the config and the time.
+/// None is made for a GPU that fails.
+RunFolder claim_folder(const std::filesystem::path& config, const std::filesystem::path& output,
+                       Device device);
 
 }  // namespace poynting::solvers

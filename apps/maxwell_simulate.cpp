@@ -1,0 +1,39 @@
+#include <poynting/solvers/simulate.h>
+
+#include "runs.h"
+
+namespace {
+
+using namespace poynting;
+
+int run(const SimulateOptions& options) {
+  const Summary summary = apps::watched(options, "energy", simulate);
+  if (summary.status == RunStatus::interrupted) return apps::stopped(apps::resume_advice(summary));
+  if (summary.status == RunStatus::diverged) {
+    throw RunError(fmt::format(
+        "the fields grew without bound by step {}. A mur2 wall that materials touch can do that, "
+        "as "
+        "can a PML that a dispersive medium or a grating runs into; use mur1, or keep them apart",
+        summary.steps));
+  }
+  const auto& figures = summary.figures;
+  fmt::print(
+      "Finished {} steps in {:.1f} s ({:.0f} million cells a second, {:.0f} MiB); {:.1e} of the "
+      "peak energy is left.\n",
+      summary.steps, summary.seconds, figures.at("mcells_per_s"), summary.peak_mib,
+      figures.at("energy_left"));
+  if (figures.contains("gain_dbi")) {
+    fmt::print("The gain is {:.2f} dBi, and the efficiency {:.1f}%.\n", figures.at("gain_dbi"),
+               100 * figures.at("efficiency"));
+  }
+  return apps::finished(summary, "fields.h5");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  SimulateOptions options;
+  return apps::run_program(
+      "maxwell_simulate", "Solves Maxwell's equations by finite differences in time.", argc, argv,
+      [&](CLI::App& app) { apps::declare_run_flags(app, options); }, [&] { return run(options); });
+}

@@ -1,0 +1,38 @@
+// Runs FDTD from a config: all that `maxwell_simulate` and `maxwell_optimize` do.
+#pragma once
+
+#include <poynting/solvers/train.h>
+
+namespace poynting {
+
+/// The members are as those of TrainOptions. In a Progress, `loss` is the energy on the grid as a
+/// share of its peak.
+struct SimulateOptions {
+  std::filesystem::path config;
+  std::vector<std::string> overrides{};
+  std::filesystem::path output{};
+  Device device{};
+  bool resume = false;
+  bool overwrite = false;
+  std::function<void(const Progress&)> on_progress{};
+  std::function<void(const std::string&)> on_message{};
+  std::function<bool()> should_stop{};
+};
+
+/// A step is an iteration. A run that is stopped writes the design that it has reached.
+struct OptimizeOptions {
+  std::filesystem::path config;
+  std::vector<std::string> overrides{};
+  std::filesystem::path output{};
+  Device device{};
+  bool overwrite = false;
+  std::function<void(const Progress&)> on_progress{};
+  std::function<void(const std::string&)> on_message{};
+  std::function<bool()> should_stop{};
+};
+
+/// They throw as `solve` does for training.
+Summary simulate(const SimulateOptions& options);
+Summary optimize(const OptimizeOptions& options);
+
+}  // namespace poynting

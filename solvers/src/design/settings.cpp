@@ -1,0 +1,118 @@
+#include "design/settings.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/error.h>
+#include <poynting/data/internal/table.h>
+
+#include "design/objective.h"
+#include "fdtd/setup/checks.h"
+
+namespace poynting::solvers {
+namespace {
+
+using data::Setting;
+using namespace fdtd;
+
+constexpr double max_cells = 1e8;
+
+data::Dimension dimension_of(Property property) {
+  return property == conductivity ? data::Dimension::conductivity : data::Dimension::none;
+}
+
+void read_bounds(const Setting& section, Design& design) {
+  section.allow_keys({"min", "max"});
+  const bool is_loss = design.property == conductivity;
+  design.lower = section["min"].number(dimension_of(design.property), {is_loss ? 0 : 1e-3, 1e9},
+                                       is_loss ? 0 : 1);
+  if (section["max"].given())
+    design.upper = section["max"].number(dimension_of(design.property), {design.lower, 1e9, true});
+}
+
+Tensor read_start(const Setting& section, const Design& design) {
+  const Shape shape = cells_in(design.study.mesh, *design.nodes);
+  const data::Bounds bounds{design.lower, design.upper.value_or(1e9)};
+  if (section["start"].given() && section["values"].given())
+    section["start"].fail("and values say the same thing; give one");
+  if (section["start"].given())
+    return full(shape, section["start"].number(dimension_of(design.property), bounds),
+                DType::float64);
+  const Setting setting = section["values"];
+  if (!setting.given()) return {};
+  const std::filesystem::path file = setting.path();
+  Tensor values;
+  try {
+    values = data::read_array(file);
+  } catch (const InputError& error) {
+    setting.fail(fmt::format("must be a file with a value for each cell, but {}", error.what()));
+  }
+  if (values.shape() != shape) {
+    setting.fail(fmt::format("names {}, whose shape is [{}], but the region has [{}] cells",
+                             file.string(), fmt::join(values.shape(), ", "),
+                             fmt::join(shape, ", ")));
+  }
+  if (min(values).item() < bounds.min || max(values).item() > bounds.max) {
+    setting.fail(fmt::format("names {}, whose values run from {} to {}, beyond design.bounds",
+                             file.string(), min(values).item(), max(values).item()));
+  }
+  return values;
+}
+
+}  // namespace
+
+Design read_design(const Setting& root) {
+  root.allow_keys({"problem", "solver", "monitors", "design", "training", "evaluation"});
+  const Problem problem = physics::read_problem(root["problem"]);
+  const Setting section = root["design"];
+  Design design;
+  if (!section.given()) {
+    design.study = read_study(root, problem);
+    return design;
+  }
+  section.allow_keys({"region", "property", "bounds", "start", "values", "traces", "interval",
+                      "goals", "filter_radius", "projection", "smoothing", "iterations",
+                      "max_seconds"});
+  section["region"].allow_keys({"min", "max"});
+  const Box box = problem.read_region(section["region"]);
+  design.property = static_cast<Property>(section["property"].choice({property_names.begin(), property_names.end()}, 0));
+  read_bounds(section["bounds"], design);
+  // A design takes hundreds of runs.
+  GridNeeds needs{.budget = 1e8, .frequency = highest_goal_frequency(section)};
+  if (design.property != conductivity) {
+    const std::array range{design.lower, design.upper.value_or(design.lower + 1)};
+    (design.property == permittivity ? needs.permittivity : needs.permeability) = range;
+  }
+  design.study = read_study(root, problem, needs);
+  design.nodes = design.study.mesh.snapped(box);
+  double cells = 1;
+  for (const Int count : cells_in(design.study.mesh, *design.nodes))
+    cells *= static_cast<double>(count);
+  if (cells == 0 || cells > max_cells)
+    section["region"].fail(
+        fmt::format("has {:.3g} cells, and must have 1 to {:.0e}", cells, max_cells));
+  design.start = read_start(section, design);
+  return design;
+}
+
+std::shared_ptr<const Operation> operation_for(const Design& design, const Setting& root,
+                                               Device device) {
+  const Study& study = design.study;
+  if (!design.nodes)
+    root["design"].fail("is missing; it must give at least the region whose material may change");
+  if (!study.problem.initial.empty())
+    root["problem"]["initial"].fail(
+        "must be left out for gradients; drive the problem with sources or ports");
+  if (study.monitors.probes.empty() && study.problem.ports.empty())
+    root["monitors"]["probes"].fail("must list a probe, as there is no port to observe");
+  const auto require = [&](double bytes) {
+    require_memory(device.is_gpu() ? 0 : bytes, bytes, device, study.mesh, root["solver"]["cell"]);
+  };
+  require(3 * estimated_bytes(study));
+  check_on_grid(study, Scheme(study.problem, study.mesh), root["problem"]);
+  const auto operation = std::make_shared<const Operation>(study, *design.nodes, device);
+  require(operation->adjoint(design.property == permeability).bytes());
+  return operation;
+}
+
+}  // namespace poynting::solvers

@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
+
+#include "evaluation/reference.h"
+#include "fdtd/setup/checks.h"
+#include "fdtd/setup/meshing.h"
+#include "fdtd/setup/monitor_settings.h"
+#include "fdtd/simulation.h"
+
+namespace poynting::solvers {
+namespace {
+
+using namespace fdtd;
+
+/// Updates of a cell on the finer grid: ten seconds or so.
+constexpr double budget = 2e10;
+constexpr double most_updates = 1e13;
+
+/// Its cell and its step are both `refinement` times smaller than the coarse grid's.
+Study study_of(const Problem& problem, const Views& views, const Vector& coarse_cell,
+               int refinement) {
+  Study study{problem, mesh_of(problem, coarse_cell, default_absorber)};
+  Mesh& mesh = study.mesh;
+  divide_duration(mesh, problem.duration,
+                  default_courant * longest_stable_step(mesh, least_index(problem)));
+  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+    mesh.cells[axis] *= refinement;
+    mesh.cell[axis] /= refinement;
+  }
+  mesh.steps *= refinement;
+  mesh.time_step /= refinement;
+  study.shots = {shot_of_all_sources(problem)};
+  study.monitors.snapshots = views;
+  return study;
+}
+
+Tensor frames_of(const Study& study, Device device) {
+  const Scheme scheme(study.problem, study.mesh);
+  const Monitors monitors(study, device);
+  Simulation simulation(study, scheme, monitors, device);
+  while (!simulation.is_done()) simulation.advance();
+  if (simulation.has_diverged()) throw RunError("the FDTD reference diverged");
+  return cast(
+      monitors.snapshots.frames(simulation.held(0, monitors.snapshots), simulation.records[0].unit),
+      DType::float64);
+}
+
+}  // namespace
+
+MakeReference simulated_reference(const physics::Problem& problem, const Grid& grid, Device device,
+                                  const data::Setting& setting) {
+  const Views views{{problem.domain, {grid.x_count, grid.y_count, 1}},
+                    even_times(problem.duration, grid.time_count)};
+  const double wavelength = shortest_wavelength(problem, 0);
+  const Vector coarse_cell =
+      default_cell(problem, wavelength, budget / std::pow(2, problem.dimensions() + 1));
+  const Study fine = study_of(problem, views, coarse_cell, 2);
+  if (const double updates = fine.mesh.cell_count() * static_cast<double>(fine.mesh.steps);
+      updates > most_updates) {
+    setting.fail(
+        fmt::format("is fdtd, which would take {:.1e} updates of a cell here, and the limit is "
+                    "{:.0e}; use free_space or a file",
+                    updates, most_updates));
+  }
+  require_memory(estimated_bytes(fine), estimated_bytes(fine), device, fine.mesh, setting);
+  return [=](const Report& report) {
+    const Mesh& mesh = fine.mesh;
+    report.tell(
+        fmt::format("Simulating the reference on {} × {} cells, and on half as many each way",
+                    mesh.cells[0], mesh.cells[1]));
+    const Tensor finer = frames_of(fine, device);
+    // The error falls as the square of the cell, so a third of the difference is what is left.
+    const Tensor correction =
+        (finer - frames_of(study_of(problem, views, coarse_cell, 1), device)) / 3;
+    const Tensor fields = finer + correction;
+    const Tensor errors = norm(correction, {0, 1, 2, 3}) / norm(fields, {0, 1, 2, 3});
+    return Reference{fmt::format("FDTD on {} × {} cells, extrapolated with a grid of half as many",
+                                 mesh.cells[0], mesh.cells[1]),
+                     grid,
+                     [fields](std::int64_t time_index) { return fields[time_index].values(); },
+                     {},
+                     max(where(is_finite(errors), errors, zeros_like(errors))).item()};
+  };
+}
+
+}  // namespace poynting::solvers

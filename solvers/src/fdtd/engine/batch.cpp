@@ -1,0 +1,58 @@
+#include "fdtd/engine/batch.h"
+
+#include <numeric>
+
+namespace poynting::solvers::fdtd {
+
+Drive::Drive(const Scheme& scheme, std::vector<Feed> feeds, Device device) {
+  const Storage& storage = scheme.storage;
+  std::erase_if(feeds, [&](const Feed& feed) { return !scheme.is_live(feed.sample); });
+  std::ranges::stable_sort(feeds, {},
+                           [&](const Feed& feed) { return storage.offset(feed.sample); });
+  for (Half& half : halves) half.first_in_row.resize(storage.row_count() + 1);
+  for (const Feed& feed : feeds) {
+    Half& half = halves[is_magnetic(feed.sample.field) ? 1 : 0];
+    const Int offset = storage.offset(feed.sample);
+    if (half.samples.empty() || half.samples.back().sample != offset) {
+      half.samples.push_back(
+          {offset, scheme.coefficients_of(feed.sample)[0], std::ssize(half.terms)});
+      ++half.first_in_row[storage.row_of(feed.sample) + 1];
+    }
+    half.terms.push_back({feed.column, feed.weight});
+  }
+  for (Half& half : halves) {
+    half.samples.push_back({0, 0, std::ssize(half.terms)});
+    std::partial_sum(half.first_in_row.begin(), half.first_in_row.end(), half.first_in_row.begin());
+    half.resident_samples = resident(half.samples, device);
+    half.resident_terms = resident(half.terms, device);
+  }
+}
+
+Tap::Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blocks, Device device)
+    : first_in_row(storage.row_count() + 1) {
+  for (const Block& block : blocks) {
+    block.for_each([&](const Sample& unwrapped) {
+      const Sample sample = mesh.wrapped(unwrapped);
+      const Int column = columns++;
+      if (!mesh.is_free(sample)) return;
+      const Int offset = storage.offset(sample);
+      // Rows are padded, so a run never leaves one.
+      if (!runs.empty() && runs.back().sample + runs.back().count == offset &&
+          runs.back().column + runs.back().count == column) {
+        ++runs.back().count;
+      } else {
+        runs.push_back({offset, column, 1});
+        ++first_in_row[storage.row_of(sample) + 1];
+      }
+    });
+  }
+  std::ranges::sort(runs, {}, &Run::sample);
+  std::partial_sum(first_in_row.begin(), first_in_row.end(), first_in_row.begin());
+  if (!device.is_gpu()) return;
+  std::vector<Int> offsets(columns, -1);
+  for (const Run& run : runs)
+    std::iota(&offsets[run.column], &offsets[run.column] + run.count, run.sample);
+  samples = resident(offsets, device);
+}
+
+}  // namespace poynting::solvers::fdtd

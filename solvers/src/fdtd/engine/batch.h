@@ -1,0 +1,85 @@
+// What drives the fields and what is taken from them, for some steps. All of it is sorted by row,
+// so that the CPU can do it within its sweep over several steps.
+#pragma once
+
+#include <poynting/autodiff/internal/kernels.h>
+
+#include "fdtd/grid/scheme.h"
+
+namespace poynting::solvers::fdtd {
+
+/// Tables of whole words on a device. On the CPU it is the vector's own memory.
+template <class Item>
+Tensor resident(const std::vector<Item>& items, Device device) {
+  static_assert(sizeof(Item) % sizeof(Int) == 0);
+  if (items.empty()) return autodiff::own_zeros({{1}, DType::int64, device});
+  const Tensor words =
+      Tensor::borrow(reinterpret_cast<const Int*>(items.data()),
+                     {static_cast<Int>(items.size() * sizeof(Item) / sizeof(Int))});
+  return device.is_gpu() ? autodiff::own_copy(words, device) : words;
+}
+
+template <class Item>
+Item* address(const Tensor& tensor) {
+  return static_cast<Item*>(autodiff::address_of(tensor));
+}
+
+/// Adds weight × a column of the signals to the right side of a sample's equation.
+struct Feed {
+  Sample sample;
+  Int column;
+  double weight;
+};
+
+class Drive {
+ public:
+  /// Feeds of samples that are not live are dropped.
+  Drive(const Scheme& scheme, std::vector<Feed> feeds, Device device);
+  Drive(Drive&&) = default;
+
+  /// Of E, and of H.
+  struct Half {
+    std::vector<Driven> samples;
+    std::vector<Term> terms;
+    std::vector<Int> first_in_row;
+    Tensor resident_samples, resident_terms;
+  };
+  std::array<Half, 2> halves;
+};
+
+/// Some samples, as the columns of a table. Those that are not stored stay as they are.
+class Tap {
+ public:
+  Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blocks, Device device);
+
+  struct Run {
+    Int sample, column, count;
+  };
+  Int columns = 0;
+  /// For the CPU.
+  std::vector<Run> runs;
+  std::vector<Int> first_in_row;
+  /// For a GPU: each column's sample, or −1.
+  Tensor samples;
+};
+
+struct Recording {
+  const Tap* tap;
+  /// For each step of the batch, the row of `values` that it writes afterwards, or −1.
+  std::vector<Int> rows;
+  Tensor values;
+  /// If defined, `values` are read instead, and correlated into these [sum_count, columns].
+  Tensor sums;
+};
+
+struct Batch {
+  Int first_step = 0, steps = 0;
+  const Drive* drive = nullptr;
+  /// [steps, columns]
+  std::span<const double> signals;
+  std::vector<Recording> recordings;
+
+  [[nodiscard]] Int signal_columns() const { return std::ssize(signals) / steps; }
+};
+
+}  // namespace poynting::solvers::fdtd

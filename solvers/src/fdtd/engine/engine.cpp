@@ -1,0 +1,105 @@
+#include "fdtd/engine/engine.h"
+
+#include <fmt/format.h>
+#include <poynting/data/engine_files.h>
+
+#include <numeric>
+
+#include "fdtd/engine/sweep.h"
+#include "fdtd/kernels/launches.h"
+
+namespace poynting::solvers::fdtd {
+
+/// kernels/gpu.cu, as the build embeds it.
+extern const char* const gpu_text;
+
+std::string gpu_source(Mode mode, DType precision) {
+  return fmt::format("#define POYNTING_REAL {}\n#define POYNTING_MODE {}\n{}",
+                     precision == DType::float32 ? "float" : "double", static_cast<int>(mode),
+                     gpu_text);
+}
+
+Engine::Engine(const Scheme& scheme, DType precision, Device device)
+    : scheme_(&scheme),
+      precision_(precision),
+      device_(device),
+      coefficients_(table_of(scheme.coefficients)),
+      profiles_(table_of(scheme.storage.profiles)),
+      links_(resident(scheme.storage.links, device)),
+      row_media_(resident(scheme.row_media, device)) {
+  const auto keep = [&]<class Item>(const std::vector<Item>& items) {
+    return address<const Item>(load_tables_.emplace_back(resident(items, device)));
+  };
+  loads_ = {keep(scheme.loaded),  keep(scheme.branches),   keep(scheme.wave_numbers),
+            keep(scheme.waves),   keep(scheme.wave_terms), scheme.last_values,
+            scheme.branch_states, scheme.wave_states};
+  if (device.is_gpu())
+    kernels_.emplace(device, gpu_source(scheme.mesh.mode, precision), kernel_folder().get());
+}
+
+Tensor Engine::table_of(const std::vector<double>& values) const {
+  const Tensor table(values, {std::ssize(values)}, precision_);
+  return device_.is_gpu() ? autodiff::own_copy(table, device_) : table;
+}
+
+Engine Engine::with_coefficients(const std::vector<double>& coefficients) const {
+  Engine changed = *this;
+  changed.coefficients_ = table_of(coefficients);
+  return changed;
+}
+
+Stencil Engine::stencil_for(const Tensor& state) const {
+  return {scheme_->storage.layout,  address<void>(state), address<void>(coefficients_),
+          address<void>(profiles_), address<Int>(links_), address<Int>(row_media_)};
+}
+
+void Engine::advance(const Tensor& state, Batch batch) const {
+  if (std::ranges::all_of(batch.signals, [](double signal) { return signal == 0; }))
+    batch.drive = nullptr;
+  if (kernels_) return advance_on_gpu(stencil_for(state), batch);
+  advance_on_cpu(*scheme_, stencil_for(state), loads_, batch, precision_);
+}
+
+void Engine::advance_on_gpu(const Stencil& stencil, const Batch& batch) const {
+  const Int threads = scheme_->storage.row_count() * stencil.layout.width;
+  const Int element = precision_ == DType::float32 ? 4 : 8;
+  Tensor signals;
+  if (batch.drive != nullptr)
+    signals = autodiff::own_copy(Tensor(batch.signals, {std::ssize(batch.signals)}), device_);
+  for (Int step = 0; step < batch.steps; ++step) {
+    for (const bool magnetic : {true, false}) {
+      kernels_->launch(magnetic ? "update_h" : "update_e", threads, &stencil);
+      if (batch.drive == nullptr) continue;
+      const Drive::Half& half = batch.drive->halves[magnetic ? 1 : 0];
+      const DriveLaunch drive{
+          stencil, address<Driven>(half.resident_samples), address<Term>(half.resident_terms),
+          address<double>(signals) + step * batch.signal_columns(), std::ssize(half.samples) - 1};
+      kernels_->launch("drive_samples", drive.count, &drive);
+    }
+    const LoadLaunch load{stencil, loads_, batch.first_step + step,
+                          std::ssize(scheme_->loaded) - 1};
+    kernels_->launch("load_samples", load.count, &load);
+    for (const Recording& recording : batch.recordings) {
+      if (recording.rows[step] < 0) continue;
+      const Int columns = recording.tap->columns;
+      const TapLaunch tap{
+          stencil.state, address<Int>(recording.tap->samples),
+          address<char>(recording.values) + recording.rows[step] * columns * element,
+          recording.sums.defined() ? address<void>(recording.sums) : nullptr, columns};
+      kernels_->launch("tap_samples", columns, &tap);
+    }
+  }
+}
+
+double Engine::energy(const Tensor& state) const {
+  if (!kernels_) return energy_on_cpu(*scheme_, stencil_for(state), precision_);
+  const Int length = scheme_->storage.layout.length;
+  const Int parts = std::clamp<Int>((1 << 16) / length, 1, scheme_->storage.row_count());
+  const Tensor sums = autodiff::own_zeros({{parts * length}, DType::float64, device_});
+  const EnergyLaunch launch{stencil_for(state), address<double>(sums), parts};
+  kernels_->launch("add_energy", sums.size(), &launch);
+  const std::vector<double> values = sums.values();
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "fdtd/engine/batch.h"
+
+namespace poynting::solvers::fdtd {
+
+/// Advances the fields of a scheme, which must outlive it, on a device. Threads may share one.
+class Engine {
+ public:
+  Engine(const Scheme& scheme, DType precision, Device device);
+
+  /// The same with other values in the places of the scheme's coefficients.
+  [[nodiscard]] Engine with_coefficients(const std::vector<double>& coefficients) const;
+
+  /// Zeros in the run's precision, which a batch may change: a state, or a recording's.
+  [[nodiscard]] Tensor zeros(const Shape& shape) const {
+    return autodiff::own_zeros({shape, precision_, device_});
+  }
+  [[nodiscard]] Tensor new_state() const { return zeros({scheme_->state_size}); }
+
+  /// Changes the state in place. The bits do not depend on the threads, or on how steps are
+  /// batched.
+  void advance(const Tensor& state, Batch batch) const;
+  /// The sum of ε e² and μ h² over the grid, in cells.
+  [[nodiscard]] double energy(const Tensor& state) const;
+
+  [[nodiscard]] Device device() const { return device_; }
+  [[nodiscard]] DType precision() const { return precision_; }
+
+ private:
+  [[nodiscard]] Tensor table_of(const std::vector<double>& values) const;
+  [[nodiscard]] Stencil stencil_for(const Tensor& state) const;
+  void advance_on_gpu(const Stencil& stencil, const Batch& batch) const;
+
+  const Scheme* scheme_;
+  DType precision_;
+  Device device_;
+  Tensor coefficients_, profiles_, links_, row_media_;
+  Tensors load_tables_;
+  Loads loads_{};
+  std::optional<autodiff::GpuKernels> kernels_;
+};
+
+/// The text that NVRTC compiles.
+std::string gpu_source(Mode mode, DType precision);
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,16 @@
+// The order in which the CPU's threads update the rows.
+#pragma once
+
+#include "fdtd/engine/batch.h"
+
+namespace poynting::solvers::fdtd {
+
+void advance_on_cpu(const Scheme& scheme, const Stencil& stencil, const Loads& loads,
+                    const Batch& batch, DType precision);
+
+double energy_on_cpu(const Scheme& scheme, const Stencil& stencil, DType precision);
+
+/// How many threads a grid keeps busy; 1 within a parallel region.
+int threads_for(const Mesh& mesh);
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,235 @@
+#include "fdtd/grid/media.h"
+
+#include <ranges>
+
+namespace poynting::solvers::fdtd {
+namespace {
+
+using physics::Material;
+using physics::Medium;
+using physics::Overlap;
+
+/// In cells: how far from an edge it is looked for in metal. Sheets are twice as thick each way.
+constexpr double nudge = 1e-3;
+
+const Medium vacuum;
+
+double capacity_of(const Medium& medium, Field field) {
+  return is_magnetic(field) ? medium.permeability : medium.permittivity;
+}
+
+void add_losses(Blend& blend, const Medium& medium, double weight) {
+  blend.conductivity += weight * medium.conductivity;
+  for (physics::Pole pole : medium.poles) {
+    pole.strength *= weight;
+    if (weight > 1e-12) blend.poles.push_back(pole);
+  }
+}
+
+Blend pure(const Material* material, Field field) {
+  const Medium& medium = material != nullptr ? material->medium : vacuum;
+  Blend blend{capacity_of(medium, field)};
+  if (is_magnetic(field)) return blend;
+  add_losses(blend, medium, 1);
+  blend.is_conductor = material != nullptr && material->kind == Material::Kind::conductor;
+  return blend;
+}
+
+int flat_axis(const Box& bounds, const Vector& cell) {
+  const Vector cells{bounds.extent(0) / cell[0], bounds.extent(1) / cell[1],
+                     bounds.extent(2) / cell[2]};
+  return static_cast<int>(std::ranges::min_element(cells) - cells.begin());
+}
+
+}  // namespace
+
+Media::Media(const Problem& problem, const Mesh& mesh)
+    : mesh_(mesh), domain_(mesh.box_of(mesh.domain_nodes())), materials_(problem.materials) {
+  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+    domain_.max[axis] = std::min(domain_.max[axis], problem.domain.max[axis]);
+  }
+  for (Material& material : materials_) {
+    if (material.kind == Material::Kind::medium) continue;
+    material.solid = material.solid.with_faces([&](int axis, double low, double high) {
+      if (axis >= mesh.dimensions()) return std::array{low, high};
+      const double first = std::round(mesh.index_of(axis, low));
+      const double last = std::round(mesh.index_of(axis, high));
+      const double margin = first == last ? 2 * nudge : 0;
+      return std::array{mesh.coordinate(axis, first - margin),
+                        mesh.coordinate(axis, last + margin)};
+    });
+  }
+}
+
+/// The part that is in the domain or, from the absorber, the nearest half cell of that.
+Box Media::cell_of(const Sample& sample) const {
+  const Vector centre = mesh_.position(sample);
+  Box box{{0, 0, -0.5}, {0, 0, 0.5}};
+  for (int axis = 0; axis < mesh_.dimensions(); ++axis) {
+    const double middle = std::clamp(centre[axis], domain_.min[axis], domain_.max[axis]);
+    box.min[axis] = middle - mesh_.cell[axis] / 2;
+    box.max[axis] = middle + mesh_.cell[axis] / 2;
+    if (mesh_.is_periodic(axis)) continue;
+    box.min[axis] = std::max(box.min[axis], domain_.min[axis]);
+    box.max[axis] = std::min(box.max[axis], domain_.max[axis]);
+  }
+  return box;
+}
+
+/// All that may bear on some samples, less a sliver, so that a face which only touches it does not.
+Box Media::reach_of(Field field, const IndexBox& samples) const {
+  Box box{cell_of({field, samples.first}).min, cell_of({field, samples.last}).max};
+  for (int axis = 0; axis < mesh_.dimensions(); ++axis) {
+    if (mesh_.is_periodic(axis) && samples.first[axis] == 0 && !mesh_.is_staggered(field, axis)) {
+      box.min[axis] = domain_.min[axis];
+      box.max[axis] = domain_.max[axis];
+    }
+    box.min[axis] += 1e-6 * mesh_.cell[axis];
+    box.max[axis] -= 1e-6 * mesh_.cell[axis];
+  }
+  return box;
+}
+
+void Media::along(Field field, const IndexBox& line,
+                  const std::function<void(Int, Int, const Blend&)>& visit) const {
+  Candidates all;
+  for (const Material& material : materials_) {
+    if (!is_magnetic(field) || material.kind == Material::Kind::medium) all.push_back(&material);
+  }
+  const auto is_plain = [](const Material* material) { return material->medium.permeability == 1; };
+  if (is_magnetic(field) && std::ranges::all_of(all, is_plain)) all.clear();
+  bisect(field, line, all, visit);
+}
+
+void Media::bisect(Field field, const IndexBox& line, const Candidates& candidates,
+                   const std::function<void(Int, Int, const Blend&)>& visit) const {
+  const int axis = mesh_.dimensions() - 1;
+  const Box reach = reach_of(field, line);
+  Candidates near;
+  bool is_uniform = true;
+  for (const Material* material : candidates) {
+    const Overlap overlap = material->solid.overlap(reach);
+    if (overlap == Overlap::none) continue;
+    is_uniform = overlap == Overlap::whole;
+    if (is_uniform) near.clear();
+    near.push_back(material);
+  }
+  if (is_uniform) {
+    return visit(line.first[axis], line.last[axis],
+                 pure(near.empty() ? nullptr : near.back(), field));
+  }
+  if (line.count(axis) == 1) {
+    Blend blend = average({field, line.first}, near);
+    if (!is_magnetic(field)) add_metal({field, line.first}, near, blend);
+    return visit(line.first[axis], line.last[axis], blend);
+  }
+  IndexBox low = line, high = line;
+  low.last[axis] = (line.first[axis] + line.last[axis]) / 2;
+  high.first[axis] = low.last[axis] + 1;
+  bisect(field, low, near, visit);
+  bisect(field, high, near, visit);
+}
+
+Blend Media::at(const Sample& sample) const {
+  Blend found;
+  along(sample.field, {sample.at, sample.at}, [&](Int, Int, const Blend& blend) { found = blend; });
+  return found;
+}
+
+// Slices across the field are in series, and the parts of a slice in parallel (Kaneda, Houshmand
+// and Itoh, 1997). That is exact for layers along the axes. A medium's losses count as its ε does.
+Blend Media::average(const Sample& sample, const Candidates& candidates) const {
+  std::vector<const Medium*> media{&vacuum};
+  std::vector<const physics::Solid*> solids{nullptr};
+  for (const Material* material : candidates) {
+    if (material->kind != Material::Kind::medium) continue;
+    media.push_back(&material->medium);
+    solids.push_back(&material->solid);
+  }
+  if (media.size() == 1) return {};
+  const Box cell = cell_of(sample);
+  const IndexBox parts{{}, mesh_.dimensions() == 3 ? Index{3, 3, 3} : Index{7, 7, 0}};
+  const int along = axis_of(sample.field);
+  const auto slices = static_cast<double>(parts.count(along));
+  std::vector shares(parts.count(along), std::vector<double>(media.size()));
+  parts.for_each([&](const Index& part) {
+    Box box;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double size = cell.extent(axis) / static_cast<double>(parts.count(axis));
+      box.min[axis] = cell.min[axis] + static_cast<double>(part[axis]) * size;
+      if (mesh_.is_periodic(axis) && box.min[axis] + size / 2 < domain_.min[axis])
+        box.min[axis] += domain_.extent(axis);
+      box.max[axis] = box.min[axis] + size;
+    }
+    double uncovered = slices / 64;
+    for (std::size_t m = media.size(); m-- > 0;) {
+      const double share = uncovered * (m == 0 ? 1 : solids[m]->share_of(box));
+      shares[part[along]][m] += share;
+      uncovered -= share;
+    }
+  });
+  double elastance = 0;
+  std::vector<double> weights(media.size());
+  for (const std::vector<double>& slice : shares) {
+    double capacity = 0;
+    for (std::size_t m = 0; m < media.size(); ++m)
+      capacity += slice[m] * capacity_of(*media[m], sample.field);
+    elastance += 1 / (slices * capacity);
+    for (std::size_t m = 0; m < media.size(); ++m)
+      weights[m] += slice[m] / (slices * capacity * capacity);
+  }
+  Blend blend{1 / elastance};
+  for (std::size_t m = 0; m < media.size() && !is_magnetic(sample.field); ++m) {
+    add_losses(blend, *media[m], weights[m] / (elastance * elastance));
+  }
+  return blend;
+}
+
+// An edge is metal if any side of it is, so a surface counts as inside, also that of a hole.
+void Media::add_metal(const Sample& sample, const Candidates& candidates, Blend& blend) const {
+  const Vector centre = mesh_.position(sample);
+  const Box grid = mesh_.box_of(mesh_.domain_nodes());
+  const int along = axis_of(sample.field);
+  for (const int side : {0, 1, 2, 3}) {
+    Vector point = centre;
+    point[(along + 1) % 3] += (side % 2 == 0 ? nudge : -nudge) * mesh_.cell[(along + 1) % 3];
+    point[(along + 2) % 3] += (side / 2 == 0 ? nudge : -nudge) * mesh_.cell[(along + 2) % 3];
+    for (int axis = 0; axis < mesh_.dimensions(); ++axis) {
+      const double margin = 3 * nudge * mesh_.cell[axis];
+      if (point[axis] < grid.min[axis]) {
+        point[axis] =
+            mesh_.is_periodic(axis) ? point[axis] + grid.extent(axis) : grid.min[axis] + margin;
+      }
+      if (point[axis] > grid.max[axis]) point[axis] = domain_.max[axis] - margin;
+    }
+    for (const Material* material : candidates | std::views::reverse) {
+      if (!material->solid.contains(point)) continue;
+      blend.is_conductor |= material->kind == Material::Kind::conductor;
+      if (material->kind == Material::Kind::resistive_sheet) {
+        const int normal = flat_axis(material->solid.bounds, mesh_.cell);
+        const double node = mesh_.node_share(normal, sample.at[normal]);
+        // On a face of the domain, only the two sides within it find the sheet.
+        const bool is_on_face =
+            std::min(centre[normal] - grid.min[normal], grid.max[normal] - centre[normal]) <
+            mesh_.cell[normal] / 4;
+        blend.conductivity +=
+            (is_on_face ? 0.5 : 0.25) / (material->sheet_resistance * node * mesh_.cell[normal]);
+      }
+      break;
+    }
+  }
+}
+
+const Medium& Media::medium_at(Vector point) const {
+  for (int axis = 0; axis < mesh_.dimensions(); ++axis) {
+    const double margin = nudge * mesh_.cell[axis];
+    point[axis] = std::clamp(point[axis], domain_.min[axis] + margin, domain_.max[axis] - margin);
+  }
+  for (const Material& material : materials_ | std::views::reverse) {
+    if (material.kind == Material::Kind::medium && material.solid.contains(point))
+      return material.medium;
+  }
+  return vacuum;
+}
+
+}  // namespace poynting::solvers::fdtd

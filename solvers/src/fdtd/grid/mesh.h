@@ -1,0 +1,120 @@
+// Yee's grid: where each field is sampled, and when.
+#pragma once
+
+#include <poynting/physics/internal/problem.h>
+
+#include "fdtd/kernels/stencil.h"
+
+namespace poynting::solvers::fdtd {
+
+using physics::axis_of;
+using physics::Box;
+using physics::Field;
+using physics::field_along;
+using physics::is_magnetic;
+using physics::Problem;
+using physics::Vector;
+using physics::Wall;
+
+/// Counts from the outer end of the absorber. A staggered sample lies half a cell beyond its node.
+using Index = std::array<Int, 3>;
+
+struct Sample {
+  Field field;
+  Index at;
+  auto operator<=>(const Sample&) const = default;
+};
+
+/// A sum of samples with weights, or the places and weights of a source.
+using Footprint = std::vector<std::pair<Sample, double>>;
+
+/// Every combination of some indices along each axis, with z running fastest.
+struct Block {
+  Field field;
+  std::array<std::vector<Int>, 3> indices;
+
+  [[nodiscard]] Int size() const {
+    return std::ssize(indices[0]) * std::ssize(indices[1]) * std::ssize(indices[2]);
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Int i : indices[0]) {
+      for (const Int j : indices[1]) {
+        for (const Int k : indices[2]) visit(Sample{field, {i, j, k}});
+      }
+    }
+  }
+};
+
+/// The indices from `first` to `last`, both included.
+struct IndexBox {
+  Index first{}, last{};
+
+  [[nodiscard]] Int count(int axis) const { return std::max<Int>(last[axis] - first[axis] + 1, 0); }
+  [[nodiscard]] Block block(Field field) const;
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (Int i = first[0]; i <= last[0]; ++i) {
+      for (Int j = first[1]; j <= last[1]; ++j) {
+        for (Int k = first[2]; k <= last[2]; ++k) visit(Index{i, j, k});
+      }
+    }
+  }
+};
+
+/// Step n, from 0, leaves E at (n + 1) dt and H half a step earlier.
+struct Mesh {
+  Mode mode = Mode::te;
+  /// The domain's lower corner. In 2D there is one cell along z, and it is a metre long.
+  Vector origin{}, cell{1, 1, 1};
+  Index cells{1, 1, 1};
+  /// The cells of absorber outside each face.
+  std::array<std::array<Int, 2>, 3> absorber{};
+  std::array<std::array<Wall, 2>, 3> walls{};
+  double time_step = 0;
+  Int steps = 0;
+
+  [[nodiscard]] int dimensions() const { return dimensions_of(mode); }
+  [[nodiscard]] bool has(Field field) const {
+    return has_field(mode, is_magnetic(field), axis_of(field));
+  }
+  [[nodiscard]] bool is_periodic(int axis) const { return walls[axis][0] == Wall::periodic; }
+  [[nodiscard]] bool is_staggered(Field field, int axis) const {
+    return axis < dimensions() && (axis == axis_of(field)) != is_magnetic(field);
+  }
+  /// With the absorber.
+  [[nodiscard]] Int all_cells(int axis) const {
+    return absorber[axis][0] + cells[axis] + absorber[axis][1];
+  }
+  [[nodiscard]] double cell_count() const;
+  /// The nodes that are updated: the last is left out if it is zero, or repeats the first.
+  [[nodiscard]] Int node_count(int axis) const;
+  [[nodiscard]] double cell_volume() const { return cell[0] * cell[1] * cell[2]; }
+  /// How far light goes in a step.
+  [[nodiscard]] double stride() const { return physics::speed_of_light * time_step; }
+  [[nodiscard]] double time_after(Int step, bool magnetic) const {
+    return (static_cast<double>(step) + (magnetic ? 0.5 : 1)) * time_step;
+  }
+
+  [[nodiscard]] double coordinate(int axis, double index) const;
+  [[nodiscard]] double index_of(int axis, double coordinate) const;
+  [[nodiscard]] Vector position(const Sample& sample) const;
+  /// The nearest nodes of the domain.
+  [[nodiscard]] IndexBox snapped(const Box& box) const;
+  [[nodiscard]] IndexBox domain_nodes() const;
+  [[nodiscard]] Box box_of(const IndexBox& nodes) const;
+  /// A field's samples in a box of nodes, its faces included.
+  [[nodiscard]] IndexBox samples_in(const IndexBox& nodes, Field field) const;
+
+  /// The same sample, with an index that is stored if an axis is periodic.
+  [[nodiscard]] Sample wrapped(Sample sample) const;
+  /// Whether it is stored, and not held at zero by a wall.
+  [[nodiscard]] bool is_free(const Sample& sample) const;
+  /// The share of a cell that belongs to a node: half, on a wall where it is not held.
+  [[nodiscard]] double node_share(int axis, Int node) const;
+  [[nodiscard]] double share(const Sample& sample) const;
+};
+
+}  // namespace poynting::solvers::fdtd

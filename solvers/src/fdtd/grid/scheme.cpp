@@ -1,0 +1,172 @@
+#include "fdtd/grid/scheme.h"
+
+#include <set>
+#include <unordered_map>
+
+namespace poynting::solvers::fdtd {
+namespace {
+
+class Builder {
+ public:
+  Builder(Scheme& scheme, const Loading& loading, const std::vector<Block>& changeable)
+      : scheme_(scheme), mesh_(scheme.mesh), loading_(loading), last_(mesh_.dimensions() - 1) {
+    for (const Block& block : changeable) {
+      for (const Int i : block.indices[0]) {
+        for (const Int j : last_ == 2 ? block.indices[1] : std::vector<Int>{0}) {
+          unshared_.insert(mesh_.wrapped({block.field, {i, j, 0}}));
+        }
+      }
+    }
+  }
+
+  /// Given its first sample. Lines must come in the order of the state.
+  void add_line(const Sample& start) {
+    IndexBox line{start.at, start.at};
+    line.last[last_] = scheme_.storage.layout.length - 1;
+    for (const int side : {0, 1}) {
+      Index& end = side == 0 ? line.first : line.last;
+      if (!mesh_.is_free({start.field, end})) end[last_] += 1 - 2 * side;
+    }
+    for (std::vector<double>& row : rows_) row.assign(scheme_.storage.layout.width, 0);
+    const std::size_t first_loaded = scheme_.loaded.size();
+    next_load_ = loading_.samples.lower_bound(start);
+    if (line.count(last_) > 0 && mesh_.is_free({start.field, line.first})) {
+      scheme_.media.along(start.field, line, [&](Int first, Int last, const Blend& blend) {
+        if (!blend.is_conductor) add_stretch(start, first, last, blend);
+      });
+    }
+    const bool is_shared = !unshared_.contains(start);
+    const Int gains = place_of(rows_[0], is_shared);
+    scheme_.row_media.push_back(gains);
+    scheme_.row_media.push_back(place_of(rows_[1], is_shared));
+    for (std::size_t i = first_loaded; i < scheme_.loaded.size(); ++i)
+      scheme_.loaded[i].gain += gains;
+  }
+
+ private:
+  void add_stretch(Sample sample, Int first, Int last, const Blend& blend) {
+    const Response plain{blend.capacity, scheme_.damping_of(blend.conductivity)};
+    const std::array<double, 2> usual = coefficients_for(plain);
+    for (const int which : {0, 1})
+      std::fill(&rows_[which][first], &rows_[which][last] + 1, usual[which]);
+    const auto end = loading_.samples.end();
+    Sample final = sample;
+    final.at[last_] = last;
+    for (Int k = first; k <= last; ++k) {
+      sample.at[last_] = k;
+      while (next_load_ != end && next_load_->first < sample) ++next_load_;
+      const bool has_load = next_load_ != end && next_load_->first == sample;
+      if (has_load || !blend.poles.empty())
+        add_sample(sample, plain, blend.poles, has_load ? next_load_->second : no_load_);
+      if (blend.poles.empty() && (next_load_ == end || final < next_load_->first)) break;
+    }
+  }
+
+  void add_sample(const Sample& sample, Response response, const std::vector<physics::Pole>& poles,
+                  const Loading::Load& load) {
+    const Int k = sample.at[last_];
+    const Loaded entry{scheme_.storage.offset(sample), k, static_cast<int>(scheme_.branches.size()),
+                       static_cast<int>(scheme_.wave_numbers.size())};
+    const double dt = mesh_.time_step;
+    for (const physics::Pole& pole : poles) {
+      const double inductance = 1 / (pole.strength * dt * dt);
+      scheme_.branches.push_back(branch_of(inductance, inductance * pole.damping * dt,
+                                           inductance * std::pow(pole.resonance * dt, 2)));
+    }
+    std::ranges::copy(load.branches, std::back_inserter(scheme_.branches));
+    std::ranges::copy(load.waves, std::back_inserter(scheme_.wave_numbers));
+    if (!poles.empty() || !load.branches.empty() || !load.waves.empty())
+      scheme_.loaded.push_back(entry);
+    response.capacity += load.response.capacity;
+    response.damping += load.response.damping;
+    for (std::size_t b = entry.first_branch; b < scheme_.branches.size(); ++b) {
+      response.damping += scheme_.branches[b].conductance / 2;
+    }
+    for (const int which : {0, 1}) rows_[which][k] = coefficients_for(response)[which];
+  }
+
+  Int place_of(const std::vector<double>& row, bool is_shared) {
+    std::vector<double>& pool = scheme_.coefficients;
+    if (is_shared) {
+      const std::string_view bytes(reinterpret_cast<const char*>(row.data()),
+                                   row.size() * sizeof(double));
+      const auto [known, is_new] =
+          places_.try_emplace(std::hash<std::string_view>{}(bytes), std::ssize(pool));
+      if (!is_new && std::equal(row.begin(), row.end(), pool.begin() + known->second))
+        return known->second;
+    }
+    pool.insert(pool.end(), row.begin(), row.end());
+    return std::ssize(pool) - std::ssize(row);
+  }
+
+  Scheme& scheme_;
+  const Mesh& mesh_;
+  const Loading& loading_;
+  const Loading::Load no_load_;
+  int last_;
+  std::set<Sample> unshared_;
+  std::unordered_map<std::size_t, Int> places_;
+  /// The gains and the losses of the line in hand.
+  std::array<std::vector<double>, 2> rows_;
+  std::map<Sample, Loading::Load>::const_iterator next_load_;
+};
+
+template <class Item>
+double bytes_of(const std::vector<Item>& items) {
+  return static_cast<double>(items.size() * sizeof(Item));
+}
+
+}  // namespace
+
+Scheme::Scheme(const Problem& problem, const Mesh& grid, const std::vector<Block>& changeable)
+    : mesh(grid), storage(grid), media(problem, grid) {
+  Loading loading;
+  add_mur_walls(mesh, media, loading);
+  add_circuits(problem, mesh, loading);
+  Builder builder(*this, loading, changeable);
+  const std::vector<Field> fields = problem.fields();
+  row_media.reserve(2 * fields.size() * storage.row_count());
+  IndexBox{{}, {storage.layout.planes - 1, storage.layout.rows - 1, 0}}.for_each(
+      [&](const Index& row) {
+        first_loaded.push_back(std::ssize(loaded));
+        for (const Field field : fields) builder.add_line({field, row});
+      });
+  first_loaded.push_back(std::ssize(loaded));
+  for (const Loading::Wave& wave : loading.waves) {
+    WallWave& constants = waves.emplace_back(wave.constants);
+    constants.first_term = std::ssize(wave_terms);
+    for (const auto& [heard, weight] : wave.terms) wave_terms.push_back({heard, weight});
+    constants.first_corner_term = std::ssize(wave_terms);
+    for (const auto& [heard, weight] : wave.corner_terms) wave_terms.push_back({heard, weight});
+  }
+  last_values = storage.size;
+  branch_states = last_values + std::ssize(loaded);
+  wave_states = branch_states + 2 * std::ssize(branches);
+  state_size = wave_states + wave_state_size * std::ssize(waves);
+  loaded.push_back(
+      {0, 0, static_cast<int>(branches.size()), static_cast<int>(wave_numbers.size())});
+  waves.push_back({std::ssize(wave_terms)});
+}
+
+std::array<Int, 2> Scheme::coefficients_of(const Sample& sample) const {
+  const Int entry = 2 * (storage.row_of(sample) * slots_of(mesh.mode) + storage.slot(sample.field));
+  return {row_media[entry] + storage.place_in_row(sample),
+          row_media[entry + 1] + storage.place_in_row(sample)};
+}
+
+bool Scheme::is_live(const Sample& sample) const {
+  return mesh.is_free(sample) && coefficients[coefficients_of(sample)[0]] != 0;
+}
+
+Response Scheme::response_of(const Sample& sample) const {
+  const auto [gain, loss] = coefficients_of(sample);
+  return {(1 - coefficients[loss] / 2) / coefficients[gain],
+          coefficients[loss] / (2 * coefficients[gain])};
+}
+
+double Scheme::table_bytes() const {
+  return bytes_of(coefficients) + bytes_of(row_media) + bytes_of(loaded) + bytes_of(branches) +
+         bytes_of(wave_numbers) + bytes_of(waves) + bytes_of(wave_terms) + bytes_of(first_loaded);
+}
+
+}  // namespace poynting::solvers::fdtd

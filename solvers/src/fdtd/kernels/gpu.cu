@@ -1,0 +1,92 @@
+// The GPU's kernels, a thread to a sample. The build puts the text of the quoted files from fdtd/
+// in their place, and NVRTC compiles the whole with POYNTING_REAL and POYNTING_MODE defined.
+#include "gpu/kernels/platform.cuh"
+// clang-format off
+#include "fdtd/kernels/stencil.h"
+#include "fdtd/kernels/launches.h"
+// clang-format on
+
+namespace poynting::solvers::fdtd::device {
+
+using autodiff::gpu::device::thread_in_grid;
+using Real = POYNTING_REAL;
+constexpr Mode mode = static_cast<Mode>(POYNTING_MODE);
+
+template <class T>
+struct Lanes {
+  using Vector = T;
+  static T load(const T* from) { return *from; }
+  static void store(T value, T* to) { *to = value; }
+  static T set(T value) { return value; }
+  static T multiply_add(T a, T b, T c) { return fma(a, b, c); }
+  static T subtract_product(T c, T a, T b) { return fma(-a, b, c); }
+};
+
+#include "fdtd/kernels/update-inl.h"
+
+template <bool Magnetic>
+POYNTING_DEVICE Row<Real, mode, Magnetic> row_at(const Stencil& stencil, unsigned number, Int k) {
+  const auto rows = static_cast<unsigned>(stencil.layout.rows);
+  Row<Real, mode, Magnetic> row(stencil, number / rows, number % rows);
+  row.neighbours[row.last] = row.row_links[neighbour * row.table_pitch + k];
+  return row;
+}
+
+template <bool Magnetic>
+POYNTING_DEVICE void update(const Stencil& stencil) {
+  const Layout& layout = stencil.layout;
+  // Division is much faster in 32 bits, which hold the granules of any grid that fits.
+  const auto granules = static_cast<unsigned>(layout.width / granule);
+  const auto own = static_cast<unsigned>(thread_in_grid() / granule);
+  const Int k = own % granules * granule + threadIdx.x % granule;
+  if (own / granules >= layout.planes * layout.rows || k >= layout.length) return;
+  Row<Real, mode, Magnetic> row = row_at<Magnetic>(stencil, own / granules, k);
+  row.absorbs[row.last] = k < layout.low_end || k >= layout.high_start;
+  row.update(k, row.absorbs);
+}
+
+POYNTING_DEVICE void drive(const DriveLaunch& launch) {
+  const Int index = thread_in_grid();
+  if (index < launch.count)
+    drive_sample<Real>(launch.stencil, launch.samples + index, launch.terms, launch.signals);
+}
+
+POYNTING_DEVICE void load(const LoadLaunch& launch) {
+  const Int index = thread_in_grid();
+  if (index < launch.count) load_sample<Real>(launch.stencil, launch.loads, index, launch.step);
+}
+
+POYNTING_DEVICE void tap(const TapLaunch& launch) {
+  const Int column = thread_in_grid();
+  if (column >= launch.count || launch.samples[column] < 0) return;
+  const Real* const sample = static_cast<const Real*>(launch.state) + launch.samples[column];
+  Real* const value = static_cast<Real*>(launch.values) + column;
+  if (launch.sums == nullptr) {
+    *value = *sample;
+  } else {
+    correlate<Lanes<Real>>(sample, value, static_cast<Real*>(launch.sums) + column, launch.count);
+  }
+}
+
+POYNTING_DEVICE void add_energy(const EnergyLaunch& launch) {
+  const Layout& layout = launch.stencil.layout;
+  const Int part = thread_in_grid() / layout.length, k = thread_in_grid() % layout.length;
+  if (part >= launch.parts) return;
+  double sum = 0;
+  for (Int number = part; number < layout.planes * layout.rows; number += launch.parts) {
+    sum += row_at<false>(launch.stencil, number, k).energy(k) +
+           row_at<true>(launch.stencil, number, k).energy(k);
+  }
+  launch.sums[thread_in_grid()] = sum;
+}
+
+}  // namespace poynting::solvers::fdtd::device
+
+using namespace poynting::solvers::fdtd;
+
+POYNTING_KERNEL(update_h, Stencil, 1, device::update<true>)
+POYNTING_KERNEL(update_e, Stencil, 1, device::update<false>)
+POYNTING_KERNEL(drive_samples, DriveLaunch, 1, device::drive)
+POYNTING_KERNEL(load_samples, LoadLaunch, 1, device::load)
+POYNTING_KERNEL(tap_samples, TapLaunch, 1, device::tap)
+POYNTING_KERNEL(add_energy, EnergyLaunch, 1, device::add_energy)

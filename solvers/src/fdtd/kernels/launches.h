@@ -1,0 +1,40 @@
+// The arguments of the GPU's kernels. It follows stencil.h.
+#ifndef POYNTING_FDTD_LAUNCHES_H
+#define POYNTING_FDTD_LAUNCHES_H
+
+namespace poynting::solvers::fdtd {
+
+struct DriveLaunch {
+  Stencil stencil;
+  const Driven* samples;
+  const Term* terms;
+  const double* signals;
+  Int count;
+};
+
+struct LoadLaunch {
+  Stencil stencil;
+  Loads loads;
+  Int step, count;
+};
+
+struct TapLaunch {
+  const void* state;
+  /// Each column's place in the state, or −1.
+  const Int* samples;
+  void* values;
+  /// If not null, the values are read and correlated.
+  void* sums;
+  Int count;
+};
+
+/// A thread adds up the samples of every `parts`-th row that have one place in their rows.
+struct EnergyLaunch {
+  Stencil stencil;
+  double* sums;
+  Int parts;
+};
+
+}  // namespace poynting::solvers::fdtd
+
+#endif

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "fdtd/setup/study.h"
+
+namespace poynting::solvers::fdtd {
+
+/// A field on a lattice: the samples that it needs, and how it follows from them.
+class Patch {
+ public:
+  Patch(const Mesh& mesh, Field field, const Lattice& lattice, int order);
+
+  [[nodiscard]] const Block& block() const { return block_; }
+  /// From [rows, the block's samples] to [rows, x, y, z].
+  [[nodiscard]] Tensor interpolate(const Tensor& samples) const;
+
+ private:
+  Block block_;
+  /// By axis and term: for each point, its place among the block's indices, and its weight.
+  std::array<std::vector<std::pair<std::vector<Int>, std::vector<double>>>, 3> terms_;
+};
+
+/// Patches whose samples lie side by side.
+class Patches {
+ public:
+  /// Gives its number.
+  std::size_t add(const Patch& patch);
+
+  [[nodiscard]] std::vector<Block> blocks() const;
+  [[nodiscard]] Int columns() const { return starts_.back(); }
+  [[nodiscard]] Field field(std::size_t number) const { return patches_[number].block().field; }
+  [[nodiscard]] Tensor interpolate(std::size_t number, const Tensor& all_samples) const;
+
+ private:
+  std::vector<Patch> patches_;
+  std::vector<Int> starts_{0};
+};
+
+}  // namespace poynting::solvers::fdtd

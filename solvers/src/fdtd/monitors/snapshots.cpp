@@ -1,0 +1,43 @@
+#include "fdtd/monitors/snapshots.h"
+
+#include <poynting/autodiff/ops.h>
+
+#include "fdtd/grid/interpolation.h"
+
+namespace poynting::solvers::fdtd {
+
+Snapshots::Snapshots(const Study& study, Views views)
+    : views_(std::move(views)), precision_(study.precision), fields_(study.problem.fields()) {
+  const Mesh& mesh = study.mesh;
+  for (std::size_t f = 0; f < fields_.size() && !views_.at.empty(); ++f) {
+    patches_.add({mesh, fields_[f], views_.lattice, interpolation_order(study.problem)});
+    for (std::size_t frame = 0; frame < views_.at.size(); ++frame) {
+      const double place =
+          (views_.at[frame] - mesh.time_after(0, is_magnetic(fields_[f]))) / mesh.time_step;
+      for (const auto& [step, weight] : lagrange_weights(place, 0, mesh.steps - 1, 2)) {
+        uses_[step].try_emplace(frame, fields_.size()).first->second[f] =
+            weight * si_factor(fields_[f]);
+      }
+    }
+  }
+}
+
+std::vector<TensorType> Snapshots::held_types() const {
+  const Index& counts = views_.lattice.counts;
+  return {views_.at.size(), {{counts[0], counts[1], counts[2], std::ssize(fields_)}, precision_}};
+}
+
+void Snapshots::absorb(Tensors& held, const std::vector<Int>& steps, const Tensor& values) const {
+  Tensors parts;
+  for (std::size_t f = 0; f < fields_.size(); ++f) parts.push_back(patches_.interpolate(f, values));
+  const Tensor all = to(stack(parts, -1), Device::cpu());
+  for (Int row = 0; row < std::ssize(steps); ++row) {
+    for (const auto& [frame, weights] : uses_.at(steps[row])) {
+      held[frame] = held[frame] + all[row] * Tensor(weights, {std::ssize(weights)}, precision_);
+    }
+  }
+}
+
+Tensor Snapshots::frames(const Tensors& held, double unit) const { return stack(held, 0) * unit; }
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,104 @@
+#include "fdtd/monitors/spectra.h"
+
+#include <poynting/autodiff/ops.h>
+
+#include <numbers>
+
+namespace poynting::solvers::fdtd {
+namespace {
+
+Tensor row_of(const std::vector<double>& values) { return {values, {std::ssize(values)}}; }
+
+/// exp(−jωt), with the real parts above the imaginary: [2 frequencies, times].
+Tensor kernel_of(const std::vector<double>& frequencies, const Tensor& times) {
+  const Tensor phases = outer(row_of(frequencies) * (-2 * std::numbers::pi), times);
+  return concatenate({cos(phases), sin(phases)}, 0);
+}
+
+Tensor as_complex(const Tensor& parts) {
+  const Int count = parts.size(0) / 2;
+  return make_complex(slice(parts, 0, 0, count), slice(parts, 0, count, 2 * count));
+}
+
+/// Of [times, columns] at steps of dt from `start`.
+Tensor transform(const Tensor& values, const std::vector<double>& frequencies, double start,
+                 double dt) {
+  const Int at_once = std::max<Int>((1 << 18) / std::ssize(frequencies), 16);
+  Tensor total = zeros({2 * std::ssize(frequencies), values.size(1)}, DType::float64);
+  for (Int first = 0; first < values.size(0); first += at_once) {
+    const Int count = std::min(at_once, values.size(0) - first);
+    const Tensor times = start + (arange(count, DType::float64) + static_cast<double>(first)) * dt;
+    total = total + matmul(kernel_of(frequencies, times), slice(values, 0, first, first + count));
+  }
+  return as_complex(total * dt);
+}
+
+/// As E's sources have it, until well after its end: [steps, 1].
+Tensor samples_of(const physics::Waveform& waveform, const Mesh& mesh) {
+  std::vector<double> values;
+  for (Int step = 0; step < mesh.steps &&
+                     (step == 0 || mesh.time_after(step, true) < 2 * waveform.end - waveform.onset);
+       ++step) {
+    values.push_back(waveform.at(mesh.time_after(step, true)));
+  }
+  return {values, {std::ssize(values), 1}};
+}
+
+/// [frequencies, 1]
+Tensor divisor_of(const Study& study, const Shot& shot, const std::vector<double>& frequencies) {
+  const physics::Waveform* const waveform = study.waveform_of(shot);
+  if (waveform == nullptr) return ones({std::ssize(frequencies), 1}, DType::complex128);
+  return transform(samples_of(*waveform, study.mesh), frequencies, study.mesh.time_after(0, true),
+                   study.mesh.time_step);
+}
+
+}  // namespace
+
+Tensor phasors_of(const Tensor& traces, const Study& study, const Shot& shot,
+                  const std::vector<double>& frequencies) {
+  return transform(traces, frequencies, study.mesh.time_step, study.mesh.time_step) /
+         divisor_of(study, shot, frequencies);
+}
+
+std::optional<double> weak_frequency(const Study& study, const Shot& shot,
+                                     const std::vector<double>& frequencies) {
+  const physics::Waveform* const waveform = study.waveform_of(shot);
+  if (waveform == nullptr || frequencies.empty()) return std::nullopt;
+  const Tensor sizes = flatten(abs(divisor_of(study, shot, frequencies)));
+  const double most = sum(abs(samples_of(*waveform, study.mesh))).item() * study.mesh.time_step;
+  if (min(sizes).item() > 1e-3 * most) return std::nullopt;
+  return frequencies[argmin(sizes, 0).item<Int>()];
+}
+
+Spectra::Spectra(const Study& study, std::vector<double> at, Device device)
+    : frequencies(std::move(at)), study_(study), device_(device) {
+  if (frequencies.empty() || !study.problem.initial.empty()) return;
+  double band = 0;
+  for (const physics::Source& source : study.problem.sources)
+    band = std::max(band, source.waveform.band_limit);
+  for (const physics::Port& port : study.problem.ports)
+    band = std::max(band, port.waveform->band_limit);
+  // No alias of the band may fall on a frequency that is wanted.
+  every_ = std::lround(
+      std::clamp(std::floor(1 / ((band + frequencies.back()) * study.mesh.time_step)), 1.0, 1e6));
+}
+
+void Spectra::absorb(Tensors& held, const std::vector<Int>& steps, const Tensor& values) const {
+  std::vector<double> times;
+  for (const Int step : steps) times.push_back(study_.mesh.time_after(step, false));
+  held[0] = held[0] + matmul(cast(kernel_of(frequencies, row_of(times)), values.dtype()), values);
+}
+
+Spectra::Phasors Spectra::phasors(const Tensors& held, double unit, const Shot& shot) const {
+  const double dt = study_.mesh.time_step;
+  const Tensor electric =
+      unit * dt * static_cast<double>(every_) / divisor_of(study_, shot, frequencies);
+  const Tensor magnetic =
+      electric * as_complex(kernel_of(frequencies, row_of({-dt / 2}))) * si_factor(physics::hx);
+  return [this, electric, magnetic, sums = to(held[0], Device::cpu())](std::size_t patch) {
+    return as_complex(cast(patches.interpolate(patch, sums), DType::float64)) *
+           reshape(is_magnetic(patches.field(patch)) ? magnetic : electric, {-1, 1, 1, 1});
+  };
+}
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,92 @@
+#include "fdtd/output/doubts.h"
+
+#include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
+
+namespace poynting::solvers::fdtd {
+namespace {
+
+/// What is cut off then changes a spectrum by about a percent.
+constexpr double tolerable_energy_left = 1e-4;
+
+std::vector<double> all_frequencies(const Study& study) {
+  std::vector<double> frequencies = study.monitors.spectra.at;
+  std::ranges::copy(study.monitors.far_frequencies, std::back_inserter(frequencies));
+  if (!study.problem.ports.empty() || !study.monitors.fluxes.empty())
+    std::ranges::copy(study.frequencies, std::back_inserter(frequencies));
+  return frequencies;
+}
+
+/// Whether anything but a vacuum is on the faces of a box that are not walls.
+bool is_crossed(const Scheme& scheme, const IndexBox& box) {
+  const Mesh& mesh = scheme.mesh;
+  bool is_plain = true;
+  for (int face = 0; face < 2 * mesh.dimensions(); ++face) {
+    IndexBox nodes = box;
+    nodes.first[face / 2] = nodes.last[face / 2] = (face % 2 == 0 ? box.first : box.last)[face / 2];
+    for (const Field field : {physics::ex, physics::ey, physics::ez}) {
+      if (!absorbs(mesh.walls[face / 2][face % 2]) || !mesh.has(field)) continue;
+      mesh.samples_in(nodes, field).for_each([&](const Index& at) {
+        if (!mesh.is_free({field, at})) return;
+        is_plain &=
+            scheme.is_live({field, at}) &&
+            std::abs(scheme.coefficients[scheme.coefficients_of({field, at})[0]] - 1) < 1e-6;
+      });
+    }
+  }
+  return !is_plain;
+}
+
+}  // namespace
+
+std::vector<std::string> doubts_before(const Study& study, const Scheme& scheme) {
+  std::vector<std::string> warnings;
+  for (const Shot& shot : study.shots) {
+    if (const auto weak = weak_frequency(study, shot, all_frequencies(study))) {
+      warnings.push_back(fmt::format(
+          "the waveform of {} has next to nothing at {}, so the results there are noise", shot.name,
+          data::prefixed(*weak, "Hz")));
+      break;
+    }
+  }
+  if (!study.monitors.far_frequencies.empty() && is_crossed(scheme, far_field_box(study.mesh))) {
+    warnings.emplace_back(
+        "a material crosses the far field's surface, a cell inside the domain, and the pattern "
+        "takes that to be in a vacuum; leave air around the structure");
+  }
+  return warnings;
+}
+
+std::vector<std::string> doubts_after(const Study& study, const Simulation& simulation,
+                                      const Results& results) {
+  std::vector<std::string> warnings;
+  for (std::size_t i = 0; i < study.shots.size(); ++i) {
+    const double left = simulation.records[i].energy_left();
+    const bool must_decay = study.stop_below || (!all_frequencies(study).empty() &&
+                                                 std::isfinite(study.end_of(study.shots[i])));
+    if (!must_decay || left < study.stop_below.value_or(tolerable_energy_left)) continue;
+    const auto leaves_charge = [&](std::size_t source) {
+      return study.problem.sources[source].kind == physics::Source::Kind::current &&
+             study.problem.sources[source].waveform.gaussian;
+    };
+    warnings.push_back(
+        fmt::format("the energy from {} has not decayed: {:.2g} of its peak is left, so spectra "
+                    "are cut short; raise problem.domain.duration{}",
+                    study.shots[i].name, left,
+                    std::ranges::any_of(study.shots[i].sources, leaves_charge)
+                        ? ", or use a ricker or modulated waveform, which leaves no static field"
+                        : ""));
+    break;
+  }
+  if (results.network) {
+    const double most = max(sum(square(results["sparameters/values"]), {1, 3})).item();
+    if (!(most < 1.01))
+      warnings.push_back(
+          fmt::format("the ports give back up to {:.3g} times the power that goes in, so S is not "
+                      "passive; the run is too short",
+                      most));
+  }
+  return warnings;
+}
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,12 @@
+// Reasons to doubt a simulation's results, as warnings.
+#pragma once
+
+#include "fdtd/output/results.h"
+
+namespace poynting::solvers::fdtd {
+
+std::vector<std::string> doubts_before(const Study& study, const Scheme& scheme);
+std::vector<std::string> doubts_after(const Study& study, const Simulation& simulation,
+                                      const Results& results);
+
+}  // namespace poynting::solvers::fdtd

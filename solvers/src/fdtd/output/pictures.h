@@ -1,0 +1,21 @@
+#pragma once
+
+#include "fdtd/gradient/region.h"
+#include "fdtd/output/results.h"
+
+namespace poynting::solvers::fdtd {
+
+/// The materials as the grid has them, with sources, ports and probes. In 3D, the plane across each
+/// axis that shows the most.
+void draw_geometry(const std::filesystem::path& file, const Study& study, const Scheme& scheme);
+
+/// The values are [x, y, z, 1].
+void draw_design(const std::filesystem::path& file, const Study& study, const Lattice& lattice,
+                 const Tensor& values, Property property, double lower,
+                 std::optional<double> upper);
+
+/// Whatever there is of fields, spectra, traces, S, flux and far field. `name` gives each its file.
+void draw_results(const Study& study, const Results& results,
+                  const std::function<std::filesystem::path(std::string_view)>& name);
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,253 @@
+#include "fdtd/output/results.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <poynting/data/internal/units.h>
+#include <poynting/solvers/train.h>
+
+#include "fdtd/monitors/ports.h"
+
+namespace poynting::solvers::fdtd {
+namespace {
+
+constexpr std::string_view format_name = "poynting-fields";
+constexpr Int format_version = 1;
+
+Tensor row_of(const std::vector<double>& values) { return {values, {std::ssize(values)}}; }
+Tensor as_pairs(const Tensor& x) { return stack({real(x), imag(x)}, -1); }
+
+class Collector {
+ public:
+  Collector(const Study& study, const Monitors& monitors, const Simulation& simulation)
+      : study_(study), monitors_(monitors), simulation_(simulation) {}
+
+  Results collect() {
+    describe_run();
+    for (shot_ = 0; shot_ < study_.shots.size(); ++shot_) {
+      add_traces();
+      add_lattices();
+      add_flux();
+      add_far_field();
+    }
+    for (const auto& [name, shots] : by_shot_)
+      put(name, shots.size() == 1 ? unsqueeze(shots[0], 0) : stack(shots, 0));
+    if (results_.has("traces/values"))
+      put("traces/values", swap_axes(results_["traces/values"], 0, 1));
+    if (!columns_.empty()) add_network();
+    return std::move(results_);
+  }
+
+ private:
+  void put(const std::string& name, const data::Hdf5Dataset& values) {
+    results_.contents.datasets[name] = values;
+  }
+  [[nodiscard]] const Shot& shot() const { return study_.shots[shot_]; }
+  [[nodiscard]] const ShotRecord& record() const { return simulation_.records[shot_]; }
+  [[nodiscard]] Spectra::Phasors phasors(const Spectra& spectra) const {
+    return spectra.phasors(simulation_.held(shot_, spectra), record().unit, shot());
+  }
+  /// [steps, columns], with H half a step early.
+  [[nodiscard]] Tensor raw_traces() const {
+    return simulation_.held(shot_, monitors_.traces)[0] * record().unit;
+  }
+  [[nodiscard]] Tensor without_z(const Tensor& x) const {
+    return study_.mesh.dimensions() == 2 ? squeeze(x, 3) : x;
+  }
+
+  void describe_run() {
+    const Mesh& mesh = study_.mesh;
+    std::vector<std::string_view> fields, shots;
+    for (const Field field : study_.problem.fields()) fields.push_back(physics::field_names[field]);
+    for (const Shot& each : study_.shots) shots.push_back(each.name);
+    results_.contents.attributes = {{"format", std::string(format_name)},
+                                    {"format_version", format_version},
+                                    {"poynting_version", version()},
+                                    {"fields", fmt::format("{}", fmt::join(fields, ","))},
+                                    {"shots", fmt::format("{}", fmt::join(shots, ","))},
+                                    {"time_step", mesh.time_step}};
+    put("grid/origin", row_of({mesh.origin.begin(), mesh.origin.begin() + mesh.dimensions()}));
+    put("grid/cell", row_of({mesh.cell.begin(), mesh.cell.begin() + mesh.dimensions()}));
+    put("grid/cells", std::vector(mesh.cells.begin(), mesh.cells.begin() + mesh.dimensions()));
+  }
+
+  void add_traces() {
+    const double dt = study_.mesh.time_step;
+    put(fmt::format("energy/shot_{}", shot_ + 1),
+        stack({Tensor(record().checks, {std::ssize(record().checks)}, DType::float64) * dt,
+               row_of(record().energies)},
+              1));
+    if (monitors_.traces.columns.empty()) return;
+    Int steps = 0;
+    for (const ShotRecord& each : simulation_.records) steps = std::max(steps, each.steps);
+    const Tensor traces = slice(raw_traces(), 0, 0, record().steps);
+    by_shot_["traces/values"].push_back(
+        pad(monitors_.traces.at_whole_steps(traces), 0, 0, steps - record().steps));
+    put("traces/time", (arange(steps, DType::float64) + 1) * dt);
+    put("traces/columns", fmt::format("{}", fmt::join(monitors_.traces.names, ",")));
+    if (shot().port && !study_.frequencies.empty())
+      columns_.push_back(scattering_column(traces, study_, shot(), study_.frequencies));
+  }
+
+  void add_lattices() {
+    const int dimensions = study_.mesh.dimensions();
+    if (const Views& views = study_.monitors.snapshots; !views.at.empty()) {
+      put("snapshots/time", row_of(views.at));
+      add_axes(results_.contents, "snapshots/", views.lattice, dimensions);
+      by_shot_["snapshots/values"].push_back(without_z(
+          monitors_.snapshots.frames(simulation_.held(shot_, monitors_.snapshots), record().unit)));
+    }
+    if (const Views& views = study_.monitors.spectra; !views.at.empty()) {
+      put("spectra/frequency", row_of(views.at));
+      add_axes(results_.contents, "spectra/", views.lattice, dimensions);
+      const Spectra::Phasors phasor = phasors(monitors_.spectra);
+      Tensors fields;
+      for (std::size_t f = 0; f < study_.problem.fields().size(); ++f)
+        fields.push_back(cast(as_pairs(phasor(f)), study_.precision));
+      by_shot_["spectra/values"].push_back(without_z(stack(fields, -2)));
+    }
+  }
+
+  void add_flux() {
+    if (monitors_.flux_faces.empty()) return;
+    const Spectra::Phasors phasor = phasors(monitors_.flux);
+    Tensors surfaces;
+    for (const std::vector<Face>& faces : monitors_.flux_faces)
+      surfaces.push_back(flux_through(faces, phasor, std::ssize(study_.frequencies)));
+    put("flux/frequency", row_of(study_.frequencies));
+    by_shot_["flux/values"].push_back(stack(surfaces, 1));
+  }
+
+  /// What a port delivers, from a generator of 1 V; NaN for another shot.
+  [[nodiscard]] Tensor accepted_power(const std::vector<double>& frequencies) const {
+    if (!shot().port) return full({std::ssize(frequencies)}, std::nan(""), DType::float64);
+    const Tensor reflection = scattering_column(
+        raw_traces(), study_, shot(), frequencies)[{Range{}, static_cast<Int>(*shot().port)}];
+    return (1 - square(abs(reflection))) / (8 * study_.problem.ports[*shot().port].impedance);
+  }
+
+  /// In W/m², of a shot that has just a plane wave; NaN for another.
+  [[nodiscard]] double incident_intensity() const {
+    if (shot().sources.size() != 1) return std::nan("");
+    const physics::Source& source = study_.problem.sources[shot().sources[0]];
+    return source.kind == physics::Source::Kind::plane_wave
+               ? std::pow(source.amplitude, 2) / (2 * physics::vacuum_impedance)
+               : std::nan("");
+  }
+
+  void add_far_field() {
+    const std::vector<double>& frequencies = study_.monitors.far_frequencies;
+    if (frequencies.empty()) return;
+    const Pattern pattern = far_field_of(monitors_.far_faces, phasors(monitors_.far), study_);
+    put("far_field/frequency", row_of(frequencies));
+    put("far_field/theta", row_of(pattern.theta));
+    put("far_field/phi", row_of(pattern.phi));
+    by_shot_["far_field/field"].push_back(as_pairs(pattern.field));
+    by_shot_["far_field/power"].push_back(pattern.power);
+    by_shot_["far_field/directivity"].push_back(pattern.intensity /
+                                                reshape(pattern.power, {-1, 1, 1}));
+    if (!study_.problem.ports.empty()) {
+      const Tensor accepted = accepted_power(frequencies);
+      by_shot_["far_field/gain"].push_back(pattern.intensity / reshape(accepted, {-1, 1, 1}));
+      by_shot_["far_field/efficiency"].push_back(pattern.power / accepted);
+    }
+    if (study_.problem.has_plane_wave())
+      by_shot_["far_field/cross_section"].push_back(pattern.intensity / incident_intensity());
+  }
+
+  void add_network() {
+    const Tensor s = stack(columns_, 2);
+    data::Network& network = results_.network.emplace(
+        data::Network{study_.frequencies, {}, s.values<std::complex<double>>()});
+    for (const physics::Port& port : study_.problem.ports)
+      network.impedances.push_back(port.impedance);
+    put("sparameters/frequency", row_of(study_.frequencies));
+    put("sparameters/impedance", row_of(network.impedances));
+    put("sparameters/values", as_pairs(s));
+  }
+
+  const Study& study_;
+  const Monitors& monitors_;
+  const Simulation& simulation_;
+  std::size_t shot_ = 0;
+  Results results_;
+  std::map<std::string, Tensors> by_shot_;
+  /// Of S.
+  Tensors columns_;
+};
+
+}  // namespace
+
+Results results_of(const Study& study, const Monitors& monitors, const Simulation& simulation) {
+  return Collector(study, monitors, simulation).collect();
+}
+
+std::optional<std::pair<Tensor, double>> simulated_traces(const std::filesystem::path& file) {
+  if (file.extension() != ".h5") return std::nullopt;
+  data::Hdf5Contents contents = data::read_hdf5(file);
+  if (contents.attributes["format"] != data::Hdf5Attribute(std::string(format_name)))
+    return std::nullopt;
+  if (contents.attributes["format_version"] != data::Hdf5Attribute(format_version)) {
+    throw InputError(
+        fmt::format("{}: has a format that Poynting {} does not know; use a newer release",
+                    file.string(), version()));
+  }
+  const auto* const traces = std::get_if<Tensor>(&contents.datasets["traces/values"]);
+  const auto* const step = std::get_if<double>(&contents.attributes["time_step"]);
+  if (traces == nullptr || !traces->defined() || step == nullptr || !(*step > 0) ||
+      !all(is_finite(*traces))) {
+    throw InputError(fmt::format("{}: is from a run that recorded no traces", file.string()));
+  }
+  return std::pair(cast(*traces, DType::float64), *step);
+}
+
+void add_axes(data::Hdf5Contents& contents, const std::string& group, const Lattice& lattice,
+              int dimensions) {
+  for (int axis = 0; axis < dimensions; ++axis)
+    contents.datasets[group + std::string(physics::axis_names[axis])] =
+        row_of(lattice.points(axis));
+}
+
+data::Image image_of(const Lattice& lattice, std::vector<std::pair<std::string, Tensor>> arrays) {
+  data::Image image{.arrays = std::move(arrays)};
+  for (int axis = 0; axis < 3; ++axis) {
+    image.origin[axis] = lattice.points(axis)[0];
+    if (lattice.spacing(axis) > 0) image.spacing[axis] = lattice.spacing(axis);
+  }
+  return image;
+}
+
+void write_vtk(const std::filesystem::path& folder, const Study& study, const Results& results) {
+  const Views& views = study.monitors.snapshots;
+  const std::vector<Field> fields = study.problem.fields();
+  const Index& counts = views.lattice.counts;
+  for (Int shot = 0; shot < std::ssize(study.shots) && !views.at.empty(); ++shot) {
+    std::vector<std::pair<double, std::string>> frames;
+    for (Int frame = 0; frame < std::ssize(views.at); ++frame) {
+      const Tensor values = reshape(results["snapshots/values"][{shot, frame}],
+                                    {counts[0], counts[1], counts[2], -1});
+      Tensors components(6, zeros({counts[0], counts[1], counts[2]}, values.dtype()));
+      for (Int f = 0; f < std::ssize(fields); ++f)
+        components[fields[f]] = values[{Range{}, Range{}, Range{}, f}];
+      const Tensor both = stack(components, -1);
+      frames.emplace_back(views.at[frame], fmt::format("shot_{}_{:04}.vti", shot + 1, frame + 1));
+      data::write_image(
+          folder / frames.back().second,
+          image_of(views.lattice, {{"E", slice(both, 3, 0, 3)}, {"H", slice(both, 3, 3, 6)}}));
+    }
+    data::write_series(folder / fmt::format("shot_{}.pvd", shot + 1), frames);
+  }
+}
+
+std::string describe(const Mesh& mesh) {
+  std::vector<Int> counts;
+  std::vector<std::string> sizes;
+  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+    counts.push_back(mesh.all_cells(axis));
+    sizes.push_back(data::prefixed(mesh.cell[axis], "m"));
+  }
+  if (std::ranges::count(sizes, sizes[0]) == std::ssize(sizes)) sizes.resize(1);
+  return fmt::format("{} cells of {}, for {} steps of {}", fmt::join(counts, " × "),
+                     fmt::join(sizes, " × "), mesh.steps, data::prefixed(mesh.time_step, "s"));
+}
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,31 @@
+// What can be seen to be wrong with a simulation before it runs.
+#pragma once
+
+#include "fdtd/grid/scheme.h"
+#include "fdtd/setup/study.h"
+
+namespace poynting::solvers::fdtd {
+
+/// Of a coarse grid, and of features that it loses or distorts.
+std::vector<std::string> resolution_warnings(const Study& study, double wavelength);
+
+/// Throws InputError for a port or an element that is not connected, or a source that cannot act.
+void check_on_grid(const Study& study, const Scheme& scheme, const data::Setting& problem_section);
+
+/// Close to the size of one state and of the scheme's tables, without building them.
+double estimated_bytes(const Study& study);
+/// Throws InputError, which blames `cell`, if the host or the GPU has less.
+void require_memory(double host_bytes, double gpu_bytes, Device device, const Mesh& mesh,
+                    const data::Setting& cell);
+
+/// "1.5 GiB"
+std::string size_text(double bytes);
+inline double element_bytes(DType precision) { return precision == DType::float32 ? 4 : 8; }
+
+inline double bytes_of(const TensorType& type) {
+  double bytes = element_bytes(type.dtype);
+  for (const Int length : type.shape) bytes *= static_cast<double>(length);
+  return bytes;
+}
+
+}  // namespace poynting::solvers::fdtd

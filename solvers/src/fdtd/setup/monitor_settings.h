@@ -1,0 +1,20 @@
+// The `monitors` section.
+#pragma once
+
+#include "fdtd/setup/study.h"
+
+namespace poynting::solvers::fdtd {
+
+/// One, a rising list, or {min, max, count}.
+std::vector<double> read_frequencies(const data::Setting& setting);
+
+/// 0 if the section names none.
+double highest_frequency_in(const data::Setting& section);
+
+/// Given all of the study but its monitors.
+MonitorSettings read_monitors(const data::Setting& root, const Study& study);
+
+/// The ends of equal parts of a duration.
+std::vector<double> even_times(double duration, Int count);
+
+}  // namespace poynting::solvers::fdtd

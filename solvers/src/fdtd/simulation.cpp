@@ -1,0 +1,175 @@
+#include "fdtd/simulation.h"
+
+#include <poynting/autodiff/ops.h>
+
+#include <bit>
+
+#include "fdtd/grid/interpolation.h"
+#include "fdtd/setup/checks.h"
+#include "fdtd/sources/initial_fields.h"
+
+namespace poynting::solvers::fdtd {
+
+Monitors::Monitors(const Study& study, Device device, const Views& compared)
+    : traces(study),
+      snapshots(study, study.monitors.snapshots),
+      scored(study, compared),
+      spectra(study, study.monitors.spectra.at, device),
+      flux(study, study.frequencies, device),
+      far(study, study.monitors.far_frequencies, device) {
+  const Mesh& mesh = study.mesh;
+  for (const Field field :
+       spectra.frequencies.empty() ? std::vector<Field>{} : study.problem.fields()) {
+    spectra.patches.add(
+        {mesh, field, study.monitors.spectra.lattice, interpolation_order(study.problem)});
+  }
+  for (const Box& box : study.monitors.fluxes)
+    flux_faces.push_back(add_faces(flux, mesh, mesh.snapped(box)));
+  if (!far.frequencies.empty()) far_faces = add_faces(far, mesh, far_field_box(mesh));
+}
+
+double Monitors::held_bytes() const {
+  double total = 0;
+  for (const Monitor* monitor : all()) {
+    for (const TensorType& type : monitor->held_types()) total += bytes_of(type);
+  }
+  return total;
+}
+
+double Monitors::columns() const {
+  double total = 0;
+  for (const Monitor* monitor : all()) {
+    for (const Block& block : monitor->blocks()) total += static_cast<double>(block.size());
+  }
+  return total;
+}
+
+double ShotRecord::energy_left() const {
+  if (energies.empty() || std::ranges::max(energies) <= 0) return 1;
+  return std::abs(energies.back()) / std::ranges::max(energies);
+}
+
+Simulation::Simulation(const Study& study, const Scheme& scheme, const Monitors& monitors,
+                       Device device)
+    : study_(study),
+      scheme_(scheme),
+      monitors_(monitors),
+      engine_(scheme, study.precision, device) {
+  for (const Monitor* monitor : monitors.all())
+    taps_.emplace_back(scheme.mesh, scheme.storage, monitor->blocks(), device);
+  // A check costs about two steps.
+  const bool must_decay = study.stop_below || !study.frequencies.empty() ||
+                          monitors.far.patches.columns() + monitors.spectra.patches.columns() > 0;
+  check_every_ = must_decay ? 64 : 256;
+}
+
+const Tensors& Simulation::held(std::size_t shot, const Monitor& monitor) const {
+  const auto all = monitors_.all();
+  return records[shot].held[std::ranges::find(all, &monitor) - all.begin()];
+}
+
+void Simulation::excite() {
+  excitation_.emplace(study_, scheme_, study_.shots[records.size() - 1]);
+  drive_.emplace(scheme_, std::move(excitation_->feeds), engine_.device());
+  excitation_->signals.skip(scheme_.mesh, records.back().steps);
+}
+
+void Simulation::resume() {
+  if (!state.defined()) return;
+  state = autodiff::own_copy(state, engine_.device());
+  for (Tensor& traces : records.back().held[0]) traces = autodiff::own_copy(traces, Device::cpu());
+  excite();
+}
+
+void Simulation::begin_shot() {
+  ShotRecord& record = records.emplace_back();
+  excite();
+  for (const Monitor* monitor : monitors_.all()) {
+    Tensors& held = record.held.emplace_back();
+    for (const TensorType& type : monitor->held_types()) held.push_back(autodiff::own_zeros(type));
+  }
+  const Problem& problem = study_.problem;
+  const double initial =
+      study_.shots[records.size() - 1].port ? 0 : largest_initial_field(problem, scheme_);
+  const double unit =
+      std::max(excitation_->unit(amplitudes_of(problem)), power_of_two_near(initial));
+  record.unit = unit > 0 ? unit : 1;
+  state = initial > 0 ? initial_state(problem, scheme_, engine_, record.unit) : engine_.new_state();
+  check_energy();
+}
+
+Batch Simulation::next_batch(std::vector<std::vector<Int>>& recorded) const {
+  // A stop should not have to wait for more than a few seconds.
+  const auto longest = static_cast<Int>(std::bit_floor(
+      static_cast<std::uint64_t>(std::clamp(4e9 / scheme_.mesh.cell_count(), 16.0, 256.0))));
+  const auto monitors = monitors_.all();
+  Batch batch{.first_step = records.back().steps, .drive = &*drive_};
+  for (const Tap& tap : taps_) batch.recordings.push_back({&tap});
+  recorded.assign(monitors.size(), {});
+  double bytes = 0;
+  for (Int step = batch.first_step; step < scheme_.mesh.steps && bytes < batch_bytes; ++step) {
+    for (std::size_t m = 0; m < monitors.size(); ++m) {
+      const bool is_wanted = monitors[m]->records(step);
+      batch.recordings[m].rows.push_back(is_wanted ? std::ssize(recorded[m]) : -1);
+      if (!is_wanted) continue;
+      recorded[m].push_back(step);
+      bytes += static_cast<double>(taps_[m].columns) * element_bytes(study_.precision);
+    }
+    ++batch.steps;
+    if ((step + 1) % std::min(longest, check_every_) == 0) break;
+  }
+  for (std::size_t m = 0; m < monitors.size(); ++m) {
+    if (!recorded[m].empty())
+      batch.recordings[m].values = engine_.zeros({std::ssize(recorded[m]), taps_[m].columns});
+  }
+  return batch;
+}
+
+void Simulation::advance() {
+  if (!state.defined()) begin_shot();
+  ShotRecord& record = records.back();
+  std::vector<std::vector<Int>> recorded;
+  const Batch planned = next_batch(recorded);
+  Batch batch = planned;
+  std::erase_if(batch.recordings,
+                [](const Recording& recording) { return !recording.values.defined(); });
+  std::vector<double> signals = excitation_->signals.next(scheme_.mesh, batch.steps);
+  excitation_->scale(signals, amplitudes_of(study_.problem), record.unit);
+  batch.signals = signals;
+  engine_.advance(state, batch);
+  for (std::size_t m = 0; m < recorded.size(); ++m) {
+    if (!recorded[m].empty())
+      monitors_.all()[m]->absorb(record.held[m], recorded[m], planned.recordings[m].values);
+  }
+  record.steps += batch.steps;
+  const bool is_last = record.steps == scheme_.mesh.steps;
+  if (record.steps % check_every_ != 0 && !is_last) return;
+  check_energy();
+  const bool is_quiet = scheme_.mesh.time_after(record.steps - 1, false) >
+                        study_.end_of(study_.shots[records.size() - 1]);
+  if (is_last || (is_quiet && study_.stop_below && record.energy_left() < *study_.stop_below))
+    state = {};
+}
+
+void Simulation::check_energy() {
+  ShotRecord& record = records.back();
+  record.checks.push_back(record.steps);
+  record.energies.push_back(engine_.energy(state) * record.unit * record.unit *
+                            physics::vacuum_permittivity * scheme_.mesh.cell_volume() / 2);
+}
+
+bool Simulation::has_diverged() const {
+  if (records.empty()) return false;
+  const ShotRecord& record = records.back();
+  // The sources' own end is allowed for, and energy that poles and inductors hand back.
+  const double quiet_from =
+      2 * study_.end_of(study_.shots[records.size() - 1]) / scheme_.mesh.time_step + 256;
+  double driven = 0;
+  for (std::size_t i = 0;
+       i < record.checks.size() && static_cast<double>(record.checks[i]) <= quiet_from; ++i)
+    driven = std::max(driven, record.energies[i]);
+  return !std::isfinite(record.energies.back()) ||
+         (driven > 0 && std::abs(record.energies.back()) > 1e6 * driven);
+}
+
+}  // namespace poynting::solvers::fdtd

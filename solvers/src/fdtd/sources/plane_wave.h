@@ -1,0 +1,36 @@
+// A plane wave that fills a box, outside which there is only what scatters. The incident field
+// comes from a line of cells along the wave, whose dispersion matches the grid's: exactly along an
+// axis, and otherwise to leading order (Guiffaut and Mahdjoubi, 2000).
+#pragma once
+
+#include "fdtd/engine/batch.h"
+
+namespace poynting::solvers::fdtd {
+
+class IncidentLine {
+ public:
+  IncidentLine(const physics::Waveform& waveform, const Mesh& mesh, const physics::Medium& medium,
+               double cell, double start, Int length);
+
+  /// Its e, and then its h.
+  [[nodiscard]] Int columns() const { return 2 * length_; }
+  /// Writes e before the step and h within it. Steps must come in order.
+  void advance(Int step, double* signals);
+
+ private:
+  const physics::Waveform* waveform_;
+  double time_step_, lead_, electric_rate_, magnetic_rate_;
+  Int length_;
+  std::vector<double> e_, h_;
+};
+
+struct PlaneWave {
+  /// Their columns are the line's.
+  std::vector<Feed> feeds;
+  IncidentLine line;
+};
+
+/// Throws an InputError that reads on from the source's name.
+PlaneWave plane_wave_of(const physics::Source& source, const Scheme& scheme);
+
+}  // namespace poynting::solvers::fdtd

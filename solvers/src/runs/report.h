@@ -1,0 +1,59 @@
+// What every kind of run shares: finding its config, telling its user, and its summary.
+#pragma once
+
+#include <poynting/data/internal/config.h>
+#include <poynting/solvers/train.h>
+
+#include <chrono>
+
+#include "runs/run_folder.h"
+
+namespace poynting::solvers {
+
+/// Reads `config` or, without one, the copy in the folder of a run that is to be resumed.
+data::Config find_config(const std::filesystem::path& config,
+                         const std::vector<std::string>& overrides,
+                         const std::filesystem::path& resumed = {});
+
+/// Throws InputError, which names the checkpoint, if resolved configs differ in any other key.
+void require_same_config(std::string_view before, std::string_view now,
+                         const std::vector<std::string_view>& free_keys,
+                         const std::filesystem::path& checkpoint);
+
+class Report {
+ public:
+  Report(std::function<void(const std::string&)> on_message, Device device)
+      : on_message_(std::move(on_message)) {
+    summary.device = device;
+  }
+
+  void tell(const std::string& message) const {
+    if (on_message_) on_message_(message);
+  }
+  void warn(const std::string& warning);
+  std::filesystem::path new_picture(const std::filesystem::path& file) {
+    return summary.pictures.emplace_back(file);
+  }
+  /// Adds the folder, the memory and the hardware, and writes summary.json.
+  Summary finish(const RunFolder& folder, bool is_training = false);
+
+  Summary summary;
+
+ private:
+  std::function<void(const std::string&)> on_message_;
+};
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// Turns a GPU's failure into the run's.
+Summary on_device(const std::function<Summary()>& run);
+
+}  // namespace poynting::solvers
