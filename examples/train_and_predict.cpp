@@ -7,7 +7,7 @@
 int main(int argc, char** argv) try {
   poynting::TrainOptions options;
   options.config = argc > 1 ? argv[1] : "configs/pulse.yaml";
-  options.overrides = {"training.steps=2000"};
+  options.overrides = {"training.steps=2000", "evaluation.reference=free_space"};
   const poynting::Summary summary = poynting::solve(options);
   for (const auto& [field, error] : summary.errors) {
     std::printf("error of %s: %.1e\n", field.c_str(), error);

@@ -148,5 +148,17 @@ TEST(Schedule, WarmsUpDecaysAndDropsAtMilestones) {
   EXPECT_EQ(stepped.at(20, 1), 2);
 }
 
+TEST(Lbfgs, StopsAtABoundWhereTheValleyLeadsBeyondIt) {
+  const Variable x(Tensor({-3, 0.3}, {2}, DType::float64));
+  const auto rosenbrock = [&] {
+    const Tensor at = x;
+    EXPECT_LE(max(abs(at)).item(), 0.5);
+    return square(1 - at[0]) + 100 * square(at[1] - square(at[0]));
+  };
+  optim::minimize({{"x", x}}, rosenbrock, {.lower = -0.5, .upper = 0.5});
+  EXPECT_EQ(x.value()[0].item(), 0.5);
+  EXPECT_NEAR(x.value()[1].item(), 0.25, 1e-7);
+}
+
 }  // namespace
 }  // namespace poynting::testing

@@ -1,4 +1,5 @@
 // NVIDIA's own compiler on the generated kernels. Its log has any warning, and one for any spill.
+#include "fdtd/engine/engine.h"
 #include "gpu/gpu.h"
 #include "graph/capture.h"
 #include "job.h"
@@ -55,6 +56,7 @@ std::vector<Properties> cards() {
 TEST(Nvrtc, TheKernelsOfEveryShippedConfigCompileWithoutWarningsOrSpills) {
   int count = 0;
   for (const auto& config : std::filesystem::directory_iterator(source_file("configs"))) {
+    if (!data::Config::load(config, {}).root()["solver"]["type"].is("pinn")) continue;
     for (const Properties& card : cards()) {
       for (const std::string& source : sources_for(config, card)) {
         const autodiff::gpu::Compiled compiled =
@@ -66,6 +68,21 @@ TEST(Nvrtc, TheKernelsOfEveryShippedConfigCompileWithoutWarningsOrSpills) {
     }
   }
   EXPECT_GE(count, 4);
+}
+
+TEST(Nvrtc, TheKernelsOfFdtdCompileWithoutWarningsOrSpills) {
+  using solvers::fdtd::Mode;
+  for (const Properties& card : cards()) {
+    for (const Mode mode : {Mode::te, Mode::tm, Mode::full}) {
+      for (const DType dtype : {DType::float32, DType::float64}) {
+        EXPECT_EQ(
+            autodiff::gpu::compile_kernels(solvers::fdtd::gpu_source(mode, dtype), card.capability)
+                .log,
+            "")
+            << card.name;
+      }
+    }
+  }
 }
 
 TEST(Nvrtc, EveryFormOfTileCompiles) {

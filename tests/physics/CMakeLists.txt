@@ -1,1 +1,1 @@
-poynting_tests(physics free_space_test.cpp problem_test.cpp residuals_test.cpp)
+poynting_tests(physics description_test.cpp free_space_test.cpp problem_test.cpp residuals_test.cpp)

@@ -35,6 +35,15 @@ TEST(Problem, FaultsNameTheKeyAndTheCause) {
       {"sources[0].field=Ez", "Ex, Ey"},
       {"sources[0].amplitude=0", "amplitude is not zero"},
       {"sources[0].waveform.width=1 ns", "either max_frequency or width"},
+      {"sources[0].sigma=null", "sigma must be given for a PINN"},
+      {"boundary=pml", "boundary must be mur2 for a PINN"},
+      {"boundary={x_min: periodic, x_max: pec}", "must both be periodic"},
+      {"materials=[{shape: {type: sphere}}]", "the problem is 2D; use circle"},
+      {"materials=[{shape: {type: box, min: [0, 1], max: [1, 0]}}]", "must not be below min[1]"},
+      {"materials=[{shape: {type: circle, center: [0, 0], radius: 1}, conductor: pec, "
+       "permittivity: 2}]",
+       "cannot go with conductor"},
+      {"ports=[{}]", "needs equation: maxwell_3d"},
       {"sources=[]", "must list a source"},
       {"boundary={x_min: mur2}", "boundary.x_max"}};
   for (const auto& fault : faults) {

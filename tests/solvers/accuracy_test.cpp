@@ -1,5 +1,10 @@
 // Short runs against exact and grid solutions. benchmarks/ has the runs of full length.
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/table.h>
+
+#include "evaluation/reference.h"
 #include "solvers/runs.h"
+#include "support/problems.h"
 
 namespace poynting::testing {
 namespace {
@@ -71,6 +76,24 @@ TEST(Warnings, FreeSpaceGivesNoScoreWhereTheEchoesComeBeforeThePulse) {
   EXPECT_THAT(summary.errors, ElementsAre());
   EXPECT_THAT(summary.warnings,
               ::testing::Contains(::testing::HasSubstr("no error is given for Ex, Ey, Hz")));
+}
+
+TEST(Accuracy, TheFdtdReferenceIsWithinItsStatedErrorOfAnIndependentSolution) {
+  const data::Config config =
+      data::Config::load(source_file("tests/solvers/fixtures/echoes.yaml"), {});
+  const Tensor expected = data::read_array(source_file("tests/solvers/fixtures/echoes.npy"));
+  const solvers::Grid grid{te_problem(config.root()).domain, expected.size(0), expected.size(1),
+                           expected.size(2)};
+  const solvers::Reference reference = solvers::simulated_reference(
+      physics::read_problem(config.root()["problem"]), grid, {}, config.root())({{}, {}});
+  Tensors frames;
+  for (std::int64_t k = 0; k < grid.time_count; ++k)
+    frames.emplace_back(reference.fields(k), expected[k].shape());
+  const double error =
+      max(norm(stack(frames, 0) - expected, {0, 1, 2}) / norm(expected, {0, 1, 2})).item();
+  std::cout << "figure: error " << error << ", stated " << *reference.own_error << '\n';
+  EXPECT_LT(error, *reference.own_error);
+  EXPECT_LT(*reference.own_error, 1e-3);
 }
 
 }  // namespace

@@ -12,22 +12,25 @@
 namespace poynting::autodiff {
 namespace {
 
-/// A stencil over a large array touches more small pages than the TLB holds.
-Array on_huge_pages(const Type& type) {
-  constexpr std::size_t huge_page = 2 << 20;
-  Array array = Array::allocate(type);
-  void* first = array.memory.get();
-  auto bytes = static_cast<std::size_t>(array.byte_count());
-  if (!array.is_on_gpu() && std::align(huge_page, huge_page, first, bytes) != nullptr) {
-    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  }
-  return array;
+/// A large array gets pages of its own, which go back to the system with it. They are huge ones if
+/// may be, as a stencil touches more small pages than the TLB holds.
+Array allocate(const Type& type) {
+  constexpr std::int64_t large = 16 << 20;
+  const std::int64_t bytes = element_count(type.shape) * size_of(type.dtype);
+  if (type.device.is_gpu() || bytes < large) return Array::allocate(type);
+  void* const pages =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  madvise(pages, bytes, MADV_HUGEPAGE);
+  return {type,
+          row_major_strides(type.shape),
+          {static_cast<std::byte*>(pages), [bytes](std::byte* first) { munmap(first, bytes); }}};
 }
 
 }  // namespace
 
 Tensor own_zeros(const TensorType& type) {
-  const Array array = on_huge_pages(type);
+  const Array array = allocate(type);
   if (array.is_on_gpu()) {
     gpu::fill_with_zeros(array);
   } else if (array.size() > 0) {
@@ -39,7 +42,7 @@ Tensor own_zeros(const TensorType& type) {
 Tensor own_copy(const Tensor& x, Device device) {
   const Array from = array_of(x).on(device);
   if (x.device() != device) return constant(from.contiguous());
-  const Array to = on_huge_pages(from.type);
+  const Array to = allocate(from.type);
   device.is_gpu() ? gpu::copy(from, to) : cpu::copy(from, to);
   return constant(to);
 }

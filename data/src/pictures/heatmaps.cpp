@@ -87,8 +87,11 @@ void draw_mark(Canvas& canvas, const Box& box, const Heatmap& map, const Heatmap
   const double thickness = right - left + bottom - top < 6 ? 6 : 2;
   for (const double x : {left, right}) canvas.line(x, top, x, bottom, thickness, mark_colour);
   for (const double y : {top, bottom}) canvas.line(left, y, right, y, thickness, mark_colour);
-  canvas.text((left + right) / 2, top < box.top + 20 ? top + 12 : top - 12, mark.label,
-              {.size = 13});
+  // The label has a light ground, as the colours under it may be dark.
+  const double x = (left + right) / 2, y = top < box.top + 20 ? top + 12 : top - 12;
+  const double half_width = 3.0 * static_cast<double>(mark.label.size()) - 3;
+  canvas.line(x - half_width, y, x + half_width, y, 15, {255, 255, 255});
+  canvas.text(x, y, mark.label, {.size = 13});
 }
 
 void draw_panel(Canvas& canvas, const Box& box, const Heatmap& map) {

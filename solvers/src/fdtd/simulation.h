@@ -82,6 +82,6 @@ class Simulation {
 };
 
 /// The most that the samples of a batch take, unless one step's take more.
-inline constexpr double batch_bytes = 16 << 20;
+inline constexpr double batch_bytes = 8 << 20;
 
 }  // namespace poynting::solvers::fdtd

@@ -30,29 +30,27 @@ Drive::Drive(const Scheme& scheme, std::vector<Feed> feeds, Device device) {
 
 Tap::Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blocks, Device device)
     : first_in_row(storage.row_count() + 1) {
+  std::vector<Int> offsets;
+  std::optional<Sample> following;
   for (const Block& block : blocks) {
     block.for_each([&](const Sample& unwrapped) {
       const Sample sample = mesh.wrapped(unwrapped);
       const Int column = columns++;
-      if (!mesh.is_free(sample)) return;
-      const Int offset = storage.offset(sample);
-      // Rows are padded, so a run never leaves one.
-      if (!runs.empty() && runs.back().sample + runs.back().count == offset &&
-          runs.back().column + runs.back().count == column) {
-        ++runs.back().count;
-      } else {
-        runs.push_back({offset, column, 1});
+      if (device.is_gpu())
+        return offsets.push_back(mesh.is_free(sample) ? storage.offset(sample) : -1);
+      if (!mesh.is_free(sample)) return following.reset();
+      if (sample != following) {
+        runs.push_back({storage.offset(sample), column, 0});
         ++first_in_row[storage.row_of(sample) + 1];
       }
+      ++runs.back().count;
+      following = sample;
+      ++following->at[mesh.dimensions() - 1];
     });
   }
   std::ranges::sort(runs, {}, &Run::sample);
   std::partial_sum(first_in_row.begin(), first_in_row.end(), first_in_row.begin());
-  if (!device.is_gpu()) return;
-  std::vector<Int> offsets(columns, -1);
-  for (const Run& run : runs)
-    std::iota(&offsets[run.column], &offsets[run.column] + run.count, run.sample);
-  samples = resident(offsets, device);
+  if (device.is_gpu()) samples = resident(offsets, device);
 }
 
 }  // namespace poynting::solvers::fdtd

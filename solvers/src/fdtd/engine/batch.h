@@ -5,6 +5,7 @@
 #include <poynting/autodiff/internal/kernels.h>
 
 #include "fdtd/grid/scheme.h"
+#include "fdtd/kernels/cpu.h"
 
 namespace poynting::solvers::fdtd {
 
@@ -52,9 +53,6 @@ class Tap {
  public:
   Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blocks, Device device);
 
-  struct Run {
-    Int sample, column, count;
-  };
   Int columns = 0;
   /// For the CPU.
   std::vector<Run> runs;

@@ -61,7 +61,7 @@ void Engine::advance(const Tensor& state, Batch batch) const {
 }
 
 void Engine::advance_on_gpu(const Stencil& stencil, const Batch& batch) const {
-  const Int threads = scheme_->storage.row_count() * stencil.layout.width;
+  const Int threads = scheme_->storage.row_count() * stencil.layout.groups * granule;
   const Int element = precision_ == DType::float32 ? 4 : 8;
   Tensor signals;
   if (batch.drive != nullptr)

@@ -6,10 +6,9 @@
 #include "fdtd/engine/sweep.h"
 
 #include <omp.h>
-#include <unistd.h>
 
 #include <atomic>
-#include <cstring>
+#include <bit>
 #include <numeric>
 #include <thread>
 
@@ -83,19 +82,12 @@ class Rows {
     }
     for (std::size_t r = 0; r < outputs_.size(); ++r) {
       const Recording& recording = batch_.recordings[r];
-      if (recording.rows[step] < 0) continue;
       const Tap& tap = *recording.tap;
-      T* const values = outputs_[r].values + recording.rows[step] * tap.columns;
-      for (Int n = tap.first_in_row[row]; n < tap.first_in_row[row + 1]; ++n) {
-        const Tap::Run& run = tap.runs[n];
-        const T* const samples = static_cast<const T*>(stencil_.state) + run.sample;
-        if (outputs_[r].sums == nullptr) {
-          std::copy_n(samples, run.count, values + run.column);
-        } else {
-          kernels_.correlate(samples, values + run.column, outputs_[r].sums + run.column,
-                             tap.columns, run.count);
-        }
-      }
+      const Int first = tap.first_in_row[row], end = tap.first_in_row[row + 1];
+      if (recording.rows[step] < 0 || first == end) continue;
+      kernels_.tap(
+          static_cast<const T*>(stencil_.state), std::span(tap.runs).subspan(first, end - first),
+          outputs_[r].values + recording.rows[step] * tap.columns, outputs_[r].sums, tap.columns);
     }
   }
 
@@ -118,13 +110,22 @@ struct Tile {
   Int depth, width;
 };
 
+/// Depths are powers of two, so that they divide a batch. The sizes were measured on Zen 3.
 Tile tile_for(const Layout& layout, Int element_bytes, int threads) {
-  if (getenv("TD")) return {atoi(getenv("TD")), atoi(getenv("TW"))};
-  const Int cache_rows = std::max<Int>(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10) /
-                         (layout.row_stride * element_bytes);
+  const auto rows_in = [&](Int bytes) {
+    return static_cast<double>(bytes / (layout.row_stride * element_bytes));
+  };
+  const auto depth_near = [](double depth, double most) {
+    return static_cast<Int>(std::bit_floor(static_cast<unsigned>(std::clamp(depth, 2.0, most))));
+  };
   if (layout.rows == 1)
-    return {std::clamp<Int>(std::min(cache_rows / 2, layout.planes / (4 * threads)), 1, 32), 1};
-  return {8, 16};
+    return {depth_near(std::min<double>(rows_in(384 << 10), layout.planes / (4 * threads)), 32), 1};
+  const double cached = rows_in(1536 << 10);
+  const Int depth = depth_near(std::min(std::sqrt(cached), layout.planes / 4.0), 16);
+  const Int span = layout.rows + depth - 1;
+  const Int strips =
+      threads * std::lround(std::ceil(span / (threads * std::max(cached / depth, 2.0))));
+  return {depth, (span + strips - 1) / strips};
 }
 
 struct alignas(64) Progress {

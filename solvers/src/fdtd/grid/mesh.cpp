@@ -25,6 +25,13 @@ double Mesh::cell_count() const {
   return count;
 }
 
+double Mesh::longest_side() const {
+  double side = 0;
+  for (int axis = 0; axis < dimensions(); ++axis)
+    side = std::max(side, static_cast<double>(cells[axis]) * cell[axis]);
+  return side;
+}
+
 Int Mesh::node_count(int axis) const { return all_cells(axis) + (is_open(walls[axis][1]) ? 1 : 0); }
 
 double Mesh::coordinate(int axis, double index) const {

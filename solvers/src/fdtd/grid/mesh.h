@@ -92,6 +92,8 @@ struct Mesh {
   /// The nodes that are updated: the last is left out if it is zero, or repeats the first.
   [[nodiscard]] Int node_count(int axis) const;
   [[nodiscard]] double cell_volume() const { return cell[0] * cell[1] * cell[2]; }
+  /// Of the domain.
+  [[nodiscard]] double longest_side() const;
   /// How far light goes in a step.
   [[nodiscard]] double stride() const { return physics::speed_of_light * time_step; }
   [[nodiscard]] double time_after(Int step, bool magnetic) const {

@@ -19,23 +19,17 @@ class Builder {
     }
   }
 
-  /// Given its first sample. Lines must come in the order of the state.
-  void add_line(const Sample& start) {
-    IndexBox line{start.at, start.at};
-    line.last[last_] = scheme_.storage.layout.length - 1;
-    for (const int side : {0, 1}) {
-      Index& end = side == 0 ? line.first : line.last;
-      if (!mesh_.is_free({start.field, end})) end[last_] += 1 - 2 * side;
-    }
-    for (std::vector<double>& row : rows_) row.assign(scheme_.storage.layout.width, 0);
+  /// Rows must come in order.
+  void add_row(const Index& row, bool magnetic) {
+    for (std::vector<double>& table : rows_)
+      table.assign(scheme_.storage.layout.groups * granule * fields_in(mesh_.mode, magnetic), 0);
     const std::size_t first_loaded = scheme_.loaded.size();
-    next_load_ = loading_.samples.lower_bound(start);
-    if (line.count(last_) > 0 && mesh_.is_free({start.field, line.first})) {
-      scheme_.media.along(start.field, line, [&](Int first, Int last, const Blend& blend) {
-        if (!blend.is_conductor) add_stretch(start, first, last, blend);
-      });
+    bool is_shared = true;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Sample start{field_along(axis, magnetic), row};
+      if (mesh_.has(start.field)) add_line(start);
+      is_shared &= !unshared_.contains(start);
     }
-    const bool is_shared = !unshared_.contains(start);
     const Int gains = place_of(rows_[0], is_shared);
     scheme_.row_media.push_back(gains);
     scheme_.row_media.push_back(place_of(rows_[1], is_shared));
@@ -44,11 +38,28 @@ class Builder {
   }
 
  private:
+  void add_line(const Sample& start) {
+    IndexBox line{start.at, start.at};
+    line.last[last_] = scheme_.storage.layout.length - 1;
+    for (const int side : {0, 1}) {
+      Index& end = side == 0 ? line.first : line.last;
+      if (!mesh_.is_free({start.field, end})) end[last_] += 1 - 2 * side;
+    }
+    if (line.count(last_) == 0 || !mesh_.is_free({start.field, line.first})) return;
+    next_load_ = loading_.samples.lower_bound(start);
+    scheme_.media.along(start.field, line, [&](Int first, Int last, const Blend& blend) {
+      if (!blend.is_conductor) add_stretch(start, first, last, blend);
+    });
+  }
+
   void add_stretch(Sample sample, Int first, Int last, const Blend& blend) {
     const Response plain{blend.capacity, scheme_.damping_of(blend.conductivity)};
     const std::array<double, 2> usual = coefficients_for(plain);
-    for (const int which : {0, 1})
-      std::fill(&rows_[which][first], &rows_[which][last] + 1, usual[which]);
+    const int fields = fields_in(mesh_.mode, is_magnetic(sample.field)),
+              rank = rank_of(mesh_.mode, axis_of(sample.field));
+    for (Int k = first; k <= last; ++k) {
+      for (const int which : {0, 1}) rows_[which][interleaved(k, fields, rank)] = usual[which];
+    }
     const auto end = loading_.samples.end();
     Sample final = sample;
     final.at[last_] = last;
@@ -64,7 +75,7 @@ class Builder {
 
   void add_sample(const Sample& sample, Response response, const std::vector<physics::Pole>& poles,
                   const Loading::Load& load) {
-    const Int k = sample.at[last_];
+    const Int k = scheme_.storage.place_among_coefficients(sample);
     const Loaded entry{scheme_.storage.offset(sample), k, static_cast<int>(scheme_.branches.size()),
                        static_cast<int>(scheme_.wave_numbers.size())};
     const double dt = mesh_.time_step;
@@ -106,7 +117,7 @@ class Builder {
   int last_;
   std::set<Sample> unshared_;
   std::unordered_map<std::size_t, Int> places_;
-  /// The gains and the losses of the line in hand.
+  /// The gains and the losses of the row in hand.
   std::array<std::vector<double>, 2> rows_;
   std::map<Sample, Loading::Load>::const_iterator next_load_;
 };
@@ -124,12 +135,11 @@ Scheme::Scheme(const Problem& problem, const Mesh& grid, const std::vector<Block
   add_mur_walls(mesh, media, loading);
   add_circuits(problem, mesh, loading);
   Builder builder(*this, loading, changeable);
-  const std::vector<Field> fields = problem.fields();
-  row_media.reserve(2 * fields.size() * storage.row_count());
+  row_media.reserve(4 * storage.row_count());
   IndexBox{{}, {storage.layout.planes - 1, storage.layout.rows - 1, 0}}.for_each(
       [&](const Index& row) {
         first_loaded.push_back(std::ssize(loaded));
-        for (const Field field : fields) builder.add_line({field, row});
+        for (const bool magnetic : {false, true}) builder.add_row(row, magnetic);
       });
   first_loaded.push_back(std::ssize(loaded));
   for (const Loading::Wave& wave : loading.waves) {
@@ -149,9 +159,9 @@ Scheme::Scheme(const Problem& problem, const Mesh& grid, const std::vector<Block
 }
 
 std::array<Int, 2> Scheme::coefficients_of(const Sample& sample) const {
-  const Int entry = 2 * (storage.row_of(sample) * slots_of(mesh.mode) + storage.slot(sample.field));
-  return {row_media[entry] + storage.place_in_row(sample),
-          row_media[entry + 1] + storage.place_in_row(sample)};
+  const Int entry = 4 * storage.row_of(sample) + (is_magnetic(sample.field) ? 2 : 0);
+  const Int place = storage.place_among_coefficients(sample);
+  return {row_media[entry] + place, row_media[entry + 1] + place};
 }
 
 bool Scheme::is_live(const Sample& sample) const {

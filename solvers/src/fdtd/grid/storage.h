@@ -17,9 +17,7 @@ struct Storage {
   [[nodiscard]] Int place_in_row(const Sample& sample) const {
     return sample.at[dimensions_of(mode) - 1];
   }
-  [[nodiscard]] int slot(Field field) const {
-    return slot_of(mode, is_magnetic(field), axis_of(field));
-  }
+  [[nodiscard]] Int place_among_coefficients(const Sample& sample) const;
   [[nodiscard]] Int offset(const Sample& sample) const;
 
   Mode mode;
@@ -28,6 +26,9 @@ struct Storage {
   std::vector<Int> links;
   /// Of the fields and the absorber's memory.
   Int size = 0;
+
+ private:
+  void add_tables(const Mesh& mesh, int axis, bool magnetic);
 };
 
 }  // namespace poynting::solvers::fdtd

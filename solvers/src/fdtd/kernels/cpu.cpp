@@ -33,6 +33,16 @@ struct Lanes {
   static Vector set(T value) { return hn::Set(Tag(), value); }
   static Vector multiply_add(Vector a, Vector b, Vector c) { return hn::MulAdd(a, b, c); }
   static Vector subtract_product(Vector c, Vector a, Vector b) { return hn::NegMulAdd(a, b, c); }
+
+  template <bool Forwards>
+  static Vector shifted(Vector own, Vector adjacent) {
+    const Vector mixed = Forwards ? hn::IfThenElse(hn::FirstN(Tag(), 1), adjacent, own)
+                                  : hn::IfThenElse(hn::FirstN(Tag(), count - 1), own, adjacent);
+    const hn::RebindToSigned<Tag> whole;
+    const auto order =
+        hn::And(hn::Iota(whole, Forwards ? 1 : count - 1), hn::Set(whole, count - 1));
+    return hn::TableLookupLanes(mixed, hn::IndicesFromVec(Tag(), order));
+  }
 };
 
 #include "fdtd/kernels/update-inl.h"
@@ -45,21 +55,36 @@ Row<T, Which, Magnetic> ready_row(const Stencil& stencil, Int i, Int j) {
   const Int length = stencil.layout.length;
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_field(Which, !Magnetic, axis)) continue;
-    T* const field = row.fields + slot_of(Which, !Magnetic, axis) * row.pitch;
-    field[Magnetic ? length : -1] = field[Magnetic ? 0 : length - 1];
+    T* const field = row.fields + slot_of(Which, !Magnetic, axis) * granule;
+    const auto at = [](Int k) { return interleaved(k, slots_of(Which), 0); };
+    field[Magnetic ? at(length) : granule - 1 - row.group_size] =
+        field[Magnetic ? 0 : at(length - 1)];
   }
   return row;
 }
 
+template <class T, Mode Which, bool Magnetic, class Visit>
+void for_each_vector(Int first_group, Int end_group, Int skipped, Visit visit) {
+  constexpr Int count = Lanes<T>::count, leap = Row<T, Which, Magnetic>::group_size - granule;
+  for (Int group = first_group; group < end_group; ++group) {
+    for (Int lane = 0; lane < granule; lane += count) {
+      const Int adjacent =
+          Magnetic ? count + (lane + count == granule ? leap : 0) : -count - (lane == 0 ? leap : 0);
+      visit(Place{group, lane, adjacent, group - skipped});
+    }
+  }
+}
+
 template <bool InX, bool InY, class T, Mode Which, bool Magnetic>
 void sweep(const Row<T, Which, Magnetic>& row, const Layout& layout) {
-  constexpr bool ends[3] = {InX, InY || Which != Mode::full, true};
-  constexpr bool middle[3] = {InX, InY, false};
-  const Int low_end = layout.low_end, high_start = layout.high_start, width = layout.width;
-  Int k = 0;
-  for (; k < low_end; k += Lanes<T>::count) row.update(k, ends);
-  for (; k < high_start; k += Lanes<T>::count) row.update(k, middle);
-  for (; k < width; k += Lanes<T>::count) row.update(k, ends);
+  static constexpr bool ends[3] = {InX, InY || Which != Mode::full, true};
+  static constexpr bool middle[3] = {InX, InY, false};
+  const Int low_end = layout.low_end, high_start = layout.high_start, groups = layout.groups;
+  const auto at_an_end = [&](const Place& place) { row.update(place, ends); };
+  for_each_vector<T, Which, Magnetic>(0, low_end, 0, at_an_end);
+  for_each_vector<T, Which, Magnetic>(low_end, high_start, 0,
+                                      [&](const Place& place) { row.update(place, middle); });
+  for_each_vector<T, Which, Magnetic>(high_start, groups, high_start - low_end, at_an_end);
 }
 
 template <class T, Mode Which, bool Magnetic>
@@ -81,23 +106,33 @@ HWY_FLATTEN double row_energy(const Stencil& stencil, Int i, Int j) {
   const Row<T, Which, false> electric(stencil, i, j);
   const Row<T, Which, true> magnetic = ready_row<T, Which, true>(stencil, i, j);
   typename L::Vector sum = L::set(0);
-  for (Int k = 0; k < stencil.layout.width; k += L::count)
-    sum = sum + electric.energy(k) + magnetic.energy(k);
+  for_each_vector<T, Which, true>(0, stencil.layout.groups, 0, [&](const Place& place) {
+    sum = sum + electric.energy(place) + magnetic.energy(place);
+  });
   return hn::GetLane(hn::SumOfLanes(typename L::Tag(), sum));
 }
 
-template <class T>
-HWY_FLATTEN void correlate_run(const T* values, const T* forward, T* sums, Int columns, Int count) {
-  Int k = 0;
-  for (; k + Lanes<T>::count <= count; k += Lanes<T>::count)
-    correlate<Lanes<T>>(values + k, forward + k, sums + k, columns);
-  for (; k < count; ++k) correlate<Lanes<T, 1>>(values + k, forward + k, sums + k, columns);
+template <class T, Mode Which>
+HWY_FLATTEN void tap_runs(const T* state, std::span<const Run> runs, T* values, T* sums,
+                          Int columns) {
+  constexpr Int count = Lanes<T>::count;
+  for (const Run& run : runs) {
+    Int sample = run.sample;
+    for (Int column = run.column, end = run.column + run.count; column < end;) {
+      const Int taken = sample % count == 0 && column + count <= end ? count : 1;
+      taken == count ? tap_samples<Lanes<T>>(state + sample, values, sums, column, columns)
+                     : tap_samples<Lanes<T, 1>>(state + sample, values, sums, column, columns);
+      column += taken;
+      sample += taken;
+      if (sample % granule == 0) sample += (slots_of(Which) - 1) * granule;
+    }
+  }
 }
 
 template <class T, Mode Which>
 constexpr RowKernels<T> kernels_of{{update_row<T, Which, false>, update_row<T, Which, true>},
                                    row_energy<T, Which>,
-                                   correlate_run<T>};
+                                   tap_runs<T, Which>};
 
 template <class T>
 constexpr std::array kernels_by_mode{kernels_of<T, Mode::te>, kernels_of<T, Mode::tm>,

@@ -1,17 +1,24 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "fdtd/kernels/stencil.h"
 
 namespace poynting::solvers::fdtd {
+
+/// Samples that follow each other in a row, and their columns in a table.
+struct Run {
+  Int sample, column, count;
+};
 
 template <class T>
 struct RowKernels {
   /// Of E, and of H.
   std::array<void (*)(const Stencil&, Int i, Int j), 2> update;
   double (*energy)(const Stencil&, Int i, Int j);
-  void (*correlate)(const T* values, const T* forward, T* sums, Int columns, Int count);
+  /// As `tap_samples`.
+  void (*tap)(const T* state, std::span<const Run> runs, T* values, T* sums, Int columns);
 };
 
 /// For the instruction set in use.

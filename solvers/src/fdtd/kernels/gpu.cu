@@ -20,29 +20,41 @@ struct Lanes {
   static T set(T value) { return value; }
   static T multiply_add(T a, T b, T c) { return fma(a, b, c); }
   static T subtract_product(T c, T a, T b) { return fma(-a, b, c); }
+  template <bool Forwards>
+  static T shifted(T /*own*/, T adjacent) {
+    return adjacent;
+  }
 };
 
 #include "fdtd/kernels/update-inl.h"
 
 template <bool Magnetic>
-POYNTING_DEVICE Row<Real, mode, Magnetic> row_at(const Stencil& stencil, unsigned number, Int k) {
+POYNTING_DEVICE Row<Real, mode, Magnetic> row_at(const Stencil& stencil, unsigned number) {
   const auto rows = static_cast<unsigned>(stencil.layout.rows);
-  Row<Real, mode, Magnetic> row(stencil, number / rows, number % rows);
-  row.neighbours[row.last] = row.row_links[neighbour * row.table_pitch + k];
-  return row;
+  return {stencil, number / rows, number % rows};
+}
+
+POYNTING_DEVICE Place place_at(const Stencil& stencil, unsigned k, bool magnetic) {
+  const Layout& layout = stencil.layout;
+  const Int group = k / granule;
+  return {group, k % granule,
+          stencil.links[table_start(layout, dimensions_of(mode) - 1, magnetic, link_count) +
+                        k * link_count + neighbour],
+          group < layout.low_end ? group : group - layout.high_start + layout.low_end};
 }
 
 template <bool Magnetic>
 POYNTING_DEVICE void update(const Stencil& stencil) {
   const Layout& layout = stencil.layout;
-  // Division is much faster in 32 bits, which hold the granules of any grid that fits.
-  const auto granules = static_cast<unsigned>(layout.width / granule);
+  // Division is much faster in 32 bits, which hold the groups of any grid that fits.
+  const auto groups = static_cast<unsigned>(layout.groups);
   const auto own = static_cast<unsigned>(thread_in_grid() / granule);
-  const Int k = own % granules * granule + threadIdx.x % granule;
-  if (own / granules >= layout.planes * layout.rows || k >= layout.length) return;
-  Row<Real, mode, Magnetic> row = row_at<Magnetic>(stencil, own / granules, k);
-  row.absorbs[row.last] = k < layout.low_end || k >= layout.high_start;
-  row.update(k, row.absorbs);
+  const unsigned k = own % groups * granule + threadIdx.x % granule;
+  if (own / groups >= layout.planes * layout.rows || k >= layout.length) return;
+  Row<Real, mode, Magnetic> row = row_at<Magnetic>(stencil, own / groups);
+  const Place place = place_at(stencil, k, Magnetic);
+  row.absorbs[row.last] = place.group < layout.low_end || place.group >= layout.high_start;
+  row.update(place, row.absorbs);
 }
 
 POYNTING_DEVICE void drive(const DriveLaunch& launch) {
@@ -59,13 +71,9 @@ POYNTING_DEVICE void load(const LoadLaunch& launch) {
 POYNTING_DEVICE void tap(const TapLaunch& launch) {
   const Int column = thread_in_grid();
   if (column >= launch.count || launch.samples[column] < 0) return;
-  const Real* const sample = static_cast<const Real*>(launch.state) + launch.samples[column];
-  Real* const value = static_cast<Real*>(launch.values) + column;
-  if (launch.sums == nullptr) {
-    *value = *sample;
-  } else {
-    correlate<Lanes<Real>>(sample, value, static_cast<Real*>(launch.sums) + column, launch.count);
-  }
+  tap_samples<Lanes<Real>>(static_cast<const Real*>(launch.state) + launch.samples[column],
+                           static_cast<Real*>(launch.values), static_cast<Real*>(launch.sums),
+                           column, launch.count);
 }
 
 POYNTING_DEVICE void add_energy(const EnergyLaunch& launch) {
@@ -74,8 +82,8 @@ POYNTING_DEVICE void add_energy(const EnergyLaunch& launch) {
   if (part >= launch.parts) return;
   double sum = 0;
   for (Int number = part; number < layout.planes * layout.rows; number += launch.parts) {
-    sum += row_at<false>(launch.stencil, number, k).energy(k) +
-           row_at<true>(launch.stencil, number, k).energy(k);
+    sum += row_at<false>(launch.stencil, number).energy(place_at(launch.stencil, k, false)) +
+           row_at<true>(launch.stencil, number).energy(place_at(launch.stencil, k, true));
   }
   launch.sums[thread_in_grid()] = sum;
 }

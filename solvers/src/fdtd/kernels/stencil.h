@@ -26,20 +26,30 @@ constexpr int slot_of(Mode mode, bool magnetic, int axis) {
 }
 constexpr int slots_of(Mode mode) { return mode == Mode::full ? 6 : 3; }
 
-/// Rows, and the absorber's part of them, are whole multiples of this.
-inline constexpr Int granule = 8;
+/// How many of E's or H's fields there are, and one's place among them.
+constexpr int fields_in(Mode mode, bool magnetic) {
+  return mode == Mode::full ? 3 : has_field(mode, magnetic, 2) ? 1 : 2;
+}
+constexpr int rank_of(Mode mode, int axis) { return mode == Mode::full ? axis : axis % 2; }
 
-/// The state is rows along the last axis, with all the fields of a row side by side. After them
-/// come the absorber's memory and that of the loads.
+/// Whatever runs along an axis is stored in groups of this many, with the groups of arrays that are
+/// used together side by side. One pointer and fixed offsets then reach them all.
+inline constexpr Int granule = 8;
+constexpr Int interleaved(Int index, int arrays, int which) {
+  return (index / granule * arrays + which) * granule + index % granule;
+}
+
+/// The state is rows along the last axis, each with all its fields. After them come the absorber's
+/// memory and that of the loads.
 struct Layout {
   /// Row (i, j) has the number i × rows + j. In 2D there is one row to a plane.
   Int planes, rows;
-  /// The samples of a field in a row: those in use, those updated, and those stored.
-  Int length, width, pitch;
+  /// The samples of a field in a row, and the groups that they fill.
+  Int length, groups;
   Int first_row, plane_stride, row_stride;
-  /// A row's absorber is before the one and from the other on.
+  /// A row's absorber is in the groups before the one and from the other on.
   Int low_end, high_start;
-  Int table_pitch;
+  Int table_length;
   Int is_row_periodic;
 };
 
@@ -47,8 +57,8 @@ struct Layout {
 enum Profile : unsigned char { scale, decay, uptake, volume, profile_count };
 enum Link : unsigned char { neighbour, memory, link_count };
 
-constexpr Int table_start(const Layout& layout, int axis, bool magnetic, int tables, int which) {
-  return ((2 * axis + (magnetic ? 1 : 0)) * tables + which) * layout.table_pitch;
+constexpr Int table_start(const Layout& layout, int axis, bool magnetic, int tables) {
+  return (2 * axis + (magnetic ? 1 : 0)) * tables * layout.table_length;
 }
 
 /// The pointers without a type are to the run's precision.
@@ -59,7 +69,7 @@ struct Stencil {
   const void* profiles;
   /// The distance to the sample that a difference takes, and the absorber's memory or −1.
   const Int* links;
-  /// For each row and slot, where its gains and its losses start among the coefficients.
+  /// For each row, where the gains and the losses of E and then of H start among the coefficients.
   const Int* media;
 };
 

@@ -1,6 +1,16 @@
 // Yee's update with a convolutional PML, for a vector of samples on the CPU and for one on a GPU.
 // It is included within a namespace, once for each instruction set, after stencil.h and a
-// definition of Lanes<T>: its Vector, `load`, `store`, `set` and `multiply_add`.
+// definition of Lanes<T>: its Vector, `load`, `store`, `set`, `multiply_add`, `subtract_product`,
+// and `shifted`, which moves a vector one sample along the row and fills up from the adjacent one.
+
+/// Where in a row a vector starts.
+struct Place {
+  Int group, lane;
+  /// The distance to the adjacent vector: the next for H, and the previous for E.
+  Int adjacent;
+  /// Its group among those of the row's absorber.
+  Int absorber_group;
+};
 
 /// What one half of a step needs of a row.
 template <class T, Mode Which, bool Magnetic>
@@ -8,155 +18,159 @@ struct Row {
   using L = Lanes<T>;
   using Vector = typename L::Vector;
   static constexpr int last = dimensions_of(Which) - 1;
+  static constexpr Int group_size = slots_of(Which) * granule;
 
-  Row(const Stencil& stencil, Int i, Int j)
-      : fields(static_cast<T*>(stencil.state) + stencil.layout.first_row +
-               i * stencil.layout.plane_stride + j * stencil.layout.row_stride),
-        pitch(stencil.layout.pitch),
-        table_pitch(stencil.layout.table_pitch) {
+  Row(const Stencil& stencil, Int i, Int j) {
     const Layout& layout = stencil.layout;
     const Int number = i * layout.rows + j;
     T* const state = static_cast<T*>(stencil.state);
-    for (int axis = 0; axis < 3; ++axis) {
-      if (!has_field(Which, Magnetic, axis)) continue;
-      const Int* const medium =
-          stencil.media + 2 * (number * slots_of(Which) + slot_of(Which, Magnetic, axis));
-      gains[axis] = static_cast<const T*>(stencil.coefficients) + medium[0];
-      losses[axis] = static_cast<const T*>(stencil.coefficients) + medium[1];
-    }
+    fields = state + layout.first_row + i * layout.plane_stride + j * layout.row_stride;
+    const Int* const medium = stencil.media + 4 * number + (Magnetic ? 2 : 0);
+    gains = static_cast<const T*>(stencil.coefficients) + medium[0];
+    losses = static_cast<const T*>(stencil.coefficients) + medium[1];
+    other_profiles = table_start(layout, 0, !Magnetic, profile_count) -
+                     table_start(layout, 0, Magnetic, profile_count);
     for (int axis = 0; axis <= last; ++axis) {
       const Int own = axis == last ? 0 : axis == 0 ? i : j;
       const Int* const links =
-          stencil.links + table_start(layout, axis, Magnetic, link_count, 0) + own;
+          stencil.links + table_start(layout, axis, Magnetic, link_count) + own * link_count;
       profiles[axis] = static_cast<const T*>(stencil.profiles) +
-                       table_start(layout, axis, Magnetic, profile_count, 0) + own;
-      // Each axis has a memory for each of the fields that are differenced along it.
-      if (axis == last) {
-        memory_pitches[axis] = layout.low_end + layout.width - layout.high_start;
-        neighbours[axis] = Magnetic ? 1 : -1;
-        memories[axis] = state + number * last * memory_pitches[axis];
-        row_links = links;
-      } else {
-        memory_pitches[axis] = layout.width;
-        neighbours[axis] = links[neighbour * table_pitch];
-        absorbs[axis] = links[memory * table_pitch] >= 0;
-        memories[axis] = state + (absorbs[axis] ? links[memory * table_pitch] +
-                                                      (axis == 0 ? j : i) * last * layout.width
-                                                : 0);
-        scales[axis] = L::set(profiles[axis][scale * table_pitch]);
-      }
+                       table_start(layout, axis, Magnetic, profile_count) +
+                       interleaved(own, profile_count, 0);
+      // An axis has a memory for each of the fields that are differenced along it.
+      const Int groups_before = axis == last
+                                    ? number * (layout.low_end + layout.groups - layout.high_start)
+                                    : (axis == 0 ? j : i) * layout.groups;
+      absorbs[axis] = links[memory] >= 0;
+      memories[axis] = state + (absorbs[axis] ? links[memory] + groups_before * last * granule : 0);
+      if (axis == last) continue;
+      neighbours[axis] = fields + links[neighbour];
+      scales[axis] = L::set(profiles[axis][scale * granule]);
     }
   }
 
+  static Int at(const Place& place, int arrays, int which) {
+    return (place.group * arrays + which) * granule + place.lane;
+  }
+
   template <int Axis>
-  [[nodiscard]] Vector profile(Profile which, Int k) const {
-    if constexpr (Axis == last) return L::load(profiles[Axis] + which * table_pitch + k);
-    return which == scale ? scales[Axis] : L::set(profiles[Axis][which * table_pitch]);
+  [[nodiscard]] Vector profile(Profile which, const Place& place) const {
+    if constexpr (Axis == last) return L::load(profiles[Axis] + at(place, profile_count, which));
+    return which == scale ? scales[Axis] : L::set(profiles[Axis][which * granule]);
   }
 
   /// Of the other half's field along `Other`: the neighbour along `Axis` less the sample itself.
   template <int Axis, int Other>
-  [[nodiscard]] Vector difference(Int k, const Vector* others, bool is_absorbed) const {
-    const T* const field = fields + slot_of(Which, !Magnetic, Other) * pitch;
-    const Vector change =
-        (L::load(field + neighbours[Axis] + k) - others[Other]) * profile<Axis>(scale, k);
+  [[nodiscard]] Vector difference(const Place& place, const Vector* others,
+                                  bool is_absorbed) const {
+    const Int own = at(place, slots_of(Which), slot_of(Which, !Magnetic, Other));
+    const Vector beside = Axis == last ? L::template shifted<Magnetic>(
+                                             others[Other], L::load(fields + own + place.adjacent))
+                                       : L::load(neighbours[Axis] + own);
+    const Vector change = (beside - others[Other]) * profile<Axis>(scale, place);
     if (!is_absorbed) return change;
-    T* const place = memories[Axis] +
-                     (last == 2 && Other == (Axis + 1) % 3 ? memory_pitches[Axis] : 0) +
-                     (Axis == last ? row_links[memory * table_pitch + k] : k);
-    const Vector kept =
-        L::multiply_add(profile<Axis>(decay, k), L::load(place), profile<Axis>(uptake, k) * change);
-    L::store(kept, place);
+    T* const past =
+        memories[Axis] + at({Axis == last ? place.absorber_group : place.group, place.lane}, last,
+                            last == 2 && Other == (Axis + 1) % 3 ? 1 : 0);
+    const Vector kept = L::multiply_add(profile<Axis>(decay, place), L::load(past),
+                                        profile<Axis>(uptake, place) * change);
+    L::store(kept, past);
     return change + kept;
   }
 
   /// What the field along `Axis` gains, before its gain: curl h for E, and −curl e for H.
   template <int Axis>
-  [[nodiscard]] Vector curl(Int k, const Vector* others, const bool* is_absorbed) const {
+  [[nodiscard]] Vector curl(const Place& place, const Vector* others,
+                            const bool* is_absorbed) const {
     constexpr int next = (Axis + 1) % 3, previous = (Axis + 2) % 3;
     if constexpr (next > last) {
-      return difference<previous, next>(k, others, is_absorbed[previous]);
+      return difference<previous, next>(place, others, is_absorbed[previous]);
     } else if constexpr (previous > last) {
-      return L::set(0) - difference<next, previous>(k, others, is_absorbed[next]);
+      return L::set(0) - difference<next, previous>(place, others, is_absorbed[next]);
     } else {
-      return difference<previous, next>(k, others, is_absorbed[previous]) -
-             difference<next, previous>(k, others, is_absorbed[next]);
+      return difference<previous, next>(place, others, is_absorbed[previous]) -
+             difference<next, previous>(place, others, is_absorbed[next]);
     }
   }
 
-  template <int Axis>
-  [[nodiscard]] T* own(Int k) const {
-    return fields + slot_of(Which, Magnetic, Axis) * pitch + k;
+  template <int Axis, bool OfH>
+  [[nodiscard]] Vector field(const Place& place) const {
+    if constexpr (!has_field(Which, OfH, Axis)) return L::set(0);
+    return L::load(fields + at(place, slots_of(Which), slot_of(Which, OfH, Axis)));
   }
 
   template <int Axis>
-  [[nodiscard]] Vector other(Int k) const {
-    if constexpr (!has_field(Which, !Magnetic, Axis)) return L::set(0);
-    return L::load(fields + slot_of(Which, !Magnetic, Axis) * pitch + k);
+  [[nodiscard]] Vector coefficient(const T* table, const Place& place) const {
+    return L::load(table + at(place, fields_in(Which, Magnetic), rank_of(Which, Axis)));
   }
 
   template <int Axis>
-  void update_field(Int k, const Vector* others, const bool* is_absorbed) const {
+  void update_field(const Place& place, const Vector* others, const bool* is_absorbed) const {
     if constexpr (has_field(Which, Magnetic, Axis)) {
-      Vector value = L::load(own<Axis>(k));
-      if constexpr (!Magnetic) value = L::subtract_product(value, L::load(losses[Axis] + k), value);
-      L::store(L::multiply_add(L::load(gains[Axis] + k), curl<Axis>(k, others, is_absorbed), value),
-               own<Axis>(k));
+      Vector value = field<Axis, Magnetic>(place);
+      if constexpr (!Magnetic)
+        value = L::subtract_product(value, coefficient<Axis>(losses, place), value);
+      L::store(L::multiply_add(coefficient<Axis>(gains, place),
+                               curl<Axis>(place, others, is_absorbed), value),
+               fields + at(place, slots_of(Which), slot_of(Which, Magnetic, Axis)));
     }
   }
 
   /// `is_absorbed` says, by axis, whether the samples are in its absorber.
-  void update(Int k, const bool* is_absorbed) const {
-    const Vector others[3] = {other<0>(k), other<1>(k), other<2>(k)};
-    update_field<0>(k, others, is_absorbed);
-    update_field<1>(k, others, is_absorbed);
-    update_field<2>(k, others, is_absorbed);
+  void update(const Place& place, const bool* is_absorbed) const {
+    const Vector others[3] = {field<0, !Magnetic>(place), field<1, !Magnetic>(place),
+                              field<2, !Magnetic>(place)};
+    update_field<0>(place, others, is_absorbed);
+    update_field<1>(place, others, is_absorbed);
+    update_field<2>(place, others, is_absorbed);
   }
 
   /// ε e² or μ h h', times the sample's share of a cell. Yee's scheme keeps the sum of the two.
   template <int Axis>
-  [[nodiscard]] Vector energy_of(Int k, const Vector* others) const {
+  [[nodiscard]] Vector energy_of(const Place& place, const Vector* others) const {
     if constexpr (!has_field(Which, Magnetic, Axis)) {
       return L::set(0);
     } else {
-      const Vector value = L::load(own<Axis>(k));
+      const Vector value = field<Axis, Magnetic>(place);
       Vector weighted = value;
       for (int axis = 0; axis <= last; ++axis) {
         // Along its own axis, a field lies where the other half takes its differences.
-        const Int shift = axis != Axis ? 0 : Magnetic ? -profile_count : profile_count;
-        const T* const volumes = profiles[axis] + (volume + shift) * table_pitch;
-        weighted = weighted * (axis == last ? L::load(volumes + k) : L::set(*volumes));
+        const T* const table = profiles[axis] + (axis == Axis ? other_profiles : 0);
+        weighted = weighted * (axis == last ? L::load(table + at(place, profile_count, volume))
+                                            : L::set(table[volume * granule]));
       }
-      const Vector stored = weighted * value / (L::load(gains[Axis] + k) + L::set(T(1e-30)));
+      const Vector stored = weighted * value / (coefficient<Axis>(gains, place) + L::set(T(1e-30)));
       const bool nowhere[3] = {};
       if constexpr (Magnetic)
-        return L::multiply_add(weighted, curl<Axis>(k, others, nowhere), stored);
-      return L::subtract_product(stored, L::load(losses[Axis] + k) * L::set(0.5), stored);
+        return L::multiply_add(weighted, curl<Axis>(place, others, nowhere), stored);
+      return L::subtract_product(stored, coefficient<Axis>(losses, place) * L::set(0.5), stored);
     }
   }
 
-  [[nodiscard]] Vector energy(Int k) const {
-    const Vector others[3] = {other<0>(k), other<1>(k), other<2>(k)};
-    return energy_of<0>(k, others) + energy_of<1>(k, others) + energy_of<2>(k, others);
+  [[nodiscard]] Vector energy(const Place& place) const {
+    const Vector others[3] = {field<0, !Magnetic>(place), field<1, !Magnetic>(place),
+                              field<2, !Magnetic>(place)};
+    return energy_of<0>(place, others) + energy_of<1>(place, others) + energy_of<2>(place, others);
   }
 
   Vector scales[3] = {};
   T* fields;
-  Int pitch, table_pitch;
-  const T* gains[3] = {};
-  const T* losses[3] = {};
+  const T *gains, *losses;
+  const T* neighbours[3] = {};
   const T* profiles[3] = {};
-  const Int* row_links = nullptr;
+  Int other_profiles;
   T* memories[3] = {};
-  Int memory_pitches[3] = {}, neighbours[3] = {};
   bool absorbs[3] = {};
 };
 
-/// Adds up what a gradient needs of the adjoint's `value` and the forward run's, by parts in time.
+/// Copies samples to `values`. Or, given sums, adds up what a gradient needs of these samples of
+/// the adjoint and those values of the forward run, by parts in time.
 template <class L, class T>
-inline void correlate(const T* value, const T* forward, T* sums, Int columns) {
-  const auto now = L::load(value), before = L::load(sums + last_value * columns);
-  const auto factor = L::load(forward);
+inline void tap_samples(const T* samples, T* values, T* sums, Int column, Int columns) {
+  const auto now = L::load(samples);
+  if (sums == nullptr) return L::store(now, values + column);
+  sums += column;
+  const auto before = L::load(sums + last_value * columns), factor = L::load(values + column);
   L::store(now, sums + last_value * columns);
   L::store(L::multiply_add(factor, now - before, L::load(sums + with_change * columns)),
            sums + with_change * columns);

@@ -8,6 +8,9 @@ namespace {
 
 /// What is cut off then changes a spectrum by about a percent.
 constexpr double tolerable_energy_left = 1e-4;
+/// A second-order wall integrates rounding twice. Only the corners of a whole 2D box hold that
+/// back.
+constexpr double most_mur_crossings = 100;
 
 std::vector<double> all_frequencies(const Study& study) {
   std::vector<double> frequencies = study.monitors.spectra.at;
@@ -48,6 +51,17 @@ std::vector<std::string> doubts_before(const Study& study, const Scheme& scheme)
           data::prefixed(*weak, "Hz")));
       break;
     }
+  }
+  const Mesh& mesh = study.mesh;
+  Int mur_faces = 0;
+  for (const auto& pair : mesh.walls) mur_faces += std::ranges::count(pair, Wall::mur2);
+  const double crossings = static_cast<double>(mesh.steps) * mesh.stride() / mesh.longest_side();
+  if (mur_faces > 0 && (mesh.dimensions() == 3 || mur_faces < 4) &&
+      crossings > most_mur_crossings) {
+    warnings.push_back(
+        fmt::format("light crosses the domain {:.0f} times, and over so long a run mur2 walls let "
+                    "the fields drift; use pml or mur1",
+                    crossings));
   }
   if (!study.monitors.far_frequencies.empty() && is_crossed(scheme, far_field_box(study.mesh))) {
     warnings.emplace_back(

@@ -147,9 +147,9 @@ void check_on_grid(const Study& study, const Scheme& scheme, const data::Setting
 double estimated_bytes(const Study& study) {
   const Mesh& mesh = study.mesh;
   const int last = mesh.dimensions() - 1;
-  const double row = std::ceil((mesh.node_count(last) + 2.0) / granule) * granule;
+  const double row = std::ceil((mesh.node_count(last) + 1.0) / granule) * granule;
   const double rows = mesh.cell_count() / mesh.all_cells(last);
-  double values = slots_of(mesh.mode), bytes = 2.0 * sizeof(Int) * slots_of(mesh.mode) * rows;
+  double values = slots_of(mesh.mode), bytes = 12.0 * sizeof(Int) * rows;
   for (int axis = 0; axis <= last; ++axis) {
     values += 2.0 * last * (mesh.all_cells(axis) - mesh.cells[axis]) / mesh.all_cells(axis);
   }

@@ -11,7 +11,7 @@ using data::Setting;
 constexpr Int max_items = 10'000;
 constexpr std::size_t max_far_frequencies = 256;
 /// What is kept for the pictures when the config asks for no snapshots.
-constexpr Int preview_frames = 20, preview_side = 200;
+constexpr Int preview_frames = 12, preview_side = 200;
 
 std::vector<double> read_rising(const Setting& setting, Dimension dimension, data::Bounds bounds) {
   if (!setting.is_list()) return {setting.number(dimension, bounds)};

@@ -1,0 +1,151 @@
+// Formulas, shapes and waveforms.
+#include <poynting/autodiff/ops.h>
+#include <poynting/physics/internal/problem.h>
+
+#include <random>
+
+#include "support/scratch.h"
+
+namespace poynting::testing {
+namespace {
+
+using namespace physics;
+using std::numbers::pi;
+using ::testing::HasSubstr;
+
+double value_of(const std::string& text) {
+  return Expression(text, {"x", "y"})({full({}, 3, DType::float64), full({}, -0.5, DType::float64)})
+      .item();
+}
+
+TEST(Expression, FollowsTheRulesOfArithmetic) {
+  const std::vector<std::pair<std::string, double>> cases{
+      {"1 + 2*x - 8/2/2", 5},
+      {"-x^2", -9},
+      {"2^x**2", 512},
+      {"2^-1 - -y", 0},
+      {"y^2 + y^3", 0.125},
+      {".5e1 * (x \u2212 1)", 10},
+      {"cos(pi*x) + max(x, 4) + atan2(0, y)", 3 + pi},
+      {"c0^2 * eps0 * mu0", 1}};
+  for (const auto& [text, value] : cases) EXPECT_NEAR(value_of(text), value, 1e-12) << text;
+}
+
+TEST(Expression, AMistakeIsShownWithACaret) {
+  EXPECT_THAT(complaint_of([] { value_of("sin(2x)"); }),
+              ::testing::EndsWith("a ) must come here\n  sin(2x)\n       ^"));
+  const std::vector<std::pair<std::string, std::string>> faults{
+      {"2 pi", "write a product with *"},
+      {"0,5*x", "with a point"},
+      {"z", "there are x, y"},
+      {"x +", "must come here"},
+      {"1e999", "no number"},
+      {"x)", "closes nothing"},
+      {std::string(5000, '('), "deeper than 100"},
+      {std::string(10'001, '1'), "limit"}};
+  for (const auto& fault : faults)
+    EXPECT_THAT(complaint_of([&] { value_of(fault.first); }), HasSubstr(fault.second));
+}
+
+TEST(Expression, AnyTextIsEvaluatedOrRefused) {
+  const std::vector<std::string> pieces{"x",
+                                        "y",
+                                        "2",
+                                        ".",
+                                        "e",
+                                        "(",
+                                        ")",
+                                        "+",
+                                        "-",
+                                        "*",
+                                        "/",
+                                        "^",
+                                        ",",
+                                        " ",
+                                        "sin(",
+                                        "min(",
+                                        "pi",
+                                        "\xE2\x88",
+                                        std::string(1, '\0')};
+  std::mt19937 random(1);
+  int evaluated = 0;
+  for (int round = 0; round < 5000; ++round) {
+    std::string text;
+    for (auto count = random() % 8; count > 0; --count) text += pieces[random() % pieces.size()];
+    evaluated += complaint_of([&] { value_of(text); }) == "(no error)" ? 1 : 0;
+  }
+  EXPECT_GT(evaluated, 100);
+}
+
+data::Setting parsed(const std::string& text, const std::filesystem::path& folder = ".") {
+  return data::Config::parse(text, "test.yaml", folder, {}).root();
+}
+
+TEST(Solid, SharesAddUpToItsVolumeAndOverlapsAreNeverWrong) {
+  const std::string ball = "{type: sphere, center: [0.1, 0, 0], radius: 0.7}",
+                    half = "{type: box, min: [0.1, -1, -1], max: [1, 1, 1]}";
+  const double sphere = 4 * pi * 0.343 / 3;
+  const std::vector<std::pair<std::string, double>> solids{
+      {ball, sphere},
+      {"{type: cylinder, center: [0, 0.1, 0], radius: 0.6, height: 1.03, axis: x}",
+       pi * 0.36 * 1.03},
+      {"{type: polygon, axis: y, range: [-0.3, 0.41], vertices: [[-0.8, -0.8], [0.8, -0.8], [0, "
+       "0], [0.8, 0.8], [-0.8, 0.8]]}",
+       1.92 * 0.71},
+      {"{type: union, shapes: [" + ball + ", " + half + "]}", 3.6 + sphere / 2},
+      {"{type: intersection, shapes: [" + ball + ", " + half + "]}", sphere / 2},
+      {"{type: difference, shapes: [" + half + ", " + ball + "]}", 3.6 - sphere / 2}};
+  for (const auto& [text, volume] : solids) {
+    const Solid solid = read_solid(parsed(text), 3);
+    double total = 0;
+    int wrong = 0;
+    for (int n = 0; n < 40 * 40 * 40; ++n) {
+      const int i = n % 40, j = n / 40 % 40, k = n / 1600;
+      const Vector low{i / 20.0 - 1, j / 20.0 - 1, k / 20.0 - 1};
+      const Box box{low, {low[0] + 0.05, low[1] + 0.05, low[2] + 0.05}};
+      total += solid.share_of(box) / 8000;
+      const Overlap overlap = solid.overlap(box);
+      const bool is_inside = solid.contains({low[0] + 0.049, low[1] + 0.001, low[2] + 0.049});
+      wrong += overlap == (is_inside ? Overlap::none : Overlap::whole) ? 1 : 0;
+    }
+    EXPECT_NEAR(total / volume, 1, 4e-3) << text;
+    EXPECT_EQ(wrong, 0) << text;
+  }
+}
+
+TEST(Waveforms, TheSpectrumIsATenthAtMaxFrequencyAndGoneAtTheBandLimit) {
+  const ScratchFolder folder;
+  std::string table = "t;value\r\n";
+  for (int i = 0; i <= 400; ++i)
+    table += std::to_string(i * 0.02) + ";" + std::to_string(std::exp(-std::pow(i * 0.02 - 4, 2))) +
+             "\r\n";
+  folder.write("pulse.csv", table);
+  for (const std::string text :
+       {"{width: 1}", "{type: modulated, frequency: 2, bandwidth: 1}",
+        "{type: Ricker, frequency: 0.4}", "{type: tabulated, file: pulse.csv}"}) {
+    const Waveform waveform = read_waveform(parsed(text, folder.path()));
+    const auto spectrum = [&](double frequency) {
+      std::complex<double> total = 0;
+      for (int i = 0; i < 1000; ++i)
+        total += std::polar(1.0, 2 * pi * frequency * i / 100) * waveform.at(i / 100.0);
+      return std::abs(total);
+    };
+    double peak = 0;
+    for (int i = 0; i < 100; ++i) peak = std::max(peak, spectrum(waveform.max_frequency * i / 100));
+    EXPECT_NEAR(spectrum(waveform.max_frequency) / peak, 0.1, 0.03) << text;
+    if (std::isfinite(waveform.band_limit)) {
+      EXPECT_LT(spectrum(waveform.band_limit) / peak, 3e-6) << text;
+    }
+  }
+  EXPECT_NEAR(
+      read_waveform(parsed("{type: continuous, frequency: 2, ramp: 1.25, delay: 1}")).at(1.625),
+      0.5, 1e-12);
+  folder.write("pulse.csv", "0,1\n2,1\n1,0\n");
+  EXPECT_THAT(complaint_of([&] {
+                read_waveform(parsed("{type: tabulated, file: pulse.csv}", folder.path()));
+              }),
+              HasSubstr("1 follows 2 in row 3"));
+}
+
+}  // namespace
+}  // namespace poynting::testing

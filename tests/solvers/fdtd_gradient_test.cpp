@@ -1,0 +1,174 @@
+#include <fmt/ranges.h>
+#include <omp.h>
+#include <poynting/autodiff/derivatives.h>
+#include <poynting/autodiff/internal/processor.h>
+
+#include "fdtd/sources/initial_fields.h"
+#include "support/scratch.h"
+#include "support/simulations.h"
+
+namespace poynting::testing {
+namespace {
+
+using namespace solvers::fdtd;
+using ::testing::HasSubstr;
+
+/// Between 0 and 1, with no pattern that the grid shares.
+Tensor speckle(const Shape& shape, double seed) {
+  const Tensor index = arange(zeros(shape).size(), DType::float64);
+  return reshape(0.5 + 0.5 * sin(square(index) * 0.37 + seed), shape);
+}
+
+std::shared_ptr<const Operation> operation_of(const std::string& text, const Changes& changes) {
+  const data::Setting root = config_of(text, changes);
+  return solvers::operation_for(solvers::read_design(root), root, {});
+}
+
+Tensors inputs_for(const Operation& operation) {
+  const Shape shape = cells_in(operation.study.mesh, operation.nodes);
+  const std::vector<double> amplitudes = amplitudes_of(operation.study.problem);
+  return {1.1 + speckle(shape, 1), 0.01 + 0.05 * speckle(shape, 2), 1.1 + speckle(shape, 3),
+          Tensor(amplitudes, {std::ssize(amplitudes)})};
+}
+
+void expect_exact_gradients(const std::string& text, const Changes& changes, double& worst) {
+  const auto operation = operation_of(text, changes);
+  Tensors inputs = inputs_for(*operation);
+  const auto traces = [&](const Tensors& in) {
+    return operation->traces({in[0], in[1], in[2], in[3]});
+  };
+  const Tensor first = traces(inputs);
+  const Tensor weights = (speckle(first.shape(), 4) - 0.3) / (max(abs(first), 0) + 1e-30);
+  const auto loss = [&](const Tensors& in) { return sum(sin(traces(in) * weights)); };
+  for (Tensor& input : inputs) input = input.requiring_grad();
+  const Tensors gradients = grad(loss(inputs), inputs);
+  const NoGrad no_grad;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Tensor step = 1e-5 * inputs[i] * (speckle(inputs[i].shape(), 5) - 0.4);
+    const auto loss_at = [&](double sign) {
+      Tensors moved = inputs;
+      moved[i] = moved[i] + sign * step;
+      return loss(moved).item();
+    };
+    const double error =
+        std::abs(sum(gradients[i] * step).item() / ((loss_at(1) - loss_at(-1)) / 2) - 1);
+    EXPECT_LT(error, 1e-6) << "input " << i << " with " << fmt::format("{}", changes);
+    worst = std::max(worst, error);
+  }
+}
+
+TEST(FdtdGradients, MatchFiniteDifferencesBesideEveryWallAndInEveryMedium) {
+  double worst = 0;
+  for (const auto& [text, changes] : mixed_problems()) expect_exact_gradients(text, changes, worst);
+  expect_exact_gradients(mixed_2d,
+                         {"solver.shots=separate", "problem.materials=null",
+                          "design.region={min: [0.05, 0.05], max: [0.12, 0.11]}",
+                          "problem.sources[0]={type: plane_wave, direction: [1, 2], amplitude: 2, "
+                          "waveform: {max_frequency: 3 GHz}}"},
+                         worst);
+  figure("gradient error", worst);
+}
+
+TEST(FdtdGradients, TheProblemsOwnValuesGiveThePlainRun) {
+  const Changes slab{
+      "problem.materials=[{shape: {type: box, min: [0.03, 0.04], max: [0.2, 0.09]}, permittivity: "
+      "3, conductivity: 0.1}]"};
+  const auto operation = operation_of(mixed_2d, slab);
+  const Tensor inside = pad(pad(ones({11, 5}, DType::float64), 0, 3, 0), 1, 4, 8);
+  EXPECT_LT(distance(operation->traces({1 + 2 * inside, 0.1 * inside}),
+                     simulated(mixed_2d, slab)["traces/values"]),
+            1e-12);
+}
+
+TEST(FdtdGradients, CheckpointsChangeNothingAndGrowAsTheRootOfTheSteps) {
+  const Study study = solvers::read_design(config_of(mixed_3d, {"solver.steps=90"})).study;
+  const IndexBox nodes = study.mesh.domain_nodes();
+  const std::vector<double> cells = (1 + speckle(cells_in(study.mesh, nodes), 1)).values();
+  const Parameters at{{cells, {}, cells}, {0.01}};
+  std::vector<Parameters> found;
+  std::vector<std::size_t> kept;
+  for (const double history_bytes : {1e9, 0.0}) {
+    const Adjoint adjoint(study, nodes, true, {}, history_bytes);
+    const Tensors results = adjoint.forward(at);
+    Parameters& gradients = found.emplace_back(Parameters{
+        {std::vector<double>(cells.size()), {}, std::vector<double>(cells.size())}, {0}});
+    adjoint.backward(at, results, speckle(results[0].shape(), 2).values(), gradients);
+    kept.push_back(results.size());
+  }
+  EXPECT_GT(kept[1], kept[0]);
+  EXPECT_EQ(found[0].cells, found[1].cells);
+  EXPECT_NEAR(found[0].amplitudes[0] / found[1].amplitudes[0], 1, 1e-12);
+
+  const auto bytes_for = [&](Int steps) {
+    Study longer = study;
+    longer.mesh.steps = steps;
+    return Adjoint(longer, nodes, false, {}, 0).bytes();
+  };
+  EXPECT_LT(bytes_for(40'000), 2.1 * bytes_for(10'000));
+}
+
+TEST(FdtdGradients, SinglePrecisionIsCloseAndAShapeCanFeedIt) {
+  const ScratchFolder folder;
+  const std::filesystem::path file = folder.write("mixed.yaml", mixed_2d);
+  std::vector<double> slopes;
+  for (const std::string precision : {"float32", "float64"}) {
+    const Simulator simulator(file, {"solver.precision=" + precision});
+    ASSERT_EQ(simulator.region_shape(), (Shape{14, 17}));
+    const Tensor radius = full({}, 4).requiring_grad();
+    const Tensor from_centre = hypot(unsqueeze(linspace(-7, 6, 14), 1), linspace(-8, 8, 17));
+    slopes.push_back(
+        grad(sum(square(simulator.traces({1 + sigmoid(radius - from_centre)}))), radius).item());
+  }
+  EXPECT_NEAR(slopes[0] / slopes[1], 1, 1e-4);
+}
+
+TEST(FdtdGradients, WrongInputsAreNamed) {
+  const auto operation = operation_of(mixed_2d, {});
+  const auto complaint = [&](const Simulator::Inputs& inputs) {
+    return [=] { std::ignore = operation->traces(inputs); };
+  };
+  using ::testing::ThrowsMessage;
+  EXPECT_THAT(complaint({ones({3, 3})}),
+              ThrowsMessage<std::invalid_argument>(HasSubstr("must have [14, 17]")));
+  EXPECT_THAT(complaint({full({14, 17}, 0.5)}),
+              ThrowsMessage<std::invalid_argument>(HasSubstr("unstable")));
+  EXPECT_THAT(complaint({full({14, 17}, std::nan(""))}),
+              ThrowsMessage<std::invalid_argument>(HasSubstr("not finite")));
+}
+
+// The last problem has strips of rows, and the 2D ones have threads that follow each other in time.
+TEST(FdtdEngine, TheBitsDependOnNeitherThreadsNorBatches) {
+  const int threads = omp_get_max_threads();
+  for (auto [text, changes] : mixed_problems()) {
+    changes.insert(changes.end(),
+                   {text == mixed_2d ? "solver.cell=0.8 mm" : "solver.cell=2.5 mm",
+                    "solver.steps=70", "solver.precision=float32",
+                    text == mixed_2d ? "problem.initial={Ex: x*y, Hz: 0.01*sin(90*x+50*y)}"
+                                     : "problem.initial={Ex: x*z, Hz: 0.01*sin(90*x+50*y)}"});
+    if (changes[0] == as_tm[0]) changes.back() = "problem.initial={Ez: sin(90*x+50*y)}";
+    const Study study = solvers::read_design(config_of(text, changes)).study;
+    const Scheme scheme(study.problem, study.mesh);
+    const Engine engine(scheme, study.precision, {});
+    const auto state_after = [&](int count, Int batch) {
+      omp_set_num_threads(count);
+      const Tensor state = initial_state(study.problem, scheme, engine, 1);
+      for (Int step = 0; step < 37; step += batch) engine.advance(state, {step, batch});
+      return state;
+    };
+    EXPECT_TRUE(all(state_after(1, 1) == state_after(3, 37)).item<bool>())
+        << fmt::format("{}", changes);
+  }
+  omp_set_num_threads(threads);
+}
+
+TEST(FdtdEngine, EveryInstructionSetGivesTheSameFields) {
+  for (const auto& [text, changes] : mixed_problems()) {
+    const Tensor expected = simulated(text, changes)["traces/values"];
+    autodiff::use_instruction_set("portable");
+    EXPECT_LT(distance(simulated(text, changes)["traces/values"], expected), 1e-12);
+    autodiff::use_instruction_set(autodiff::available_instruction_sets()[0]);
+  }
+}
+
+}  // namespace
+}  // namespace poynting::testing
