@@ -1,4 +1,4 @@
-# The C++ halves of the comparisons with PyTorch. Their Python scripts run them.
+# The C++ halves of the benchmarks. Their Python scripts run them.
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(engine_speed engine_speed.cpp)
@@ -9,3 +9,7 @@ foreach(program engine_speed print_catalogue)
   poynting_configure(${program})
   target_link_libraries(${program} PRIVATE poynting_autodiff nlohmann_json::nlohmann_json)
 endforeach()
+
+add_executable(gradient_cost gradient_cost.cpp)
+poynting_configure(gradient_cost)
+target_link_libraries(gradient_cost PRIVATE Poynting::poynting fmt::fmt)

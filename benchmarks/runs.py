@@ -38,6 +38,16 @@ def train(
     return summary | {"first_step_s": next(at for at, line in lines if " step 1 " in line)}
 
 
+def run_program(name: str, config: Path, output: Path, *flags: str) -> dict[str, Any]:
+    """Gives the summary of maxwell_simulate or maxwell_optimize."""
+    command = [ROOT / "build/bin" / name, f"--config={config}", f"--output={output}", "--overwrite"]
+    process = subprocess.run([*map(str, command), *flags], capture_output=True, text=True)
+    if process.returncode != 0:
+        raise SystemExit(process.stderr)
+    summary: dict[str, Any] = json.loads((output / "summary.json").read_text())
+    return summary
+
+
 def benchmark_program(name: str) -> Path:
     program = ROOT / "build/benchmarks" / name
     if not program.exists():

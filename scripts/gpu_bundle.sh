@@ -10,9 +10,9 @@ scripts/build.sh -DPOYNTING_TESTS=ON -DPOYNTING_CUDA=ON
 bundle=build/gpu-bundle
 rm -rf "$bundle"
 mkdir -p "$bundle"/{build/bin,lib,libexec}
-cp -r --parents configs benchmarks/{runs,gpu_speed}.py scripts/gpu_check.sh "$bundle"
+cp -r --parents configs benchmarks/{runs,gpu_speed,fdtd_speed}.py scripts/gpu_check.sh "$bundle"
 if [[ -n $peers ]]; then cp -r "$peers" "$bundle/peers"; fi
-for program in build/bin/maxwell_train build/tests/gpu/gpu_tests; do
+for program in build/bin/maxwell_{train,simulate} build/tests/gpu/gpu_tests; do
   name=$(basename "$program")
   strip -o "$bundle/libexec/$name" "$program"
   # All libraries but the C library's own, which must be those of the machine's loader.

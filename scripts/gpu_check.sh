@@ -26,11 +26,12 @@ short_run=(--config "$root/configs/pulse.yaml" --device GPU --output "$scratch/r
 if [[ $# == 0 && -d $root/peers ]]; then set -- --peers "$root/peers"; fi
 
 failed=()
-for part in ${PARTS:-tests sanitizer benchmarks}; do
+for part in ${PARTS:-tests sanitizer benchmarks fdtd}; do
   printf '\n== %s (at %d s)\n' "$part" "$SECONDS"
   case $part in
     tests) "$root/build/bin/gpu_tests" --gtest_brief=1 ;;
     benchmarks) python3 "$root/benchmarks/gpu_speed.py" "$@" ;;
+    fdtd) python3 "$root/benchmarks/fdtd_speed.py" --device GPU ;;
     sanitizer)
       if ! command -v compute-sanitizer >/dev/null; then echo "Skipped: there is no compute-sanitizer" && exit 0; fi
       for tool in memcheck racecheck; do

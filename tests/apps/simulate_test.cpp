@@ -112,7 +112,7 @@ TEST_F(Simulate, FaultsAreNamedBeforeAnythingIsWritten) {
   const std::vector<std::pair<std::string, std::string>> faults{
       {"solver.courant=1.01", "unstable"},
       {"solver.time_step=1 ns", "Courant's limit is"},
-      {"solver.cell=0.1 um", "make the cell larger"},
+      {"solver={cell: 0.1 um, frequencies: 1 GHz}", "make the cell larger"},
       {"solver.cell=1", "is a unit missing?"},
       {"solver.frequencies=null", "a port without a waveform"},
       {"solver.frequencies=[1 GHz, 1 THz]", "cannot sample"},
@@ -202,7 +202,8 @@ TEST_F(Simulate, AGoalForAPortIsMet) {
   const Outcome outcome = run(command("match",
                                       {"--set=design={region: {min: [1 mm, 1 mm, 0], max: [4 mm, 4 "
                                        "mm, 1 mm]}, property: conductivity, iterations: 10, "
-                                       "goals: [{s: [1, 1], frequencies: 10 GHz, aim: minimize}]}"},
+                                       "goals: [{s: [1, 1], frequencies: 10 GHz, aim: minimize}]}",
+                                       "--set=problem.ports[0].impedance=20"},
                                       "maxwell_optimize"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_LT(summary("match")["goal_1_db"].get<double>(),

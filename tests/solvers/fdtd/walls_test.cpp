@@ -1,5 +1,4 @@
 // Cavities and absorbers.
-#include <poynting/data/internal/table.h>
 #include <poynting/solvers/simulate.h>
 
 #include <numbers>

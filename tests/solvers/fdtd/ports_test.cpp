@@ -1,6 +1,3 @@
-#include <poynting/data/internal/files.h>
-#include <poynting/data/internal/table.h>
-
 #include <numbers>
 
 #include "support/paths.h"
@@ -114,7 +111,7 @@ TEST(AccuracyOfFdtd, TheMicrostripFilterHasThePublishedNotchesAndIsReciprocalAnd
   const Tensor a = real(gram[{Range{}, 0, 0}]), b = real(gram[{Range{}, 1, 1}]);
   EXPECT_LT(figure("largest power out",
                    max((a + b) / 2 + hypot((a - b) / 2, abs(gram[{Range{}, 0, 1}]))).item()),
-            1 + 1e-3);
+            1 + 1e-4);
 }
 
 }  // namespace

@@ -1,0 +1,80 @@
+"""Times FDTD and its gradients, beside openEMS, Meep and PyTorch, and prints Markdown."""
+
+from __future__ import annotations
+
+import argparse
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from runs import ROOT, benchmark_program, json_from, print_heading, print_row, run_program
+
+CUBE = ROOT / "configs/cube_benchmark.yaml"
+BALL = "shape: {type: sphere, center: [72 mm, 72 mm, 40 mm], radius: 30 mm}"
+VARIANTS = {
+    "in float64": ["solver.precision=float64"],
+    "with a lossy ball and a far field": [
+        f"problem.materials=[{{{BALL}, permittivity: 2, conductivity: 0.1}}]",
+        "monitors={far_field: {frequencies: 10 GHz}}",
+    ],
+    "with a Drude ball": [f"problem.materials=[{{{BALL}, drude: {{plasma_frequency: 30 GHz}}}}]"],
+    "with periodic walls": ["problem.boundary=periodic"],
+}
+
+
+def time_cube(args: argparse.Namespace, folder: Path) -> None:
+    def ours(changes: list[str]) -> tuple[float, float]:
+        flags = [f"--device={args.device}", *(f"--set={change}" for change in changes)]
+        run = run_program("maxwell_simulate", CUBE, folder, *flags)
+        mib = run["hardware"].get("gpu", run)["peak_mib"]
+        return run["mcells_per_s"], mib * 2**20 / run["cells"]
+
+    print_heading("the cube", "million cells a second", "bytes a cell")
+    runs = [ours([]) for _ in range(3)]
+    for peer in ("openems", "meep") if args.peers and args.device == "CPU" else ():
+        print_row(
+            peer,
+            json_from(args.system_python, args.peers / "fdtd_rate.py", peer)["mcells_per_s"],
+            "",
+        )
+        runs.append(ours([]))
+    rates = [rate for rate, _ in runs]
+    spread = f"{statistics.median(rates):.0f} ({min(rates):.0f} to {max(rates):.0f})"
+    print_row("Poynting", spread, f"{runs[0][1]:.1f}")
+    for name, changes in VARIANTS.items():
+        print_row(name, *(f"{value:.0f}" for value in ours(changes)))
+
+
+def time_inversion(args: argparse.Namespace, folder: Path) -> None:
+    data = args.data / "inverse_scattering"
+    config = ROOT / "benchmarks/inverse_scattering.yaml"
+    run = run_program(
+        "maxwell_optimize", config, folder, f"--set=design.traces={data / 'ez_labels.npy'}"
+    )
+    print_heading("inverse scattering", "a gradient (ms)")
+    print_row("Poynting", f"{run['gradient_ms']:.1f}")
+    if args.peers:
+        peer = json_from(sys.executable, args.peers / "inverse_scattering.py", data, "20")
+        print_row("PyTorch", peer["gradient_ms"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", type=Path, help="has fdtd_rate.py and inverse_scattering.py")
+    parser.add_argument("--data", type=Path, help="has inverse_scattering/ez_labels.npy")
+    parser.add_argument("--device", default="CPU", choices=["CPU", "GPU"])
+    parser.add_argument("--system-python", default="/usr/bin/python3", help="has openEMS and Meep")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        time_cube(args, Path(folder))
+        if args.data:
+            time_inversion(args, Path(folder))
+    if args.device == "CPU":
+        print_heading("a gradient of", "a plain run (s)", "in plain runs")
+        for name, (seconds, ratio) in json_from(benchmark_program("gradient_cost"), CUBE).items():
+            print_row(name, f"{seconds:.2f}", f"{ratio:.1f}")
+
+
+if __name__ == "__main__":
+    main()
