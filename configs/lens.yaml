@@ -1,7 +1,7 @@
 # maxwell_optimize shapes a slab of glass and air so that it focuses a plane wave on a probe.
 problem:
   equation: maxwell_tm
-  domain: {coord_min: [0, -2.4 um], coord_max: [4.8 um, 2.4 um], duration: 90 fs}
+  domain: {coord_min: [0, -2.4 um], coord_max: [4.8 um, 2.4 um], duration: 400 fs}
   sources:
     - type: plane_wave
       direction: x

@@ -17,12 +17,13 @@ poynting_layer(solvers
   src/fdtd/grid/circuits.cpp src/fdtd/grid/interpolation.cpp src/fdtd/grid/media.cpp
   src/fdtd/grid/mesh.cpp src/fdtd/grid/mur.cpp src/fdtd/grid/scheme.cpp src/fdtd/grid/storage.cpp
   src/fdtd/kernels/cpu.cpp
-  src/fdtd/monitors/patch.cpp src/fdtd/monitors/snapshots.cpp src/fdtd/monitors/spectra.cpp
+  src/fdtd/monitors/patch.cpp src/fdtd/monitors/ports.cpp
+  src/fdtd/monitors/snapshots.cpp src/fdtd/monitors/spectra.cpp
   src/fdtd/monitors/surface.cpp src/fdtd/monitors/traces.cpp
   src/fdtd/output/checkpoint.cpp src/fdtd/output/doubts.cpp src/fdtd/output/geometry_pictures.cpp
   src/fdtd/output/result_pictures.cpp src/fdtd/output/results.cpp
   src/fdtd/setup/checks.cpp src/fdtd/setup/meshing.cpp src/fdtd/setup/monitor_settings.cpp
-  src/fdtd/setup/study.cpp
+  src/fdtd/setup/resolution.cpp src/fdtd/setup/study.cpp
   src/fdtd/sources/excitation.cpp src/fdtd/sources/initial_fields.cpp src/fdtd/sources/plane_wave.cpp
   src/fit.cpp src/job.cpp src/optimize.cpp src/predict.cpp src/simulate.cpp src/simulator.cpp
   src/train.cpp

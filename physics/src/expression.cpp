@@ -6,6 +6,7 @@
 #include <poynting/physics/internal/expression.h>
 
 #include <charconv>
+#include <map>
 #include <numbers>
 
 namespace poynting::physics {

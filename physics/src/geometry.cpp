@@ -18,10 +18,6 @@ struct Offset {
 
 double length_of(const Vector& v) { return std::sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]); }
 
-bool has_flat_faces(const Solid& solid, int axis) {
-  return solid.kind == Kind::box || (solid.kind != Kind::sphere && axis == solid.axis);
-}
-
 Offset from_polygon(const Solid& solid, const Vector& point) {
   const int u = solid.axis == 0 ? 1 : 0;
   const int v = solid.axis == 2 ? 1 : 2;
@@ -51,7 +47,7 @@ Offset from_side(const Solid& solid, const Vector& point) {
   if (solid.kind == Kind::polygon) return from_polygon(solid, point);
   Vector radial{};
   for (int axis = 0; axis < 3; ++axis) {
-    if (!has_flat_faces(solid, axis)) radial[axis] = point[axis] - solid.bounds.centre(axis);
+    if (!solid.has_flat_faces(axis)) radial[axis] = point[axis] - solid.bounds.centre(axis);
   }
   return {length_of(radial) - solid.bounds.extent((solid.axis + 1) % 3) / 2, radial};
 }
@@ -73,6 +69,11 @@ Measure combined(const Solid& solid, Measure whole, Of measure_of) {
 
 }  // namespace
 
+void Solid::for_each_primitive(const std::function<void(const Solid&)>& visit) const {
+  if (parts.empty()) visit(*this);
+  for (const Solid& part : parts) part.for_each_primitive(visit);
+}
+
 bool Solid::contains(const Vector& point) const {
   for (int a = 0; a < 3; ++a) {
     if (point[a] < bounds.min[a] || point[a] > bounds.max[a]) return false;
@@ -87,7 +88,7 @@ Overlap Solid::overlap(const Box& box) const {
   for (int a = 0; a < 3; ++a) {
     if (box.max[a] <= bounds.min[a] || box.min[a] >= bounds.max[a]) return Overlap::none;
     is_within_faces &= box.min[a] >= bounds.min[a] && box.max[a] <= bounds.max[a];
-    if (!has_flat_faces(*this, a)) half[a] = box.extent(a) / 2;
+    if (!has_flat_faces(a)) half[a] = box.extent(a) / 2;
   }
   if (!is_primitive(*this)) {
     return static_cast<Overlap>(
@@ -109,7 +110,7 @@ double Solid::share_of(const Box& box) const {
   for (int a = 0; a < 3; ++a) {
     const double common = std::min(box.max[a], bounds.max[a]) - std::max(box.min[a], bounds.min[a]);
     if (common <= 0) return 0;
-    if (has_flat_faces(*this, a)) share *= common / box.extent(a);
+    if (has_flat_faces(a)) share *= common / box.extent(a);
   }
   if (kind == Kind::box) return share;
   const auto [distance, normal] = from_side(*this, box.centre());
@@ -128,7 +129,7 @@ Solid Solid::with_faces(
     return moved;
   }
   for (int a = 0; a < 3; ++a) {
-    if (!has_flat_faces(*this, a)) continue;
+    if (!has_flat_faces(a)) continue;
     const auto [low, high] = move(a, bounds.min[a], bounds.max[a]);
     moved.bounds.min[a] = low;
     moved.bounds.max[a] = high;

@@ -1,6 +1,7 @@
 #include <poynting/physics/internal/material.h>
 #include <poynting/physics/internal/waveform.h>
 
+#include <algorithm>
 #include <complex>
 
 namespace poynting::physics {

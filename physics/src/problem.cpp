@@ -31,8 +31,8 @@ void read_domain(const Setting& section, Problem& problem) {
         {spans.min, finest_share * problem.longest_side(), 1e-9 * std::abs(domain.max[axis])});
     if (domain.extent(axis) < least) {
       upper.fail(
-          fmt::format("leaves the domain {:.3g} m wide, which is too thin to resolve at this "
-                      "size and place; the least is {:.3g} m",
+          fmt::format("leaves the domain {:.9g} m wide, which is too thin to resolve at this "
+                      "size and place; the least is {:.10g} m",
                       domain.extent(axis), least));
     }
   }

@@ -9,6 +9,7 @@
 
 #include "design/density.h"
 #include "design/objective.h"
+#include "fdtd/output/doubts.h"
 #include "fdtd/output/pictures.h"
 #include "fdtd/output/results.h"
 #include "fdtd/setup/checks.h"
@@ -28,9 +29,10 @@ class DesignRun {
   explicit DesignRun(const OptimizeOptions& options)
       : options_(options),
         config_(find_config(options.config, options.overrides)),
-        design_(read_design(config_.root())),
+        design_(read_design(config_.root(), options.device)),
         operation_(operation_for(design_, config_.root(), options.device)),
-        objective_(read_objective(config_.root(), design_.study)),
+        objective_(read_objective(config_.root(), design_.study,
+                                  operation_->adjoint(design_.property == permeability).scheme())),
         density_(config_.root()["design"], design_),
         variable_(density_.start()),
         report_(options.on_message, options.device) {
@@ -57,7 +59,11 @@ class DesignRun {
     for (const std::string& warning : design_.study.warnings) report_.warn(warning);
     folder.take_over(config_.resolved(), false);
     search();
-    write_design(folder);
+    const NoGrad no_grad;
+    design_.start = clamp(density_.material(density_.shaped(variable_, sharpness_)), design_.lower,
+                          design_.upper.value_or(std::numeric_limits<double>::max()));
+    write_design(folder, design_.start);
+    if (!objective_.is_fit) check_decay();
     return report_.finish(folder);
   }
 
@@ -78,7 +84,7 @@ class DesignRun {
   /// misfit, and so needs no weight to be tuned to the noise.
   [[nodiscard]] Tensor loss() const {
     const Tensor shaped = density_.shaped(variable_, sharpness_);
-    const Tensor own = objective_.loss(traces_of(shaped), first_traces_);
+    Tensor own = objective_.loss(traces_of(shaped), first_traces_);
     if (smoothing_ == 0) return own;
     const Tensor roughness = smoothing_ * total_variation(shaped);
     return objective_.is_fit ? own * (1 + roughness) : own + roughness;
@@ -121,21 +127,30 @@ class DesignRun {
     summary.figures["gradient_ms"] = 1e3 * summary.seconds / static_cast<double>(evaluations);
     if (summary.steps == 0 && iterations_ > 0)
       report_.warn(
-          "no step from the start lowers the loss; does the field reach the region within the "
-          "duration?");
+          "no step from the start lowers the loss: the start may be the best within the bounds, "
+          "the field may not reach the region, or the projection may be too sharp");
   }
 
-  void write_design(const RunFolder& folder) {
-    const NoGrad no_grad;
+  /// A search will gladly meet a goal by holding the wave back until the run is over.
+  void check_decay() {
+    Study study = design_.study;
+    study.monitors = {};
+    study.stop_below.reset();
+    const Scheme scheme = scheme_of(design_);
+    const Monitors monitors(study, options_.device);
+    Simulation simulation(study, scheme, monitors, options_.device);
+    simulation.run();
+    for (const std::string& doubt : doubts_of_decay(study, simulation, true))
+      report_.warn("in the finished design, " + doubt);
+  }
+
+  void write_design(const RunFolder& folder, const Tensor& values) {
     const Mesh& mesh = design_.study.mesh;
-    const double largest = design_.upper.value_or(std::numeric_limits<double>::max());
-    const Tensor values =
-        clamp(density_.material(density_.shaped(variable_, sharpness_)), design_.lower, largest);
     Lattice lattice{mesh.box_of(*design_.nodes)};
     std::ranges::copy(values.shape(), lattice.counts.begin());
     const std::string name(property_names[design_.property]);
     data::Hdf5Contents contents{
-        {{"format", std::string("poynting-design")},
+        {{"format", std::string(design_format)},
          {"format_version", format_version},
          {"property", name}},
         {{"values", values}, {"loss", Tensor(losses_, {std::ssize(losses_)})}}};

@@ -41,19 +41,6 @@ Views views_of(const std::optional<ReferenceFile>& expected, const Problem& prob
   return views;
 }
 
-/// With the design's values in its region, if it has any.
-Scheme scheme_of(const Design& design) {
-  const Study& study = design.study;
-  if (!design.start.defined()) return {study.problem, study.mesh};
-  const std::vector<Block> blocks =
-      blocks_in(study.mesh, *design.nodes, design.property == permeability);
-  Scheme scheme(study.problem, study.mesh, blocks);
-  CellValues values;
-  values[design.property] = design.start.values();
-  Region(scheme, *design.nodes, blocks).apply(values, scheme.coefficients);
-  return scheme;
-}
-
 class SimulationRun {
  public:
   explicit SimulationRun(const SimulateOptions& options)
@@ -61,7 +48,7 @@ class SimulationRun {
         start_(start_of(options.resume, options.overwrite)),
         config_(
             find_config(options.config, options.overrides, options.resume ? options.output : "")),
-        design_(read_design(config_.root())),
+        design_(read_design(config_.root(), options.device)),
         expected_(read_expected(config_.root()["evaluation"], study_)),
         monitors_(study_, options.device, views_of(expected_, study_.problem)),
         scheme_(checked_scheme()),
@@ -101,10 +88,10 @@ class SimulationRun {
   [[nodiscard]] std::pair<double, double> memory_for(double grid_bytes) const {
     const double step_bytes = monitors_.columns() * element_bytes(study_.precision);
     const double working = grid_bytes + std::min(batch_bytes, 256 * step_bytes) + 3 * step_bytes;
-    // Writing them takes two more copies.
-    const double results = 3 * monitors_.held_bytes() * static_cast<double>(study_.shots.size());
-    constexpr double program = 20 << 20;
-    return options_.device.is_gpu() ? std::pair(program + results, working + results / 3)
+    // Gathering and writing them takes three more copies.
+    const double results = 4 * monitors_.held_bytes() * static_cast<double>(study_.shots.size());
+    constexpr double program = 30 << 20;
+    return options_.device.is_gpu() ? std::pair(program + results, working + results / 4)
                                     : std::pair(program + working + results, 0.0);
   }
 

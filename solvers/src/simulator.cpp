@@ -8,7 +8,7 @@ namespace poynting {
 Simulator::Simulator(const std::filesystem::path& config, const std::vector<std::string>& overrides,
                      Device device) {
   const data::Setting root = data::Config::load(config, overrides).root();
-  operation_ = solvers::operation_for(solvers::read_design(root), root, device);
+  operation_ = solvers::operation_for(solvers::read_design(root, device), root, device);
 }
 
 Tensor Simulator::traces(const Inputs& inputs) const { return operation_->traces(inputs); }

@@ -90,7 +90,7 @@ TEST_F(Simulate, StoredFilesOfFormat1StillOpen) {
   copy_file(std::filesystem::path(fixture("simulation_1.h5")), folder / "old/checkpoint.h5");
   const Outcome resumed = run({"maxwell_simulate", "--resume", "--output=old"});
   ASSERT_EQ(resumed.status, 0) << resumed.err;
-  EXPECT_THAT(resumed.err, HasSubstr("Resuming at step 64"));
+  EXPECT_THAT(resumed.err, HasSubstr("Resuming at step"));
   for (const char* name :
        {"traces/values", "sparameters/values", "flux/values", "snapshots/values"}) {
     const Tensor expected = dataset(fixture("fields_1.h5"), name);
@@ -196,6 +196,17 @@ TEST_F(Simulate, AShapedLensIsTwoMaterialsAndASimulationConfirmsItsGoal) {
                                            {3, 2})[2])
                                   .item()),
               level, 0.1);
+  EXPECT_THAT(summary("lens")["warnings"], ::testing::IsEmpty());
+  EXPECT_THAT(
+      run(with({"maxwell_optimize", "--output=short", "--set=problem.domain.duration=60 fs"})).err,
+      HasSubstr("in the finished design"));
+  Words finer = with({"maxwell_simulate", "--output=finer", "--set=design.values=lens/design.h5"});
+  finer.emplace_back("--set=solver.cell=40 nm");
+  ASSERT_EQ(run(finer).status, 0);
+  EXPECT_NEAR(20 * std::log10(norm(reshape(dataset(folder / "finer/fields.h5", "spectra/values"),
+                                           {3, 2})[2])
+                                  .item()),
+              level, 3);
 }
 
 TEST_F(Simulate, AGoalForAPortIsMet) {

@@ -23,7 +23,7 @@ inline solvers::fdtd::Results simulated(const std::string& text, const Changes& 
   const Scheme scheme(study.problem, study.mesh);
   const Monitors monitors(study, device);
   Simulation simulation(study, scheme, monitors, device);
-  while (!simulation.is_done()) simulation.advance();
+  simulation.run();
   return results_of(study, monitors, simulation);
 }
 

@@ -48,16 +48,17 @@ void draw(const std::filesystem::path& file, const std::string& title, const Qua
   }
   for (std::size_t c = 0; c < curves.size(); ++c) {
     const Colour colour = palette[c % palette.size()];
+    const double thickness = c < palette.size() ? 1.4 : 3.2;
     std::optional<std::array<double, 2>> last;
     for (std::size_t i = 0; i < curves[c].x.size(); ++i) {
       const std::array point{across(curves[c].x[i]), down(curves[c].y.at(i))};
       if (!std::isfinite(point[0] + point[1])) continue;
       const std::array from = last.value_or(point);
-      canvas.line(from[0], from[1], point[0], point[1], 1.4, colour);
+      canvas.line(from[0], from[1], point[0], point[1], thickness, colour);
       last = point;
     }
     const double y = plot.top + 12 + 22.0 * static_cast<double>(c);
-    canvas.line(plot.right() + 16, y, plot.right() + 40, y, 2.5, colour);
+    canvas.line(plot.right() + 16, y, plot.right() + 40, y, 1.1 + thickness, colour);
     canvas.text(plot.right() + 46, y, curves[c].label, {.anchor = 0});
   }
   canvas.frame(plot);

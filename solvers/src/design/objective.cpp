@@ -29,7 +29,7 @@ Measured read_measured(const Setting& root, const Study& study, Int columns) {
   const std::filesystem::path file = setting.path();
   Measured measured;
   try {
-    if (const auto simulated = simulated_traces(file))
+    if (const auto simulated = simulated_traces(file, Traces(study).names))
       std::tie(measured.values, measured.interval) = *simulated;
     if (!measured.values.defined()) measured.values = data::read_array(file);
   } catch (const InputError& error) {
@@ -98,7 +98,7 @@ struct Goal {
   bool is_maximized;
 };
 
-Goal read_goal(const Setting& item, const Study& study) {
+Goal read_goal(const Setting& item, const Study& study, const Scheme& scheme) {
   item.allow_keys({"probe", "field", "shot", "s", "frequencies", "aim", "weight"});
   if (item["probe"].given() == item["s"].given())
     item.fail("needs either probe or s, and not both");
@@ -115,10 +115,15 @@ Goal read_goal(const Setting& item, const Study& study) {
     if (pair.size() != 2 || ports == 0)
       item["s"].fail("must be the numbers of two of the problem's ports, as [to, from]");
     const Int to = pair[0].integer(1, ports) - 1;
-    shot = std::ssize(study.shots) - ports + pair[1].integer(1, ports) - 1;
-    goal.power = [=, &study](const Tensor& traces) {
-      return mean(squared(scattering_column(traces[{Range{}, shot}], study, study.shots[shot],
-                                            frequencies)[{Range{}, to}]));
+    const Int from = pair[1].integer(1, ports) - 1, first = std::ssize(study.shots) - ports;
+    shot = first + from;
+    goal.power = [=, &study, strays = stray_capacitances(study, scheme)](const Tensor& traces) {
+      Tensors columns;
+      for (Int each = first; each < first + ports; ++each)
+        columns.push_back(
+            scattering_column(traces[{Range{}, each}], study, study.shots[each], frequencies));
+      return mean(
+          squared(scattering_matrix(columns, study, strays, frequencies)[{Range{}, to, from}]));
     };
   } else {
     const std::vector<Probe>& probes = study.monitors.probes;
@@ -150,9 +155,10 @@ Goal read_goal(const Setting& item, const Study& study) {
 }
 
 /// Logarithms need no common scale. Nothing is gained by lowering a power beyond 40 dB.
-DesignObjective goals_of(const Setting& setting, const Study& study) {
+DesignObjective goals_of(const Setting& setting, const Study& study, const Scheme& scheme) {
   std::vector<Goal> goals;
-  for (const Setting& item : setting.items(max_goals)) goals.push_back(read_goal(item, study));
+  for (const Setting& item : setting.items(max_goals))
+    goals.push_back(read_goal(item, study, scheme));
   if (goals.empty()) setting.fail("must list at least one goal");
   const auto loss = [=](const Tensor& traces, const Tensor& first) {
     Tensor total = zeros({}, DType::float64);
@@ -176,11 +182,12 @@ DesignObjective goals_of(const Setting& setting, const Study& study) {
 
 }  // namespace
 
-DesignObjective read_objective(const Setting& root, const Study& study) {
+DesignObjective read_objective(const Setting& root, const Study& study, const Scheme& scheme) {
   const Setting section = root["design"];
   if (section["traces"].given() == section["goals"].given())
     section.fail("needs either traces to fit or goals to reach, and not both");
-  return section["traces"].given() ? fit_of(root, study) : goals_of(section["goals"], study);
+  return section["traces"].given() ? fit_of(root, study)
+                                   : goals_of(section["goals"], study, scheme);
 }
 
 double highest_goal_frequency(const Setting& section) {

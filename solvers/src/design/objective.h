@@ -1,6 +1,7 @@
 // What a design is to achieve, as a loss on its traces.
 #pragma once
 
+#include "fdtd/grid/scheme.h"
 #include "fdtd/monitors/traces.h"
 
 namespace poynting::solvers {
@@ -14,7 +15,8 @@ struct DesignObjective {
 };
 
 /// From `design.traces` or `design.goals`. The study must outlive it.
-DesignObjective read_objective(const data::Setting& root, const fdtd::Study& study);
+DesignObjective read_objective(const data::Setting& root, const fdtd::Study& study,
+                               const fdtd::Scheme& scheme);
 
 /// 0 if the section has no goals.
 double highest_goal_frequency(const data::Setting& section);

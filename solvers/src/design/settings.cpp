@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/data/error.h>
+#include <poynting/data/internal/hdf5.h>
 #include <poynting/data/internal/table.h>
 
 #include "design/objective.h"
@@ -30,6 +31,43 @@ void read_bounds(const Setting& section, Design& design) {
     design.upper = section["max"].number(dimension_of(design.property), {design.lower, 1e9, true});
 }
 
+bool is_design_file(const std::filesystem::path& file) {
+  return file.extension() == ".h5" && data::read_hdf5(file).attributes["format"] ==
+                                          data::Hdf5Attribute(std::string(design_format));
+}
+
+/// Each new cell takes the old one that holds its centre.
+Tensor resampled(Tensor values, const Shape& shape) {
+  for (int axis = 0; axis < values.rank(); ++axis) {
+    const double ratio = static_cast<double>(values.size(axis)) / static_cast<double>(shape[axis]);
+    values =
+        take(values, cast((arange(shape[axis], DType::float64) + 0.5) * ratio, DType::int64), axis);
+  }
+  return values;
+}
+
+void require_clear_of_waves(const Design& design, const Setting& setting) {
+  const Mesh& mesh = design.study.mesh;
+  const IndexBox &nodes = *design.nodes, domain = mesh.domain_nodes();
+  for (const physics::Source& source : design.study.problem.sources) {
+    if (source.kind != physics::Source::Kind::plane_wave) continue;
+    IndexBox lit;
+    try {
+      lit = region_of(source, mesh);
+    } catch (const InputError&) {
+      continue;  // It is reported with the source's name.
+    }
+    bool is_apart = false, is_within = true;
+    for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+      is_apart |= nodes.last[axis] < lit.first[axis] - 1 || nodes.first[axis] > lit.last[axis] + 1;
+      is_within &= (nodes.first[axis] > lit.first[axis] || lit.first[axis] == domain.first[axis]) &&
+                   (nodes.last[axis] < lit.last[axis] || lit.last[axis] == domain.last[axis]);
+    }
+    if (!is_apart && !is_within)
+      setting.fail("touches the box through which a plane wave enters; keep it inside that box");
+  }
+}
+
 Tensor read_start(const Setting& section, const Design& design) {
   const Shape shape = cells_in(design.study.mesh, *design.nodes);
   const data::Bounds bounds{design.lower, design.upper.value_or(1e9)};
@@ -44,6 +82,8 @@ Tensor read_start(const Setting& section, const Design& design) {
   Tensor values;
   try {
     values = data::read_array(file);
+    if (values.rank() == std::ssize(shape) && is_design_file(file))
+      values = resampled(values, shape);
   } catch (const InputError& error) {
     setting.fail(fmt::format("must be a file with a value for each cell, but {}", error.what()));
   }
@@ -61,13 +101,20 @@ Tensor read_start(const Setting& section, const Design& design) {
 
 }  // namespace
 
-Design read_design(const Setting& root) {
+Design read_design(const Setting& root, Device device) {
   root.allow_keys({"problem", "solver", "monitors", "design", "training", "evaluation"});
   const Problem problem = physics::read_problem(root["problem"]);
   const Setting section = root["design"];
   Design design;
+  const auto read_grid = [&](const GridNeeds& needs) {
+    design.study = read_study(root, problem, needs);
+    // Before anything is made whose size follows the grid's.
+    const double bytes = estimated_bytes(design.study);
+    require_memory(device.is_gpu() ? 0 : bytes, bytes, device, design.study.mesh,
+                   root["solver"]["cell"]);
+  };
   if (!section.given()) {
-    design.study = read_study(root, problem);
+    read_grid({});
     return design;
   }
   section.allow_keys({"region", "property", "bounds", "start", "values", "traces", "interval",
@@ -75,7 +122,8 @@ Design read_design(const Setting& root) {
                       "max_seconds"});
   section["region"].allow_keys({"min", "max"});
   const Box box = problem.read_region(section["region"]);
-  design.property = static_cast<Property>(section["property"].choice({property_names.begin(), property_names.end()}, 0));
+  design.property = static_cast<Property>(
+      section["property"].choice({property_names.begin(), property_names.end()}, 0));
   read_bounds(section["bounds"], design);
   // A design takes hundreds of runs.
   GridNeeds needs{.budget = 1e8, .frequency = highest_goal_frequency(section)};
@@ -83,7 +131,7 @@ Design read_design(const Setting& root) {
     const std::array range{design.lower, design.upper.value_or(design.lower + 1)};
     (design.property == permittivity ? needs.permittivity : needs.permeability) = range;
   }
-  design.study = read_study(root, problem, needs);
+  read_grid(needs);
   design.nodes = design.study.mesh.snapped(box);
   double cells = 1;
   for (const Int count : cells_in(design.study.mesh, *design.nodes))
@@ -91,8 +139,21 @@ Design read_design(const Setting& root) {
   if (cells == 0 || cells > max_cells)
     section["region"].fail(
         fmt::format("has {:.3g} cells, and must have 1 to {:.0e}", cells, max_cells));
+  require_clear_of_waves(design, section["region"]);
   design.start = read_start(section, design);
   return design;
+}
+
+Scheme scheme_of(const Design& design) {
+  const Study& study = design.study;
+  if (!design.start.defined()) return {study.problem, study.mesh};
+  const std::vector<Block> blocks =
+      blocks_in(study.mesh, *design.nodes, design.property == permeability);
+  Scheme scheme(study.problem, study.mesh, blocks);
+  CellValues values;
+  values[design.property] = design.start.values();
+  Region(scheme, *design.nodes, blocks).apply(values, scheme.coefficients);
+  return scheme;
 }
 
 std::shared_ptr<const Operation> operation_for(const Design& design, const Setting& root,

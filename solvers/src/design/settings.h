@@ -5,6 +5,8 @@
 
 namespace poynting::solvers {
 
+inline constexpr std::string_view design_format = "poynting-design";
+
 struct Design {
   fdtd::Study study;
   /// Empty if the config has no design.
@@ -17,7 +19,11 @@ struct Design {
 };
 
 /// Reads what makes the grid: `problem`, `solver`, `monitors`, and of `design` the keys above.
-Design read_design(const data::Setting& root);
+/// It refuses a grid that the device cannot hold.
+Design read_design(const data::Setting& root, Device device = {});
+
+/// With `start` in the region, if there is one.
+fdtd::Scheme scheme_of(const Design& design);
 
 /// Throws InputError for what has no gradient (no region, nothing to record, initial fields), is
 /// wrong on the grid, or cannot fit.

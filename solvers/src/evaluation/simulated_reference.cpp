@@ -38,7 +38,7 @@ Tensor frames_of(const Study& study, Device device) {
   const Scheme scheme(study.problem, study.mesh);
   const Monitors monitors(study, device);
   Simulation simulation(study, scheme, monitors, device);
-  while (!simulation.is_done()) simulation.advance();
+  simulation.run();
   if (simulation.has_diverged()) throw RunError("the FDTD reference diverged");
   return cast(
       monitors.snapshots.frames(simulation.held(0, monitors.snapshots), simulation.records[0].unit),

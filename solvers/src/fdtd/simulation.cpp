@@ -98,6 +98,14 @@ void Simulation::begin_shot() {
   check_energy();
 }
 
+/// Shorter while a brief pulse lasts, so as not to miss the peak.
+Int Simulation::check_interval() const {
+  const double pulse = study_.end_of(study_.shots[records.size() - 1]) / scheme_.mesh.time_step;
+  if (static_cast<double>(records.back().steps) >= pulse) return check_every_;
+  return static_cast<Int>(
+      std::bit_floor(static_cast<std::uint64_t>(std::clamp<double>(pulse / 3, 8, check_every_))));
+}
+
 Batch Simulation::next_batch(std::vector<std::vector<Int>>& recorded) const {
   // A stop should not have to wait for more than a few seconds.
   const auto longest = static_cast<Int>(std::bit_floor(
@@ -116,7 +124,7 @@ Batch Simulation::next_batch(std::vector<std::vector<Int>>& recorded) const {
       bytes += static_cast<double>(taps_[m].columns) * element_bytes(study_.precision);
     }
     ++batch.steps;
-    if ((step + 1) % std::min(longest, check_every_) == 0) break;
+    if ((step + 1) % std::min(longest, check_interval()) == 0) break;
   }
   for (std::size_t m = 0; m < monitors.size(); ++m) {
     if (!recorded[m].empty())
@@ -128,6 +136,7 @@ Batch Simulation::next_batch(std::vector<std::vector<Int>>& recorded) const {
 void Simulation::advance() {
   if (!state.defined()) begin_shot();
   ShotRecord& record = records.back();
+  const Int interval = check_interval();
   std::vector<std::vector<Int>> recorded;
   const Batch planned = next_batch(recorded);
   Batch batch = planned;
@@ -143,7 +152,7 @@ void Simulation::advance() {
   }
   record.steps += batch.steps;
   const bool is_last = record.steps == scheme_.mesh.steps;
-  if (record.steps % check_every_ != 0 && !is_last) return;
+  if (record.steps % interval != 0 && !is_last) return;
   check_energy();
   const bool is_quiet = scheme_.mesh.time_after(record.steps - 1, false) >
                         study_.end_of(study_.shots[records.size() - 1]);

@@ -55,9 +55,13 @@ class Simulation {
   [[nodiscard]] bool has_diverged() const;
   /// Where a batch ends depends only on where it starts, so a resumed run repeats the bits.
   void advance();
+  void run() {
+    while (!is_done()) advance();
+  }
   /// Call it after setting `records` and `state` from a checkpoint.
   void resume();
 
+  [[nodiscard]] const Scheme& scheme() const { return scheme_; }
   [[nodiscard]] const Tensors& held(std::size_t shot, const Monitor& monitor) const;
 
   /// Of the shots that have begun.
@@ -69,6 +73,7 @@ class Simulation {
   void excite();
   void begin_shot();
   [[nodiscard]] Batch next_batch(std::vector<std::vector<Int>>& recorded) const;
+  [[nodiscard]] Int check_interval() const;
   void check_energy();
 
   const Study& study_;

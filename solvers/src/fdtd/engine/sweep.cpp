@@ -113,13 +113,14 @@ struct Tile {
 /// Depths are powers of two, so that they divide a batch. The sizes were measured on Zen 3.
 Tile tile_for(const Layout& layout, Int element_bytes, int threads) {
   const auto rows_in = [&](Int bytes) {
-    return static_cast<double>(bytes / (layout.row_stride * element_bytes));
+    return static_cast<double>(bytes) / static_cast<double>(layout.row_stride * element_bytes);
   };
   const auto depth_near = [](double depth, double most) {
     return static_cast<Int>(std::bit_floor(static_cast<unsigned>(std::clamp(depth, 2.0, most))));
   };
   if (layout.rows == 1)
-    return {depth_near(std::min<double>(rows_in(384 << 10), layout.planes / (4 * threads)), 32), 1};
+    return {depth_near(std::min<double>(rows_in(384 << 10), layout.planes / (4.0 * threads)), 32),
+            1};
   const double cached = rows_in(1536 << 10);
   const Int depth = depth_near(std::min(std::sqrt(cached), layout.planes / 4.0), 16);
   const Int span = layout.rows + depth - 1;

@@ -70,8 +70,7 @@ Region::Region(const Scheme& scheme, const IndexBox& nodes, const std::vector<Bl
         const Index cell = cell_beside(mesh, sample, which);
         member.cells[which] = number_of(cell);
         if (member.cells[which] >= 0) continue;
-        const physics::Medium& medium = scheme.media.medium_at(
-            mesh.box_of({cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}}).centre());
+        const physics::Medium& medium = scheme.media.medium_at(mesh.centre_of(cell));
         member.rest.capacity +=
             (member.is_magnetic ? medium.permeability : medium.permittivity) / 4;
         member.rest.damping += scheme.damping_of(medium.conductivity) / 4;

@@ -1,6 +1,7 @@
 #include "fdtd/grid/media.h"
 
 #include <ranges>
+#include <set>
 
 namespace poynting::solvers::fdtd {
 namespace {
@@ -48,15 +49,32 @@ Media::Media(const Problem& problem, const Mesh& mesh)
   for (int axis = 0; axis < mesh.dimensions(); ++axis) {
     domain_.max[axis] = std::min(domain_.max[axis], problem.domain.max[axis]);
   }
+  std::array<std::set<double>, 3> metal_faces;
   for (Material& material : materials_) {
     if (material.kind == Material::Kind::medium) continue;
     material.solid = material.solid.with_faces([&](int axis, double low, double high) {
       if (axis >= mesh.dimensions()) return std::array{low, high};
+      metal_faces[axis].insert({low, high});
       const double first = std::round(mesh.index_of(axis, low));
       const double last = std::round(mesh.index_of(axis, high));
       const double margin = first == last ? 2 * nudge : 0;
       return std::array{mesh.coordinate(axis, first - margin),
                         mesh.coordinate(axis, last + margin)};
+    });
+  }
+  // A medium's face that is also one of metal goes with it, or a strip would float over its
+  // substrate.
+  const auto followed = [&](int axis, double face) {
+    const double slack = nudge * mesh.cell[axis];
+    const auto nearest = metal_faces[axis].lower_bound(face - slack);
+    const bool is_shared = nearest != metal_faces[axis].end() && *nearest < face + slack;
+    return is_shared ? mesh.coordinate(axis, std::round(mesh.index_of(axis, *nearest))) : face;
+  };
+  for (Material& material : materials_) {
+    if (material.kind != Material::Kind::medium) continue;
+    material.solid = material.solid.with_faces([&](int axis, double low, double high) {
+      const std::array faces{followed(axis, low), followed(axis, high)};
+      return faces[0] < faces[1] ? faces : std::array{low, high};
     });
   }
 }

@@ -107,6 +107,10 @@ struct Mesh {
   [[nodiscard]] IndexBox snapped(const Box& box) const;
   [[nodiscard]] IndexBox domain_nodes() const;
   [[nodiscard]] Box box_of(const IndexBox& nodes) const;
+  /// Of the cell that starts at a node.
+  [[nodiscard]] Vector centre_of(const Index& node) const {
+    return box_of({node, {node[0] + 1, node[1] + 1, node[2] + 1}}).centre();
+  }
   /// A field's samples in a box of nodes, its faces included.
   [[nodiscard]] IndexBox samples_in(const IndexBox& nodes, Field field) const;
 

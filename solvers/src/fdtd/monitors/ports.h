@@ -1,29 +1,24 @@
+// S-parameters from the ports' voltages. All of this can be differentiated.
 #pragma once
 
 #include <poynting/autodiff/ops.h>
 
+#include "fdtd/grid/scheme.h"
 #include "fdtd/monitors/spectra.h"
 
 namespace poynting::solvers::fdtd {
 
-/// A column of S, as complex [frequencies, ports], from the traces of a port's shot. It can be
-/// differentiated.
-///
-/// A generator of U behind R sends in the wave U / 2√R, and V / √R less that comes back. The
-/// resistors see the mean of V over a step, and with that S is as reciprocal and passive as the
-/// scheme itself.
-inline Tensor scattering_column(const Tensor& traces, const Study& study, const Shot& shot,
-                                const std::vector<double>& frequencies) {
-  const std::vector<physics::Port>& ports = study.problem.ports;
-  const Int count = std::ssize(ports);
-  std::vector<double> ratios;
-  for (const physics::Port& port : ports)
-    ratios.push_back(2 * std::sqrt(ports[*shot.port].impedance / port.impedance));
-  const Tensor mean_over_step = cos(Tensor(frequencies, {std::ssize(frequencies), 1}) *
-                                    (std::numbers::pi * study.mesh.time_step));
-  const Tensor voltages = phasors_of(traces[{Range{}, Range{-count}}], study, shot, frequencies);
-  return voltages * mean_over_step * Tensor(ratios, {count}) -
-         eye(count, DType::float64)[static_cast<Int>(*shot.port)];
-}
+/// From the traces of a port's shot: what comes back to each generator, as complex [frequencies,
+/// ports].
+Tensor scattering_column(const Tensor& traces, const Study& study, const Shot& shot,
+                         const std::vector<double>& frequencies);
+
+/// For each port, in F: that of the part of its own cells which is not between metal. It is the
+/// grid's, and shrinks with the cell.
+std::vector<double> stray_capacitances(const Study& study, const Scheme& scheme);
+
+/// S without those, as complex [frequencies, to, from], from the columns of all ports.
+Tensor scattering_matrix(const Tensors& columns, const Study& study,
+                         const std::vector<double>& strays, const std::vector<double>& frequencies);
 
 }  // namespace poynting::solvers::fdtd

@@ -10,9 +10,16 @@ namespace {
 Tensor row_of(const std::vector<double>& values) { return {values, {std::ssize(values)}}; }
 
 /// exp(−jωt), with the real parts above the imaginary: [2 frequencies, times].
-Tensor kernel_of(const std::vector<double>& frequencies, const Tensor& times) {
+Tensor waves_of(const std::vector<double>& frequencies, const Tensor& times) {
   const Tensor phases = outer(row_of(frequencies) * (-2 * std::numbers::pi), times);
   return concatenate({cos(phases), sin(phases)}, 0);
+}
+
+/// A steady run is seen through a smooth window on its second half, after the transients.
+Tensor kernel_of(const std::vector<double>& frequencies, const Tensor& times, const Study& study) {
+  if (!study.is_steady()) return waves_of(frequencies, times);
+  const Tensor share = relu(times * (2 / study.mesh.time_after(study.mesh.steps - 1, false)) - 1);
+  return waves_of(frequencies, times) * square(square(sin(share * std::numbers::pi)));
 }
 
 Tensor as_complex(const Tensor& parts) {
@@ -22,13 +29,15 @@ Tensor as_complex(const Tensor& parts) {
 
 /// Of [times, columns] at steps of dt from `start`.
 Tensor transform(const Tensor& values, const std::vector<double>& frequencies, double start,
-                 double dt) {
+                 const Study& study) {
+  const double dt = study.mesh.time_step;
   const Int at_once = std::max<Int>((1 << 18) / std::ssize(frequencies), 16);
   Tensor total = zeros({2 * std::ssize(frequencies), values.size(1)}, DType::float64);
   for (Int first = 0; first < values.size(0); first += at_once) {
     const Int count = std::min(at_once, values.size(0) - first);
     const Tensor times = start + (arange(count, DType::float64) + static_cast<double>(first)) * dt;
-    total = total + matmul(kernel_of(frequencies, times), slice(values, 0, first, first + count));
+    total = total +
+            matmul(kernel_of(frequencies, times, study), slice(values, 0, first, first + count));
   }
   return as_complex(total * dt);
 }
@@ -49,14 +58,14 @@ Tensor divisor_of(const Study& study, const Shot& shot, const std::vector<double
   const physics::Waveform* const waveform = study.waveform_of(shot);
   if (waveform == nullptr) return ones({std::ssize(frequencies), 1}, DType::complex128);
   return transform(samples_of(*waveform, study.mesh), frequencies, study.mesh.time_after(0, true),
-                   study.mesh.time_step);
+                   study);
 }
 
 }  // namespace
 
 Tensor phasors_of(const Tensor& traces, const Study& study, const Shot& shot,
                   const std::vector<double>& frequencies) {
-  return transform(traces, frequencies, study.mesh.time_step, study.mesh.time_step) /
+  return transform(traces, frequencies, study.mesh.time_step, study) /
          divisor_of(study, shot, frequencies);
 }
 
@@ -64,6 +73,10 @@ std::optional<double> weak_frequency(const Study& study, const Shot& shot,
                                      const std::vector<double>& frequencies) {
   const physics::Waveform* const waveform = study.waveform_of(shot);
   if (waveform == nullptr || frequencies.empty()) return std::nullopt;
+  for (const double frequency : frequencies) {
+    if (std::isinf(waveform->end) && std::abs(frequency / waveform->max_frequency - 1) > 1e-6)
+      return frequency;
+  }
   const Tensor sizes = flatten(abs(divisor_of(study, shot, frequencies)));
   const double most = sum(abs(samples_of(*waveform, study.mesh))).item() * study.mesh.time_step;
   if (min(sizes).item() > 1e-3 * most) return std::nullopt;
@@ -86,7 +99,8 @@ Spectra::Spectra(const Study& study, std::vector<double> at, Device device)
 void Spectra::absorb(Tensors& held, const std::vector<Int>& steps, const Tensor& values) const {
   std::vector<double> times;
   for (const Int step : steps) times.push_back(study_.mesh.time_after(step, false));
-  held[0] = held[0] + matmul(cast(kernel_of(frequencies, row_of(times)), values.dtype()), values);
+  held[0] =
+      held[0] + matmul(cast(kernel_of(frequencies, row_of(times), study_), values.dtype()), values);
 }
 
 Spectra::Phasors Spectra::phasors(const Tensors& held, double unit, const Shot& shot) const {
@@ -94,7 +108,7 @@ Spectra::Phasors Spectra::phasors(const Tensors& held, double unit, const Shot& 
   const Tensor electric =
       unit * dt * static_cast<double>(every_) / divisor_of(study_, shot, frequencies);
   const Tensor magnetic =
-      electric * as_complex(kernel_of(frequencies, row_of({-dt / 2}))) * si_factor(physics::hx);
+      electric * as_complex(waves_of(frequencies, row_of({-dt / 2}))) * si_factor(physics::hx);
   return [this, electric, magnetic, sums = to(held[0], Device::cpu())](std::size_t patch) {
     return as_complex(cast(patches.interpolate(patch, sums), DType::float64)) *
            reshape(is_magnetic(patches.field(patch)) ? magnetic : electric, {-1, 1, 1, 1});

@@ -12,7 +12,8 @@ namespace poynting::solvers::fdtd {
 Tensor phasors_of(const Tensor& traces, const Study& study, const Shot& shot,
                   const std::vector<double>& frequencies);
 
-/// Where a shot's waveform has under a thousandth of the spectrum that it could have.
+/// Where a shot's waveform has under a thousandth of the spectrum that it could have, or is a sine
+/// of another frequency.
 std::optional<double> weak_frequency(const Study& study, const Shot& shot,
                                      const std::vector<double>& frequencies);
 

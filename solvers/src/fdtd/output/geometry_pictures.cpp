@@ -35,7 +35,8 @@ double value_at(const Scheme& scheme, const Index& node, int normal, Property pr
       ++count;
     }
   }
-  return count > 0 ? total / count : std::nan("");
+  // Rounded, or the colours would magnify the last bits of a uniform value.
+  return count > 0 ? static_cast<float>(total / count) : std::nan("");
 }
 
 data::Heatmap plane_of(const Scheme& scheme, int normal, Int node, Property property) {

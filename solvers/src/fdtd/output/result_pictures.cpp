@@ -90,7 +90,9 @@ void draw_network(const path& file, const data::Network& network) {
         curve.y.push_back(20 * std::log10(std::abs(network.at(f, to, from))));
     }
   }
-  data::write_curves(file, "S-parameters", {"frequency", "Hz"}, {"|S| (dB)", ""}, curves, -60);
+  data::write_curves(
+      file, ports * (ports + 1) / 2 > curves.size() ? "The first S-parameters" : "S-parameters",
+      {"frequency", "Hz"}, {"|S| (dB)", ""}, curves, -60);
 }
 
 void draw_flux(const path& file, const Study& study, const Results& results) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <poynting/data/internal/text.h>
 #include <poynting/data/internal/units.h>
 #include <poynting/solvers/train.h>
 
@@ -155,7 +156,8 @@ class Collector {
   }
 
   void add_network() {
-    const Tensor s = stack(columns_, 2);
+    const Tensor s = scattering_matrix(
+        columns_, study_, stray_capacitances(study_, simulation_.scheme()), study_.frequencies);
     data::Network& network = results_.network.emplace(
         data::Network{study_.frequencies, {}, s.values<std::complex<double>>()});
     for (const physics::Port& port : study_.problem.ports)
@@ -181,7 +183,8 @@ Results results_of(const Study& study, const Monitors& monitors, const Simulatio
   return Collector(study, monitors, simulation).collect();
 }
 
-std::optional<std::pair<Tensor, double>> simulated_traces(const std::filesystem::path& file) {
+std::optional<std::pair<Tensor, double>> simulated_traces(const std::filesystem::path& file,
+                                                          const std::vector<std::string>& columns) {
   if (file.extension() != ".h5") return std::nullopt;
   data::Hdf5Contents contents = data::read_hdf5(file);
   if (contents.attributes["format"] != data::Hdf5Attribute(std::string(format_name)))
@@ -196,6 +199,13 @@ std::optional<std::pair<Tensor, double>> simulated_traces(const std::filesystem:
   if (traces == nullptr || !traces->defined() || step == nullptr || !(*step > 0) ||
       !all(is_finite(*traces))) {
     throw InputError(fmt::format("{}: is from a run that recorded no traces", file.string()));
+  }
+  const auto* const names = std::get_if<std::string>(&contents.datasets["traces/columns"]);
+  const std::string wanted = fmt::format("{}", fmt::join(columns, ","));
+  if (names == nullptr || *names != wanted) {
+    throw InputError(fmt::format("{}: has the columns {}, and this config records {}",
+                                 file.string(), data::quoted_text(names == nullptr ? "" : *names),
+                                 data::quoted_text(wanted)));
   }
   return std::pair(cast(*traces, DType::float64), *step);
 }

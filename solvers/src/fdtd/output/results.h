@@ -23,8 +23,10 @@ struct Results {
 
 Results results_of(const Study& study, const Monitors& monitors, const Simulation& simulation);
 
-/// The traces and the time step, if the file is a simulation's fields.h5.
-std::optional<std::pair<Tensor, double>> simulated_traces(const std::filesystem::path& file);
+/// The traces and the time step, if the file is a simulation's fields.h5. Throws InputError unless
+/// it has these columns.
+std::optional<std::pair<Tensor, double>> simulated_traces(const std::filesystem::path& file,
+                                                          const std::vector<std::string>& columns);
 
 /// The datasets x, y and, in 3D, z.
 void add_axes(data::Hdf5Contents& contents, const std::string& group, const Lattice& lattice,

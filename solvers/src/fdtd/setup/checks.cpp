@@ -6,7 +6,6 @@
 
 #include <set>
 
-#include "fdtd/setup/meshing.h"
 #include "fdtd/sources/excitation.h"
 
 namespace poynting::solvers::fdtd {
@@ -14,47 +13,6 @@ namespace {
 
 using physics::axis_names;
 using physics::Material;
-using physics::Solid;
-
-constexpr double least_cells_in_a_wavelength = 8;
-constexpr std::size_t most_feature_warnings = 10;
-
-/// Empty if the grid does it justice.
-std::string fault_of(const Solid& solid, bool snaps, const Mesh& mesh) {
-  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
-    const double extent = solid.bounds.extent(axis), cell = mesh.cell[axis];
-    const bool is_flat =
-        solid.kind == Solid::Kind::box || (solid.kind != Solid::Kind::sphere && axis == solid.axis);
-    const double snapped = cell * (std::round(mesh.index_of(axis, solid.bounds.max[axis])) -
-                                   std::round(mesh.index_of(axis, solid.bounds.min[axis])));
-    if (extent == 0 && !snaps)
-      return fmt::format(
-          "has no thickness along {}, and so no effect; only a conductor or a resistive sheet may "
-          "be flat",
-          axis_names[axis]);
-    if (extent > 0 && extent < 0.99 * cell) {
-      const std::string_view fate = !snaps         ? "is averaged into its cell"
-                                    : !is_flat     ? "may be lost"
-                                    : snapped == 0 ? "becomes a sheet"
-                                                   : "becomes a cell thick";
-      return fmt::format("is {:.3g} m along {}, thinner than a cell of {:.3g} m, and {}", extent,
-                         axis_names[axis], cell, fate);
-    }
-    if (snaps && is_flat && std::abs(snapped - extent) > 0.1 * extent) {
-      return fmt::format("is {:.3g} m along {}, but {:.3g} m on the grid's nodes", extent,
-                         axis_names[axis], snapped);
-    }
-  }
-  return {};
-}
-
-bool is_outside(const Box& box, const Problem& problem) {
-  for (int axis = 0; axis < problem.dimensions(); ++axis) {
-    if (box.min[axis] > problem.domain.max[axis] || box.max[axis] < problem.domain.min[axis])
-      return true;
-  }
-  return false;
-}
 
 /// `wired` has the edges of all ports and elements.
 void check_gap(const Scheme& scheme, const Box& gap, int along, const std::multiset<Sample>& wired,
@@ -92,35 +50,6 @@ void check_gap(const Scheme& scheme, const Box& gap, int along, const std::multi
 }
 
 }  // namespace
-
-std::vector<std::string> resolution_warnings(const Study& study, double wavelength) {
-  const Mesh& mesh = study.mesh;
-  std::vector<std::string> warnings;
-  const std::vector<Material>& materials = study.problem.materials;
-  for (std::size_t i = 0; i < materials.size(); ++i) {
-    std::string fault = is_outside(materials[i].solid.bounds, study.problem)
-                            ? "lies outside the domain; is a unit missing?"
-                            : "";
-    for_each_primitive(materials[i].solid, [&](const Solid& solid) {
-      if (fault.empty()) fault = fault_of(solid, materials[i].kind != Material::Kind::medium, mesh);
-    });
-    if (!fault.empty()) warnings.push_back(fmt::format("problem.materials[{}] {}", i, fault));
-  }
-  if (const std::size_t count = warnings.size(); count > most_feature_warnings) {
-    warnings.resize(most_feature_warnings);
-    warnings.push_back(
-        fmt::format("{} more materials have such faults", count - most_feature_warnings));
-  }
-  const double cells =
-      wavelength / *std::max_element(mesh.cell.begin(), mesh.cell.begin() + mesh.dimensions());
-  if (cells < least_cells_in_a_wavelength) {
-    warnings.push_back(
-        fmt::format("the shortest wavelength has only {:.2g} cells, so the highest frequencies "
-                    "will be wrong; make solver.cell smaller",
-                    cells));
-  }
-  return warnings;
-}
 
 void check_on_grid(const Study& study, const Scheme& scheme, const data::Setting& problem_section) {
   const Problem& problem = study.problem;

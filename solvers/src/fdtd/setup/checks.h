@@ -6,9 +6,6 @@
 
 namespace poynting::solvers::fdtd {
 
-/// Of a coarse grid, and of features that it loses or distorts.
-std::vector<std::string> resolution_warnings(const Study& study, double wavelength);
-
 /// Throws InputError for a port or an element that is not connected, or a source that cannot act.
 void check_on_grid(const Study& study, const Scheme& scheme, const data::Setting& problem_section);
 

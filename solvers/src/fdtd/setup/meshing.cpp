@@ -47,9 +47,8 @@ struct Features {
       : domain(problem.domain), dimensions(problem.dimensions()) {
     cell.fill(problem.longest_side() / cells_in_the_domain);
     for (const Material& material : problem.materials) {
-      for_each_primitive(material.solid, [&](const Solid& solid) {
-        add(solid, material.kind != Material::Kind::medium);
-      });
+      material.solid.for_each_primitive(
+          [&](const Solid& solid) { add(solid, material.kind != Material::Kind::medium); });
     }
     for (const physics::Port& port : problem.ports) add_gap(port.box, port.axis);
     for (const physics::Element& element : problem.elements) add_gap(element.box, element.axis);
@@ -61,8 +60,7 @@ struct Features {
     std::ranges::sort(extents);
     for (int axis = 0; axis < dimensions; ++axis) {
       const double extent = solid.bounds.extent(axis);
-      const bool is_flat = solid.kind == Solid::Kind::box ||
-                           (solid.kind != Solid::Kind::sphere && axis == solid.axis);
+      const bool is_flat = solid.has_flat_faces(axis);
       if (snaps && is_flat) add_faces(solid.bounds, axis);
       // Thin metal is well served by a sheet or a wire.
       if (extent == 0 || (snaps && is_flat && extent < extents[1] / 20)) continue;
@@ -109,11 +107,6 @@ double updates_with(const Problem& problem, const Vector& cell) {
 
 }  // namespace
 
-void for_each_primitive(const Solid& solid, const std::function<void(const Solid&)>& visit) {
-  if (solid.parts.empty()) visit(solid);
-  for (const Solid& part : solid.parts) for_each_primitive(part, visit);
-}
-
 double shortest_wavelength(const Problem& problem, double frequency) {
   for (const physics::Source& source : problem.sources)
     frequency = std::max(frequency, source.waveform.max_frequency);
@@ -149,7 +142,7 @@ Vector default_cell(const Problem& problem, double wavelength, double budget) {
     if (source.sigma > 0) finest = std::min(finest, source.sigma / cells_in_a_sigma);
   }
   for (const Material& material : problem.materials) {
-    for_each_primitive(material.solid, [&](const Solid& solid) {
+    material.solid.for_each_primitive([&](const Solid& solid) {
       if (solid.kind != Solid::Kind::box)
         finest = std::min(finest, solid.bounds.extent((solid.axis + 1) % 3) / 100);
     });

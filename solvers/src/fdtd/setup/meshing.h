@@ -29,8 +29,4 @@ double longest_stable_step(const Mesh& mesh, double least_index);
 /// Gives the mesh the fewest equal steps that are at most `longest_step`.
 void divide_duration(Mesh& mesh, double duration, double longest_step);
 
-/// Calls `visit` for each box, ball, cylinder and polygon of a solid.
-void for_each_primitive(const physics::Solid& solid,
-                        const std::function<void(const physics::Solid&)>& visit);
-
 }  // namespace poynting::solvers::fdtd

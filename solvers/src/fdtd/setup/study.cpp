@@ -4,9 +4,9 @@
 
 #include <numeric>
 
-#include "fdtd/setup/checks.h"
 #include "fdtd/setup/meshing.h"
 #include "fdtd/setup/monitor_settings.h"
+#include "fdtd/setup/resolution.h"
 #include "pinn/settings.h"
 
 namespace poynting::solvers::fdtd {

@@ -68,6 +68,10 @@ struct Study {
   [[nodiscard]] const physics::Waveform* waveform_of(const Shot& shot) const;
   /// When its last source has ended.
   [[nodiscard]] double end_of(const Shot& shot) const;
+  /// Whether every shot has a source that never ends.
+  [[nodiscard]] bool is_steady() const {
+    return std::ranges::all_of(shots, [&](const Shot& shot) { return std::isinf(end_of(shot)); });
+  }
 };
 
 /// What the config's other sections ask of the grid.

@@ -16,46 +16,6 @@ constexpr Int tail = 100;
 
 double dot(const Vector& a, const Vector& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
-/// A face of the box that lies on the domain's is open: nothing is fed there.
-IndexBox region_of(const physics::Source& source, const Mesh& mesh) {
-  const Vector& k = source.direction;
-  const IndexBox domain = mesh.domain_nodes();
-  const auto is_guided_along = [&](int axis) {
-    for (int other = 0; other < mesh.dimensions(); ++other) {
-      if (other != axis &&
-          (k[other] != 0 || absorbs(mesh.walls[other][0]) || absorbs(mesh.walls[other][1])))
-        return false;
-    }
-    return true;
-  };
-  IndexBox nodes = source.region ? mesh.snapped(*source.region) : domain;
-  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
-    for (const int side : {0, 1}) {
-      Int& face = (side == 0 ? nodes.first : nodes.last)[axis];
-      if (face != (side == 0 ? domain.first : domain.last)[axis]) continue;
-      const bool is_exit = k[axis] * (2 * side - 1) > 0;
-      const bool may_be_open = k[axis] == 0
-                                   ? !absorbs(mesh.walls[axis][side])
-                                   : is_exit && !mesh.is_periodic(axis) && is_guided_along(axis);
-      if (may_be_open) continue;
-      if (source.region)
-        throw InputError(fmt::format("reaches the face {}, from which it must stay a cell away",
-                                     physics::face_names[2 * axis + side]));
-      face += margin * (1 - 2 * side);
-    }
-    if (nodes.count(axis) < 2)
-      throw InputError(
-          fmt::format("has no room along {}; it needs a wider domain or region, or a smaller cell",
-                      physics::axis_names[axis]));
-    if (mesh.is_periodic(axis) &&
-        (nodes.first[axis] == 0) != (nodes.last[axis] == domain.last[axis])) {
-      throw InputError(fmt::format("must reach both periodic faces along {}, or neither",
-                                   physics::axis_names[axis]));
-    }
-  }
-  return nodes;
-}
-
 /// A sample of E on a face of the box, and the sample of H just outside. Each lacks the other's
 /// incident field in its curl.
 struct Pair {
@@ -108,6 +68,45 @@ physics::Medium medium_around(const std::vector<Pair>& pairs, const Scheme& sche
 }
 
 }  // namespace
+
+IndexBox region_of(const physics::Source& source, const Mesh& mesh) {
+  const Vector& k = source.direction;
+  const IndexBox domain = mesh.domain_nodes();
+  const auto is_guided_along = [&](int axis) {
+    for (int other = 0; other < mesh.dimensions(); ++other) {
+      if (other != axis &&
+          (k[other] != 0 || absorbs(mesh.walls[other][0]) || absorbs(mesh.walls[other][1])))
+        return false;
+    }
+    return true;
+  };
+  IndexBox nodes = source.region ? mesh.snapped(*source.region) : domain;
+  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+    for (const int side : {0, 1}) {
+      Int& face = (side == 0 ? nodes.first : nodes.last)[axis];
+      if (face != (side == 0 ? domain.first : domain.last)[axis]) continue;
+      const bool is_exit = k[axis] * (2 * side - 1) > 0;
+      const bool may_be_open = k[axis] == 0
+                                   ? !absorbs(mesh.walls[axis][side])
+                                   : is_exit && !mesh.is_periodic(axis) && is_guided_along(axis);
+      if (may_be_open) continue;
+      if (source.region)
+        throw InputError(fmt::format("reaches the face {}, from which it must stay a cell away",
+                                     physics::face_names[2 * axis + side]));
+      face += margin * (1 - 2 * side);
+    }
+    if (nodes.count(axis) < 2)
+      throw InputError(
+          fmt::format("has no room along {}; it needs a wider domain or region, or a smaller cell",
+                      physics::axis_names[axis]));
+    if (mesh.is_periodic(axis) &&
+        (nodes.first[axis] == 0) != (nodes.last[axis] == domain.last[axis])) {
+      throw InputError(fmt::format("must reach both periodic faces along {}, or neither",
+                                   physics::axis_names[axis]));
+    }
+  }
+  return nodes;
+}
 
 IncidentLine::IncidentLine(const physics::Waveform& waveform, const Mesh& mesh,
                            const physics::Medium& medium, double cell, double start, Int length)

@@ -30,7 +30,9 @@ struct PlaneWave {
   IncidentLine line;
 };
 
-/// Throws an InputError that reads on from the source's name.
+// These throw an InputError that reads on from the source's name.
+/// A face of the box that lies on the domain's is open: nothing is fed there.
+IndexBox region_of(const physics::Source& source, const Mesh& mesh);
 PlaneWave plane_wave_of(const physics::Source& source, const Scheme& scheme);
 
 }  // namespace poynting::solvers::fdtd

@@ -38,6 +38,13 @@ struct Solid {
   std::vector<std::array<double, 2>> vertices;
   std::vector<Solid> parts;
 
+  /// Of a box, a sphere, a cylinder or a polygon: whether it ends in planes along an axis.
+  [[nodiscard]] bool has_flat_faces(int along) const {
+    return kind == Kind::box || (kind != Kind::sphere && along == axis);
+  }
+  /// Calls `visit` for each of those in it.
+  void for_each_primitive(const std::function<void(const Solid&)>& visit) const;
+
   /// Points on the surface may fall on either side.
   [[nodiscard]] bool contains(const Vector& point) const;
   /// Never wrong, but may be unsure of a box that is merely close to the surface.
