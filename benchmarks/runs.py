@@ -56,9 +56,11 @@ def benchmark_program(name: str) -> Path:
 
 
 def json_from(*command: str | Path) -> dict[str, Any]:
-    """The last line that a program prints."""
+    """The last line of JSON that a program prints."""
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    result: dict[str, Any] = json.loads(output.splitlines()[-1])
+    result: dict[str, Any] = json.loads(
+        [line for line in output.splitlines() if line.startswith("{")][-1]
+    )
     return result
 
 

@@ -87,6 +87,6 @@ class Simulation {
 };
 
 /// The most that the samples of a batch take, unless one step's take more.
-inline constexpr double batch_bytes = 8 << 20;
+inline constexpr double batch_bytes = 4 << 20;
 
 }  // namespace poynting::solvers::fdtd

@@ -48,6 +48,7 @@ Tap::Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blo
       ++following->at[mesh.dimensions() - 1];
     });
   }
+  runs.shrink_to_fit();
   std::ranges::sort(runs, {}, &Run::sample);
   std::partial_sum(first_in_row.begin(), first_in_row.end(), first_in_row.begin());
   if (device.is_gpu()) samples = resident(offsets, device);

@@ -10,7 +10,8 @@ Snapshots::Snapshots(const Study& study, Views views)
     : views_(std::move(views)), precision_(study.precision), fields_(study.problem.fields()) {
   const Mesh& mesh = study.mesh;
   for (std::size_t f = 0; f < fields_.size() && !views_.at.empty(); ++f) {
-    patches_.add({mesh, fields_[f], views_.lattice, interpolation_order(study.problem)});
+    patches_.add({mesh, fields_[f], views_.lattice,
+                  views_.is_preview ? 2 : interpolation_order(study.problem)});
     for (std::size_t frame = 0; frame < views_.at.size(); ++frame) {
       const double place =
           (views_.at[frame] - mesh.time_after(0, is_magnetic(fields_[f]))) / mesh.time_step;
@@ -28,12 +29,13 @@ std::vector<TensorType> Snapshots::held_types() const {
 }
 
 void Snapshots::absorb(Tensors& held, const std::vector<Int>& steps, const Tensor& values) const {
-  Tensors parts;
-  for (std::size_t f = 0; f < fields_.size(); ++f) parts.push_back(patches_.interpolate(f, values));
-  const Tensor all = to(stack(parts, -1), Device::cpu());
   for (Int row = 0; row < std::ssize(steps); ++row) {
+    Tensors parts;
+    for (std::size_t f = 0; f < fields_.size(); ++f)
+      parts.push_back(patches_.interpolate(f, slice(values, 0, row, row + 1)));
+    const Tensor fields = to(stack(parts, -1)[0], Device::cpu());
     for (const auto& [frame, weights] : uses_.at(steps[row])) {
-      held[frame] = held[frame] + all[row] * Tensor(weights, {std::ssize(weights)}, precision_);
+      held[frame] = held[frame] + fields * Tensor(weights, {std::ssize(weights)}, precision_);
     }
   }
 }

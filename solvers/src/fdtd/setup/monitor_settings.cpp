@@ -76,7 +76,7 @@ Views read_snapshots(const Setting& section, const Study& study) {
     const double crossing = study.problem.longest_side() / physics::speed_of_light;
     const double lively =
         study.problem.initial.empty() ? study.end_of(study.shots[0]) + 2 * crossing : duration;
-    return {preview_lattice(study), even_times(std::min(duration, lively), preview_frames)};
+    return {preview_lattice(study), even_times(std::min(duration, lively), preview_frames), true};
   }
   if (section["times"].given() && section["count"].given())
     section.fail("needs either count or times, and not both");

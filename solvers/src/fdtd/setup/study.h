@@ -21,6 +21,8 @@ struct Lattice {
 struct Views {
   Lattice lattice;
   std::vector<double> at;
+  /// Only to be looked at, and so interpolated cheaply.
+  bool is_preview = false;
 };
 
 struct Probe {
