@@ -42,6 +42,7 @@ Changes problem_of(int dimensions, int side, int region, int steps) {
                       point(side)),
           "problem.sources[0].position=" + point(5),
           fmt::format("solver.steps={}", steps),
+          "design.start=2",
           fmt::format("monitors={{probes: [{{position: {}}}], snapshots: {{count: 0}}}}",
                       point(side - 5)),
           fmt::format("design.region={{min: {}, max: {}}}", point((side - region) / 2.0),

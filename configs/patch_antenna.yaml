@@ -1,4 +1,4 @@
-# A probe-fed patch for 2.4 GHz, on a lossy board of 60 × 60 mm.
+# A probe-fed patch for 2.36 GHz, on a lossy board of 60 × 60 mm.
 problem:
   equation: maxwell_3d
   domain: {coord_min: [-50 mm, -50 mm, -10 mm], coord_max: [50 mm, 50 mm, 15 mm], duration: 60 ns}
@@ -20,4 +20,4 @@ solver:
   stop_below: 1e-5
 
 monitors:
-  far_field: {frequencies: 2.4 GHz}
+  far_field: {frequencies: 2.36 GHz}

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <fstream>
+#include <vector>
 
 namespace poynting::solvers {
 namespace {

@@ -4,24 +4,15 @@
 #include <poynting/autodiff/ops.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <numeric>
+
+#include "runs/report.h"
 
 namespace poynting::solvers {
 namespace {
 
 constexpr double seconds_between_checkpoints = 20;
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// The durations of the latest steps.
 class StepTimes {

@@ -50,13 +50,16 @@ Tensor as_frames(const Tensor& values, const Views& views) {
   return reshape(values, {std::ssize(views.at), counts[0], counts[1], counts[2], -1});
 }
 
-/// Three, from when the fields have risen until they have nearly gone.
+/// Three, from when the fields begin to change until they have nearly settled. The root keeps a
+/// source's own peak from outweighing the waves.
 std::set<Int> lively_frames(const Tensor& frames) {
-  const std::vector<double> sizes = norm(cast(flatten(frames, 1), DType::float64), 1).values();
+  std::vector<double> sizes;
+  for (Int i = 0; i < frames.size(0); ++i)
+    sizes.push_back(sum(sqrt(abs(i == 0 ? frames[0] : frames[i] - frames[i - 1]))).item());
   const double peak = std::ranges::max(sizes);
   Int first = 0, last = std::ssize(sizes) - 1;
-  while (sizes[first] < peak / 2) ++first;
-  while (sizes[last] < peak / 20) --last;
+  while (sizes[first] < peak / 4) ++first;
+  while (sizes[last] < peak / 2) --last;
   return sizes.size() <= 3 ? std::set<Int>{0, std::ssize(sizes) / 2, std::ssize(sizes) - 1}
                            : std::set{first, (first + last) / 2, last};
 }

@@ -107,7 +107,7 @@ double updates_with(const Problem& problem, const Vector& cell) {
 
 }  // namespace
 
-double shortest_wavelength(const Problem& problem, double frequency) {
+double shortest_wavelength(const Problem& problem, double frequency, double index) {
   for (const physics::Source& source : problem.sources)
     frequency = std::max(frequency, source.waveform.max_frequency);
   for (const physics::Port& port : problem.ports) {
@@ -117,7 +117,7 @@ double shortest_wavelength(const Problem& problem, double frequency) {
     frequency = std::max(
         frequency, 1.5 * wavenumber_of(formula, problem) * physics::speed_of_light / (2 * pi));
   }
-  double index = 1;
+  index = std::max(index, 1.0);
   for (const Material& material : problem.materials) {
     // Close to a sharp resonance the index has no bound.
     const double plain = std::sqrt(material.medium.permittivity * material.medium.permeability);

@@ -8,9 +8,9 @@ namespace poynting::solvers::fdtd {
 inline constexpr Int default_absorber = 10;
 inline constexpr double default_courant = 0.99;
 
-/// At the highest of the sources' frequencies and this one, in the slowest medium; or that of the
-/// initial fields. Infinite if nothing gives one.
-double shortest_wavelength(const Problem& problem, double frequency);
+/// At the highest of the sources' frequencies and this one, or that of the initial fields, in the
+/// slowest of the media and one of this index. Infinite if nothing gives one.
+double shortest_wavelength(const Problem& problem, double frequency, double index = 1);
 
 /// It has at least 20 cells to a wavelength and a few across each feature. It is finer, for the
 /// phase over the whole run and for Gaussian sources, as far as `budget` updates of a cell allow.

@@ -142,13 +142,11 @@ Study read_study(const Setting& root, Problem problem, GridNeeds needs) {
   const double frequency =
       std::max({needs.frequency, study.frequencies.empty() ? 0 : study.frequencies.back(),
                 highest_frequency_in(root["monitors"])});
-  const double wavelength = shortest_wavelength(problem, frequency);
-  const Vector cell = read_cell(
-      section["cell"], problem,
-      std::min(wavelength, shortest_wavelength({.sources = problem.sources, .ports = problem.ports},
-                                               frequency) /
-                               std::sqrt(needs.permittivity[1] * needs.permeability[1])),
-      needs.budget / static_cast<double>(study.shots.size()));
+
+  const double design_index = std::sqrt(needs.permittivity[1] * needs.permeability[1]);
+  const Vector cell =
+      read_cell(section["cell"], problem, shortest_wavelength(problem, frequency, design_index),
+                needs.budget / static_cast<double>(study.shots.size()));
   study.mesh = mesh_of(problem, cell, section["pml_cells"].integer(1, 1000, default_absorber));
   read_steps(root, problem.duration,
              longest_stable_step(
@@ -160,7 +158,7 @@ Study read_study(const Setting& root, Problem problem, GridNeeds needs) {
     study.checkpoint_every = section["checkpoint_every"].integer(1, max_steps);
   study.problem = std::move(problem);
   study.monitors = read_monitors(root, study);
-  study.warnings = resolution_warnings(study, wavelength);
+  study.warnings = resolution_warnings(study, shortest_wavelength(study.problem, frequency));
   return study;
 }
 
