@@ -12,10 +12,11 @@
 namespace poynting::autodiff {
 namespace {
 
+constexpr std::int64_t large = 16 << 20;
+
 /// A large array gets pages of its own, which go back to the system with it. They are huge ones if
 /// may be, as a stencil touches more small pages than the TLB holds.
 Array allocate(const Type& type) {
-  constexpr std::int64_t large = 16 << 20;
   const std::int64_t bytes = element_count(type.shape) * size_of(type.dtype);
   if (type.device.is_gpu() || bytes < large) return Array::allocate(type);
   void* const pages =
@@ -33,7 +34,7 @@ Tensor own_zeros(const TensorType& type) {
   const Array array = allocate(type);
   if (array.is_on_gpu()) {
     gpu::fill_with_zeros(array);
-  } else if (array.size() > 0) {
+  } else if (array.size() > 0 && array.byte_count() < large) {  // New pages are zero already.
     std::memset(array.memory.get(), 0, array.byte_count());
   }
   return constant(array);

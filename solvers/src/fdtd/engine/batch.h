@@ -66,8 +66,14 @@ struct Recording {
   /// For each step of the batch, the row of `values` that it writes afterwards, or −1.
   std::vector<Int> rows;
   Tensor values;
-  /// If defined, `values` are read instead, and correlated into these [sum_count, columns].
+  /// If defined, `values` are read instead, and correlated into these [sums, columns].
   Tensor sums;
+
+  /// That of the first row.
+  [[nodiscard]] Destination destination() const {
+    if (!sums.defined()) return {address<void>(values), nullptr, tap->columns, 0};
+    return {address<void>(values), address<void>(sums), tap->columns, sums.size(0)};
+  }
 };
 
 struct Batch {

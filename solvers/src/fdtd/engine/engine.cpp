@@ -81,12 +81,10 @@ void Engine::advance_on_gpu(const Stencil& stencil, const Batch& batch) const {
     kernels_->launch("load_samples", load.count, &load);
     for (const Recording& recording : batch.recordings) {
       if (recording.rows[step] < 0) continue;
-      const Int columns = recording.tap->columns;
-      const TapLaunch tap{
-          stencil.state, address<Int>(recording.tap->samples),
-          address<char>(recording.values) + recording.rows[step] * columns * element,
-          recording.sums.defined() ? address<void>(recording.sums) : nullptr, columns};
-      kernels_->launch("tap_samples", columns, &tap);
+      TapLaunch tap{stencil.state, address<Int>(recording.tap->samples), recording.destination()};
+      tap.destination.values =
+          address<char>(recording.values) + recording.rows[step] * recording.tap->columns * element;
+      kernels_->launch("tap_samples", recording.tap->columns, &tap);
     }
   }
 }

@@ -50,8 +50,7 @@ class Rows {
       mark(batch.drive->halves[half].first_in_row);
     for (const Recording& recording : batch.recordings) {
       mark(recording.tap->first_in_row);
-      outputs_.push_back({address<T>(recording.values),
-                          recording.sums.defined() ? address<T>(recording.sums) : nullptr});
+      destinations_.push_back(recording.destination());
     }
   }
 
@@ -80,20 +79,17 @@ class Rows {
     for (Int n = scheme_.first_loaded[row]; n < scheme_.first_loaded[row + 1]; ++n) {
       load_sample<T>(stencil_, loads_, n, batch_.first_step + step);
     }
-    for (std::size_t r = 0; r < outputs_.size(); ++r) {
+    for (std::size_t r = 0; r < destinations_.size(); ++r) {
       const Recording& recording = batch_.recordings[r];
       const Tap& tap = *recording.tap;
       const Int first = tap.first_in_row[row], end = tap.first_in_row[row + 1];
       if (recording.rows[step] < 0 || first == end) continue;
-      kernels_.tap(
-          static_cast<const T*>(stencil_.state), std::span(tap.runs).subspan(first, end - first),
-          outputs_[r].values + recording.rows[step] * tap.columns, outputs_[r].sums, tap.columns);
+      Destination to = destinations_[r];
+      to.values = static_cast<T*>(to.values) + recording.rows[step] * tap.columns;
+      kernels_.tap(static_cast<const T*>(stencil_.state),
+                   std::span(tap.runs).subspan(first, end - first), to);
     }
   }
-
-  struct Output {
-    T *values, *sums;
-  };
 
   const Scheme& scheme_;
   const Stencil& stencil_;
@@ -102,7 +98,7 @@ class Rows {
   Int signal_columns_ = batch_.signal_columns();
   RowKernels<T> kernels_;
   std::vector<char> is_special_;
-  std::vector<Output> outputs_;
+  std::vector<Destination> destinations_;
 };
 
 /// The steps of a task, and the rows of its strip.

@@ -86,7 +86,8 @@ class Adjoint::Pass {
     const Tensor state = engine_.new_state();
     Tensors histories(kept.end() - std::ssize(adjoint_.region_taps_), kept.end()), sums;
     for (const Tap& tap : adjoint_.region_taps_)
-      sums.push_back(engine_.zeros({sum_count, tap.columns}));
+      sums.push_back(engine_.zeros(
+          {gradients.cells[conductivity].empty() ? with_total : sum_count, tap.columns}));
     for (Int segment = adjoint_.segment_count() - 1; segment >= 0; --segment) {
       const Int first = segment * adjoint_.segment_,
                 end = std::min(first + adjoint_.segment_, mesh_.steps);

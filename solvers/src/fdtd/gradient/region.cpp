@@ -28,6 +28,10 @@ std::vector<Block> blocks_in(const Mesh& mesh, const IndexBox& nodes, bool magne
     for (int a = 0; a < mesh.dimensions(); ++a) {
       if (mesh.is_periodic(a) && samples.count(a) > mesh.cells[a]) --samples.last[a];
     }
+    if (const int last = mesh.dimensions() - 1; !mesh.is_periodic(last)) {
+      samples.first[last] -= samples.first[last] % granule;
+      samples.last[last] += granule - 1 - samples.last[last] % granule;
+    }
     blocks.push_back(samples.block(field));
   }
   return blocks;
@@ -50,11 +54,11 @@ Region::Region(const Scheme& scheme, const IndexBox& nodes, const std::vector<Bl
     }
     return static_cast<int>(number);
   };
-  Int column = -1;
+
   for (const Block& block : blocks) {
     block.for_each([&](const Sample& unwrapped) {
       const Sample sample = mesh.wrapped(unwrapped);
-      ++column;
+      const Int column = columns_++;
       if (!scheme.is_live(sample)) return;
       const Response own = scheme.response_of(sample);
       const Blend blend = scheme.media.at(sample);
@@ -75,7 +79,7 @@ Region::Region(const Scheme& scheme, const IndexBox& nodes, const std::vector<Bl
             (member.is_magnetic ? medium.permeability : medium.permittivity) / 4;
         member.rest.damping += scheme.damping_of(medium.conductivity) / 4;
       }
-      members_.push_back(member);
+      if (std::ranges::max(member.cells) >= 0) members_.push_back(member);
     });
   }
 }
@@ -103,12 +107,11 @@ void Region::apply(const CellValues& values, std::vector<double>& coefficients) 
 
 void Region::add_gradients(const std::vector<double>& sums, double factor,
                            CellValues& gradients) const {
-  const Int columns = std::ssize(sums) / sum_count;
   for (const Member& member : members_) {
     const auto spread = [&](Property property, Sum which, double weight) {
       if (gradients[property].empty()) return;
       const double part =
-          weight * factor * member.share * sums[which * columns + member.column] / 4;
+          weight * factor * member.share * sums[which * columns_ + member.column] / 4;
       for (const int cell : member.cells) {
         if (cell >= 0) gradients[property][cell] += part;
       }

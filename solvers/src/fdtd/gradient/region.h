@@ -14,7 +14,8 @@ inline constexpr std::array<std::string_view, property_count> property_names{
 /// A value for each cell, with z running fastest; empty for a property that stays the problem's.
 using CellValues = std::array<std::vector<double>, property_count>;
 
-/// The samples of E, or of H, in a box of nodes.
+/// The samples of E, or of H, in a box of nodes, and those beside them that fill its rows up to
+/// whole groups, which the CPU records as vectors.
 std::vector<Block> blocks_in(const Mesh& mesh, const IndexBox& nodes, bool magnetic);
 Shape cells_in(const Mesh& mesh, const IndexBox& nodes);
 
@@ -42,6 +43,7 @@ class Region {
   };
 
   std::vector<Member> members_;
+  Int columns_ = 0;
   double damping_per_conductivity_;
 };
 

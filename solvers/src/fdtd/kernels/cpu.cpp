@@ -113,18 +113,20 @@ HWY_FLATTEN double row_energy(const Stencil& stencil, Int i, Int j) {
 }
 
 template <class T, Mode Which>
-HWY_FLATTEN void tap_runs(const T* state, std::span<const Run> runs, T* values, T* sums,
-                          Int columns) {
-  constexpr Int count = Lanes<T>::count;
-  for (const Run& run : runs) {
-    Int sample = run.sample;
-    for (Int column = run.column, end = run.column + run.count; column < end;) {
-      const Int taken = sample % count == 0 && column + count <= end ? count : 1;
-      taken == count ? tap_samples<Lanes<T>>(state + sample, values, sums, column, columns)
-                     : tap_samples<Lanes<T, 1>>(state + sample, values, sums, column, columns);
+HWY_FLATTEN void tap_runs(const T* state, std::span<const Run> runs, Destination to) {
+  for (auto [sample, column, left] : runs) {
+    while (left > 0) {
+      const Int taken = std::min(left, granule - (sample & (granule - 1)));
+      if (taken == granule) {
+        for (Int k = 0; k < granule; k += Lanes<T>::count)
+          tap_samples<Lanes<T>>(state + sample + k, to, column + k);
+      } else {
+        for (Int k = 0; k < taken; ++k)
+          tap_samples<Lanes<T, 1>>(state + sample + k, to, column + k);
+      }
+      sample += taken + (slots_of(Which) - 1) * granule;
       column += taken;
-      sample += taken;
-      if (sample % granule == 0) sample += (slots_of(Which) - 1) * granule;
+      left -= taken;
     }
   }
 }

@@ -18,7 +18,7 @@ struct RowKernels {
   std::array<void (*)(const Stencil&, Int i, Int j), 2> update;
   double (*energy)(const Stencil&, Int i, Int j);
   /// As `tap_samples`.
-  void (*tap)(const T* state, std::span<const Run> runs, T* values, T* sums, Int columns);
+  void (*tap)(const T* state, std::span<const Run> runs, Destination to);
 };
 
 /// For the instruction set in use.

@@ -70,10 +70,9 @@ POYNTING_DEVICE void load(const LoadLaunch& launch) {
 
 POYNTING_DEVICE void tap(const TapLaunch& launch) {
   const Int column = thread_in_grid();
-  if (column >= launch.count || launch.samples[column] < 0) return;
+  if (column >= launch.destination.columns || launch.samples[column] < 0) return;
   tap_samples<Lanes<Real>>(static_cast<const Real*>(launch.state) + launch.samples[column],
-                           static_cast<Real*>(launch.values), static_cast<Real*>(launch.sums),
-                           column, launch.count);
+                           launch.destination, column);
 }
 
 POYNTING_DEVICE void add_energy(const EnergyLaunch& launch) {

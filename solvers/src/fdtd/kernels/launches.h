@@ -22,10 +22,7 @@ struct TapLaunch {
   const void* state;
   /// Each column's place in the state, or −1.
   const Int* samples;
-  void* values;
-  /// If not null, the values are read and correlated.
-  void* sums;
-  Int count;
+  Destination destination;
 };
 
 /// A thread adds up the samples of every `parts`-th row that have one place in their rows.

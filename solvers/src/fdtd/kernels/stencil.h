@@ -186,8 +186,16 @@ inline void load_sample(const Stencil& stencil, const Loads& loads, Int index, I
   }
 }
 
-/// The rows of a correlation's sums.
+/// The rows of a correlation's sums. The last may be left out.
 enum Sum : unsigned char { last_value, with_change, with_total, sum_count };
+
+/// Where a step's samples go.
+struct Destination {
+  void* values;
+  /// If not null, the values are read instead, and correlated into these.
+  void* sums;
+  Int columns, sum_rows;
+};
 
 }  // namespace poynting::solvers::fdtd
 

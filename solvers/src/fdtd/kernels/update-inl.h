@@ -166,14 +166,16 @@ struct Row {
 /// Copies samples to `values`. Or, given sums, adds up what a gradient needs of these samples of
 /// the adjoint and those values of the forward run, by parts in time.
 template <class L, class T>
-inline void tap_samples(const T* samples, T* values, T* sums, Int column, Int columns) {
+inline void tap_samples(const T* samples, const Destination& to, Int column) {
   const auto now = L::load(samples);
-  if (sums == nullptr) return L::store(now, values + column);
-  sums += column;
-  const auto before = L::load(sums + last_value * columns), factor = L::load(values + column);
-  L::store(now, sums + last_value * columns);
-  L::store(L::multiply_add(factor, now - before, L::load(sums + with_change * columns)),
-           sums + with_change * columns);
-  L::store(L::multiply_add(factor, now + before, L::load(sums + with_total * columns)),
-           sums + with_total * columns);
+  T* const value = static_cast<T*>(to.values) + column;
+  if (to.sums == nullptr) return L::store(now, value);
+  const auto sum = [&](Sum which) {
+    return static_cast<T*>(to.sums) + which * to.columns + column;
+  };
+  const auto before = L::load(sum(last_value)), factor = L::load(value);
+  L::store(now, sum(last_value));
+  L::store(L::multiply_add(factor, now - before, L::load(sum(with_change))), sum(with_change));
+  if (to.sum_rows == sum_count)
+    L::store(L::multiply_add(factor, now + before, L::load(sum(with_total))), sum(with_total));
 }
