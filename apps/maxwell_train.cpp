@@ -31,6 +31,14 @@ int train(const TrainOptions& options) {
   }
   fmt::print("Finished {} steps in {:.1f} s ({:.3g} ms a step, {:.0f} MiB); the loss is {:.2e}.\n",
              summary.steps, summary.seconds, summary.step_ms, summary.peak_mib, summary.loss);
+  for (const auto& [name, value] : summary.unknowns)
+    fmt::print("Fitted {} = {:.6g}\n", name, value);
+  if (summary.verdict && summary.verdict->rating != RunVerdict::Rating::good) {
+    fmt::print("The result {}; see the warning above, or in summary.json.\n",
+               summary.verdict->rating == RunVerdict::Rating::collapsed
+                   ? "HAS COLLAPSED, and must not be used"
+                   : "is doubtful");
+  }
   return apps::finished(summary, "The checkpoint");
 }
 
@@ -39,6 +47,6 @@ int train(const TrainOptions& options) {
 int main(int argc, char** argv) {
   TrainOptions options;
   return apps::run_program(
-      "maxwell_train", "Trains a network to solve Maxwell's equations.", argc, argv,
+      "maxwell_train", "Trains a network to solve Maxwell's equations, or your own.", argc, argv,
       [&](CLI::App& app) { declare_flags(app, options); }, [&] { return train(options); });
 }

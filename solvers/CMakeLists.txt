@@ -30,10 +30,16 @@ poynting_layer(solvers
   src/design/density.cpp src/design/objective.cpp src/design/settings.cpp
   src/evaluation/figures.cpp src/evaluation/grid.cpp src/evaluation/reference.cpp
   src/evaluation/simulated_reference.cpp
-  src/pinn/arrival_times.cpp src/pinn/collocation.cpp src/pinn/field_model.cpp src/pinn/loss.cpp
-  src/pinn/settings.cpp
+  src/pinn/networks.cpp src/pinn/objective.cpp src/pinn/pinn.cpp src/pinn/settings.cpp
+  src/pinn/space.cpp src/pinn/verdict.cpp
+  src/pinn/custom/boundary.cpp src/pinn/custom/custom_model.cpp src/pinn/custom/formulation.cpp
+  src/pinn/custom/scales.cpp
+  src/pinn/maxwell/arrival_times.cpp src/pinn/maxwell/collocation.cpp src/pinn/maxwell/defaults.cpp
+  src/pinn/maxwell/field_model.cpp src/pinn/maxwell/formulation.cpp src/pinn/maxwell/limits.cpp
+  src/pinn/maxwell/plane_waves.cpp src/pinn/maxwell/regions.cpp src/pinn/maxwell/residuals.cpp
+  src/pinn/sampling/populations.cpp src/pinn/sampling/sampler.cpp src/pinn/sampling/sequences.cpp
   src/training/checkpoint.cpp src/training/history.cpp src/training/loop.cpp
-  src/training/settings.cpp
+  src/training/settings.cpp src/training/steppers.cpp
   src/runs/report.cpp src/runs/run_folder.cpp)
 set_source_files_properties(src/runs/report.cpp PROPERTIES
   COMPILE_DEFINITIONS POYNTING_VERSION="${PROJECT_VERSION}")

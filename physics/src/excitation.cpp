@@ -28,11 +28,25 @@ Vector read_direction(const Setting& setting, int dimensions) {
   return direction;
 }
 
+void read_position(const Setting& setting, const Problem& problem, Source& source) {
+  const std::vector<Setting> items =
+      problem.parameters.empty() ? std::vector<Setting>() : setting.items(3);
+  if (std::ssize(items) != problem.dimensions()) {
+    source.position = problem.read_place(setting);
+    return;
+  }
+  for (int axis = 0; axis < problem.dimensions(); ++axis) {
+    source.position[axis] =
+        read_named(items[axis], problem.parameters, source.position_names[axis], Dimension::length,
+                   {problem.domain.min[axis], problem.domain.max[axis]});
+  }
+}
+
 Source read_current(const Setting& section, const Problem& problem) {
-  section.allow_keys({"type", "field", "position", "sigma", "amplitude", "waveform"});
+  section.allow_keys({"type", "field", "position", "sigma", "amplitude", "waveform", "phase"});
   Source source;
   source.field = problem.read_field(section["field"]);
-  source.position = problem.read_place(section["position"]);
+  read_position(section["position"], problem, source);
   if (section["sigma"].given()) {
     source.sigma = section["sigma"].number(Dimension::length, data::positive);
     const double side = problem.longest_side();
@@ -51,7 +65,8 @@ Source read_current(const Setting& section, const Problem& problem) {
 }
 
 Source read_plane_wave(const Setting& section, const Problem& problem) {
-  std::vector<std::string_view> keys{"type", "direction", "min", "max", "amplitude", "waveform"};
+  std::vector<std::string_view> keys{"type",      "direction", "min",  "max",
+                                     "amplitude", "waveform",  "phase"};
   if (problem.dimensions() == 3) keys.emplace_back("polarization");
   section.allow_keys(keys);
   Source source{Source::Kind::plane_wave};
@@ -94,7 +109,14 @@ Source read_source(const Setting& section, const Problem& problem) {
   const bool is_wave =
       section["type"].given() && section["type"].choice({"current", "plane_wave"}) == 1;
   Source source = is_wave ? read_plane_wave(section, problem) : read_current(section, problem);
-  source.waveform = read_waveform(section["waveform"]);
+  if (!problem.is_harmonic()) {
+    if (section["phase"].given()) section["phase"].fail("needs problem.frequency");
+    source.waveform = read_waveform(section["waveform"]);
+    return source;
+  }
+  if (section["waveform"].given())
+    section["waveform"].fail("cannot go with problem.frequency, at which every source is a sine");
+  source.phase = section["phase"].number(Dimension::none, {-360, 360}, 0) * std::numbers::pi / 180;
   return source;
 }
 

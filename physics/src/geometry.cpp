@@ -69,6 +69,14 @@ Measure combined(const Solid& solid, Measure whole, Of measure_of) {
 
 }  // namespace
 
+Box common(Box box, const Box& other) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.min[axis] = std::max(box.min[axis], other.min[axis]);
+    box.max[axis] = std::min(box.max[axis], other.max[axis]);
+  }
+  return box;
+}
+
 void Solid::for_each_primitive(const std::function<void(const Solid&)>& visit) const {
   if (parts.empty()) visit(*this);
   for (const Solid& part : parts) part.for_each_primitive(visit);

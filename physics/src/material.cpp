@@ -27,11 +27,17 @@ std::vector<Setting> one_or_more(const Setting& setting) {
   return setting.is_map() ? std::vector{setting} : setting.items(max_poles);
 }
 
-Medium read_medium(const Setting& section) {
+Medium read_medium(const Setting& section, const Parameters& parameters) {
   section.allow_keys({"shape", "permittivity", "permeability", "conductivity", "drude", "lorentz"});
-  Medium medium{section["permittivity"].number(Dimension::none, relative_constants, 1),
-                section["permeability"].number(Dimension::none, relative_constants, 1),
-                section["conductivity"].number(Dimension::conductivity, {0, 1e12}, 0)};
+  Medium medium;
+  const auto read = [&](std::string_view key, int slot, Dimension dimension, data::Bounds bounds,
+                        double fallback) {
+    return read_named(section[key], parameters, medium.names[slot], dimension, bounds, fallback,
+                      true);
+  };
+  medium.permittivity = read("permittivity", 0, Dimension::none, relative_constants, 1);
+  medium.permeability = read("permeability", 1, Dimension::none, relative_constants, 1);
+  medium.conductivity = read("conductivity", 2, Dimension::conductivity, {0, 1e12}, 0);
   for (const Setting& pole : one_or_more(section["drude"])) {
     pole.allow_keys({"plasma_frequency", "damping"});
     medium.poles.push_back(
@@ -59,7 +65,7 @@ double Medium::index_at(double frequency) const {
   return std::sqrt(epsilon * permeability).real();
 }
 
-Material read_material(const Setting& section, int dimensions) {
+Material read_material(const Setting& section, int dimensions, const Parameters& parameters) {
   section.allow_keys({"shape", "permittivity", "permeability", "conductivity", "drude", "lorentz",
                       "conductor", "sheet_resistance"});
   Material material{read_solid(section["shape"], dimensions)};
@@ -85,7 +91,7 @@ Material read_material(const Setting& section, int dimensions) {
       section["shape"].fail("must have no thickness along just one axis, to be a sheet");
     }
   } else {
-    material.medium = read_medium(section);
+    material.medium = read_medium(section, parameters);
   }
   return material;
 }

@@ -15,26 +15,17 @@ constexpr std::size_t max_materials = 4096;
 constexpr std::size_t max_ports = 64;
 constexpr std::size_t max_elements = 4096;
 
-void read_domain(const Setting& section, Problem& problem) {
-  section.allow_keys({"coord_min", "coord_max", "duration"});
-  const int dimensions = problem.dimensions();
-  const Box domain = problem.domain = {read_point(section["coord_min"], dimensions),
-                                       read_point(section["coord_max"], dimensions)};
-  problem.duration = section["duration"].number(Dimension::time, spans);
-  for (int axis = 0; axis < dimensions; ++axis) {
-    const Setting upper = section["coord_max"].items(3)[axis];
-    if (domain.extent(axis) <= 0) {
-      upper.fail(fmt::format("is {}, which must be above coord_min[{}] = {}", domain.max[axis],
-                             axis, domain.min[axis]));
-    }
-    const double least = std::max(
-        {spans.min, finest_share * problem.longest_side(), 1e-9 * std::abs(domain.max[axis])});
-    if (domain.extent(axis) < least) {
-      upper.fail(
-          fmt::format("leaves the domain {:.9g} m wide, which is too thin to resolve at this "
-                      "size and place; the least is {:.10g} m",
-                      domain.extent(axis), least));
-    }
+void read_times(const Setting& section, Problem& problem) {
+  const Setting duration = section["domain"]["duration"];
+  if (!section["frequency"].given()) {
+    problem.duration = duration.number(Dimension::time, spans);
+    return;
+  }
+  problem.frequency = read_named(section["frequency"], problem.parameters, problem.frequency_name,
+                                 Dimension::frequency, frequencies);
+  for (const Setting& setting : {duration, section["initial"]}) {
+    if (setting.given())
+      setting.fail("cannot go with problem.frequency, which asks for the steady state");
   }
 }
 
@@ -60,16 +51,46 @@ std::vector<std::string_view> names_of(const std::vector<Field>& fields) {
 
 void read_initial(const Setting& section, Problem& problem) {
   section.allow_keys(names_of(problem.fields()));
-  const std::vector variables(axis_names.begin(), axis_names.begin() + problem.dimensions());
+  Vocabulary vocabulary{{axis_names.begin(), axis_names.begin() + problem.dimensions()}};
+  for (const Parameter& parameter : problem.parameters)
+    vocabulary.variables.push_back(parameter.name);
   for (const Field field : problem.fields()) {
     const Setting setting = section[field_names[field]];
-    if (!setting.given()) continue;
-    const std::string text = setting.text();
-    try {
-      problem.initial.emplace(field, Expression(text, variables));
-    } catch (const InputError& error) {
-      setting.fail(error.what());
-    }
+    if (setting.given()) problem.initial.emplace(field, Expression::read(setting, vocabulary));
+  }
+}
+
+/// Calls `visit(name, number)` for each number that a parameter may stand for.
+template <class Visit>
+void for_each_name(Problem& problem, Visit visit) {
+  visit(problem.frequency_name, problem.frequency);
+  for (Material& material : problem.materials) {
+    Medium& medium = material.medium;
+    visit(medium.names[0], medium.permittivity);
+    visit(medium.names[1], medium.permeability);
+    visit(medium.names[2], medium.conductivity);
+  }
+  for (Source& source : problem.sources) {
+    for (int axis = 0; axis < 3; ++axis) visit(source.position_names[axis], source.position[axis]);
+  }
+}
+
+void require_parameters_in_use(Problem& problem, const Setting& section) {
+  std::set<std::size_t> used;
+  for_each_name(problem, [&](const Name& name, double) {
+    if (name) used.insert(*name);
+  });
+  for (const auto& entry : problem.initial) {
+    for (const Symbol& symbol : entry.second.symbols())
+      used.insert(symbol.variable - problem.dimensions());
+  }
+  for (std::size_t i = 0; i < problem.parameters.size(); ++i) {
+    const Parameter& parameter = problem.parameters[i];
+    if (used.contains(i)) continue;
+    section[parameter.role == Parameter::Role::swept ? "parameters" : "unknowns"][parameter.name]
+        .fail(
+            "is not used; it may stand for a permittivity, a permeability, a conductivity, the "
+            "frequency or a source's coordinate, or be in an initial field");
   }
 }
 
@@ -85,7 +106,7 @@ void require_excitation(const Problem& problem, const Setting& section) {
     section["sources"].fail(
         "must list a source whose amplitude is not zero, as there is no port or initial field");
   }
-  if (first_onset >= problem.duration) {
+  if (!problem.is_harmonic() && first_onset >= problem.duration) {
     section["domain"]["duration"].fail(
         fmt::format("is {:.3g} s, but no source starts before {:.3g} s; is a unit missing from a "
                     "frequency, width or delay?",
@@ -109,6 +130,22 @@ bool Problem::has_plane_wave() const {
   return std::ranges::count(sources, Source::Kind::plane_wave, &Source::kind) > 0;
 }
 
+bool Problem::has_wall(Wall wall) const {
+  return std::ranges::any_of(std::span(walls).first(dimensions()),
+                             [&](const auto& pair) { return pair[0] == wall || pair[1] == wall; });
+}
+
+Problem Problem::at(const std::vector<double>& values) const {
+  Problem result = *this;
+  result.parameters.clear();
+  for_each_name(result, [&](Name& name, double& number) {
+    if (name) number = values[*name];
+    name.reset();
+  });
+  for (auto& entry : result.initial) entry.second = entry.second.bound(dimensions(), values);
+  return result;
+}
+
 Field Problem::read_field(const Setting& setting) const {
   return fields()[setting.choice(names_of(fields()))];
 }
@@ -128,19 +165,48 @@ Box Problem::read_region(const Setting& section) const {
   return read_box(section, dimensions());
 }
 
+Box read_domain(const Setting& section, int dimensions) {
+  const Box domain = {read_point(section["coord_min"], dimensions),
+                      read_point(section["coord_max"], dimensions)};
+  const double longest = std::max({domain.extent(0), domain.extent(1), domain.extent(2)});
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const Setting upper = section["coord_max"].items(3)[axis];
+    if (domain.extent(axis) <= 0) {
+      upper.fail(fmt::format("is {}, which must be above coord_min[{}] = {}", domain.max[axis],
+                             axis, domain.min[axis]));
+    }
+    const double least =
+        std::max({spans.min, finest_share * longest, 1e-9 * std::abs(domain.max[axis])});
+    if (domain.extent(axis) < least) {
+      upper.fail(
+          fmt::format("leaves the domain {:.9g} m wide, which is too thin to resolve at this "
+                      "size and place; the least is {:.10g} m",
+                      domain.extent(axis), least));
+    }
+  }
+  return domain;
+}
+
 Problem read_problem(const Setting& section) {
   if (!section.given()) section.fail("is missing");
-  section.allow_keys(
-      {"equation", "domain", "materials", "sources", "ports", "elements", "initial", "boundary"});
-  if (section["equation"].is("custom")) {
-    section["equation"].fail("is custom, but this release solves only Maxwell's equations");
-  }
+  const std::vector<std::string_view> keys{"equation", "domain",     "frequency", "materials",
+                                           "sources",  "ports",      "elements",  "initial",
+                                           "boundary", "parameters", "unknowns",  "observations"};
+  if (section["equation"].is("custom"))
+    section["equation"].fail("is custom, which only maxwell_train solves");
+  if (!section["equation"].given()) section.allow_keys(keys);
   Problem problem;
-  problem.equation =
-      static_cast<Equation>(section["equation"].choice({"maxwell_te", "maxwell_tm", "maxwell_3d"}));
-  read_domain(section["domain"], problem);
+  problem.equation = static_cast<Equation>(
+      section["equation"].choice({"maxwell_te", "maxwell_tm", "maxwell_3d", "custom"}));
+  section.allow_keys(keys);
+  std::vector<std::string> taken{"x", "y", "z", "t"};
+  taken.insert(taken.end(), field_names.begin(), field_names.end());
+  problem.parameters = read_parameters(section, taken);
+  section["domain"].allow_keys({"coord_min", "coord_max", "duration"});
+  problem.domain = read_domain(section["domain"], problem.dimensions());
+  read_times(section, problem);
   for (const Setting& item : section["materials"].items(max_materials)) {
-    problem.materials.push_back(read_material(item, problem.dimensions()));
+    problem.materials.push_back(read_material(item, problem.dimensions(), problem.parameters));
   }
   for (const Setting& item : section["sources"].items(max_sources)) {
     problem.sources.push_back(read_source(item, problem));
@@ -154,6 +220,7 @@ Problem read_problem(const Setting& section) {
   read_initial(section["initial"], problem);
   read_walls(section["boundary"], problem);
   require_excitation(problem, section);
+  require_parameters_in_use(problem, section);
   return problem;
 }
 

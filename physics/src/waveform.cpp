@@ -14,6 +14,7 @@ namespace {
 using data::Dimension;
 using data::Setting;
 using std::numbers::pi;
+using Form = Waveform::Form;
 
 constexpr double never = std::numeric_limits<double>::infinity();
 /// The default delay in widths, at which a Gaussian starts from 2e-6 of its peak.
@@ -45,17 +46,17 @@ Waveform pulse(double carrier, double width, double delay) {
             return bell((t - delay) / width) *
                    (carrier == 0 ? 1 : std::sin(2 * pi * carrier * (t - delay)));
           },
-          delay - 3 * width, delay + 3 * width, carrier + spread,
-          delay >= 3 * width ? carrier + band_limit_ratio * spread : never};
+          delay - 3 * width,
+          delay + 3 * width,
+          carrier + spread,
+          delay >= 3 * width ? carrier + band_limit_ratio * spread : never,
+          Form{carrier == 0 ? Form::Kind::gaussian : Form::Kind::modulated, width, delay, carrier}};
 }
 
 Waveform read_gaussian(const Setting& section) {
   section.allow_keys({"type", "max_frequency", "width", "delay"});
   const double width = read_width(section, "max_frequency", 1);
-  const double delay = read_delay(section, delay_in_widths * width);
-  Waveform waveform = pulse(0, width, delay);
-  waveform.gaussian = {width, delay};
-  return waveform;
+  return pulse(0, width, read_delay(section, delay_in_widths * width));
 }
 
 Waveform read_modulated(const Setting& section) {
@@ -74,8 +75,11 @@ Waveform read_ricker(const Setting& section) {
             const double x = (t - delay) / width;
             return (1 - 2 * x * x) * bell(x);
           },
-          delay - 3.5 * width, delay + 3.5 * width, 2.21 * peak,
-          delay >= 3.5 * width ? 4.2 * peak : never};
+          delay - 3.5 * width,
+          delay + 3.5 * width,
+          2.21 * peak,
+          delay >= 3.5 * width ? 4.2 * peak : never,
+          Form{Form::Kind::ricker, width, delay, peak}};
 }
 
 Waveform read_continuous(const Setting& section) {
@@ -90,7 +94,11 @@ Waveform read_continuous(const Setting& section) {
             const double rise = t >= delay + ramp ? 1 : (1 - std::cos(pi * (t - delay) / ramp)) / 2;
             return rise * std::sin(2 * pi * frequency * (t - delay));
           },
-          delay, never, frequency, never};
+          delay,
+          never,
+          frequency,
+          never,
+          Form{Form::Kind::continuous, ramp, delay, frequency}};
 }
 
 /// From the spectrum of its samples, padded to four times their length.

@@ -2,22 +2,18 @@
 #pragma once
 
 #include "evaluation/reference.h"
-#include "pinn/field_model.h"
-#include "training/checkpoint.h"
+#include "pinn/pinn.h"
 
 namespace poynting::solvers {
 
 struct Job {
-  te::Problem problem;
-  FieldModel model;
+  std::unique_ptr<const Pinn> pinn;
   TrainingSettings training;
   /// Empty if the run is not scored.
-  MakeReference reference;
+  MakeReferences references;
   std::string resolved_config;
   /// What a user should know before the training starts.
   std::vector<std::string> warnings;
-
-  [[nodiscard]] InferenceGraph inference_graph(const Tensors& parameters) const;
 };
 
 /// Reads the config that the options name or, to resume without one, that of the run's folder.

@@ -27,10 +27,13 @@ constexpr double largest_file = 4e9;
 
 /// The other kinds of reference are for a PINN.
 std::optional<ReferenceFile> read_expected(const data::Setting& section, const Study& study) {
-  section.allow_keys({"reference"});
+  section.allow_keys({"reference", "exact", "parameters"});
   const data::Setting reference = section["reference"];
-  if (!section.is_map() || reference.is("fdtd") || reference.is("free_space")) return std::nullopt;
-  return read_reference_file(reference, study.mesh.dimensions());
+  if (!section.is_map() || section["exact"].given() || reference.is("fdtd") ||
+      reference.is("free_space"))
+    return std::nullopt;
+  return read_reference_file(reference, study.mesh.dimensions(),
+                             std::ssize(study.problem.fields()));
 }
 
 Views views_of(const std::optional<ReferenceFile>& expected, const Problem& problem) {

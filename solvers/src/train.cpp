@@ -6,11 +6,12 @@
 #include <poynting/data/internal/files.h>
 #include <poynting/solvers/train.h>
 
+#include <set>
 #include <utility>
 
 #include "evaluation/figures.h"
 #include "job.h"
-#include "pinn/loss.h"
+#include "pinn/verdict.h"
 #include "runs/report.h"
 
 namespace poynting {
@@ -23,8 +24,8 @@ class Run {
   explicit Run(const TrainOptions& options)
       : options_(options),
         job_(read_job(options)),
-        objective_(pinn_objective(job_.model, job_.training.seed)),
-        state_(initial_state(objective_, job_.training)),
+        objective_(pinn_objective(*job_.pinn, job_.training.seed)),
+        state_(first_state()),
         start_(checked_start(options)),
         folder_(claim_folder(options.config, options.output, options.device)),
         report_(options.on_message, options.device) {}
@@ -35,10 +36,13 @@ class Run {
       report_.tell(fmt::format(
           "On GPU:{}, the {}; kernels that are not in the cache take some seconds to compile",
           device.index, gpu_info(device).name));
+    if (options_.device.is_gpu() && job_.training.finish)
+      report_.tell("The finishing stage will run on the CPU; training.finish: none leaves it out");
     for (const std::string& warning : job_.warnings) report_.warn(warning);
     const LoopResult result = train();
     if (result.status == RunStatus::finished) {
-      check_progress(result.loss);
+      state_.move_to(Device::cpu());
+      judge(*job_.pinn, state_.parameters, job_.training.seed, report_);
       evaluate();
     }
     draw_loss(report_.new_picture(folder_ / loss_picture), state_.history, objective_.term_names);
@@ -57,6 +61,16 @@ class Run {
     if (options.tf32 && !options.device.is_gpu())
       throw InputError("--tf32 has no effect on the CPU; leave it out, or give --device GPU");
     return start_of(options.resume, options.overwrite);
+  }
+
+  [[nodiscard]] TrainingState first_state() const {
+    TrainingState state = initial_state(objective_, job_.training);
+    const bool resumes = options_.resume && exists(options_.output / checkpoint_file);
+    if (std::filesystem::path file = job_.training.start_from; !file.empty() && !resumes) {
+      if (is_directory(file)) file /= checkpoint_file;
+      state.parameters = Checkpoint(file).parameters_like(objective_.initial_parameters);
+    }
+    return state;
   }
 
   void begin() {
@@ -97,7 +111,7 @@ class Run {
       TrainingState here = state;
       here.move_to(Device::cpu());
       write_checkpoint(folder_ / checkpoint_file, job_.resolved_config, {objective_, job_.training},
-                       here, job_.inference_graph(here.parameters));
+                       here, job_.pinn->inference_graph(here.parameters));
       has_own_checkpoint_ = true;
       take_over();
     };
@@ -125,39 +139,43 @@ class Run {
     return result;
   }
 
-  /// A bounded network can go wrong without ever reaching a NaN.
-  void check_progress(double last_loss) {
-    double first_loss = 0;
-    for (std::int64_t term = 0; term < std::ssize(objective_.term_names); ++term) {
-      first_loss += state_.history.means(term).at(0);
-    }
-    if (last_loss < first_loss / 10) return;
-    report_.warn(fmt::format(
-        "the loss went only from {:.2e} to {:.2e}, so the network has not learned the fields; "
-        "train for longer, or lower training.learning_rate",
-        first_loss, last_loss));
-  }
-
   /// Works from the checkpoint, so what is scored is what `maxwell_predict` will give.
   void evaluate() {
     Model model(folder_ / checkpoint_file);
-    draw_fields(report_.new_picture(folder_ / fields_picture), model, job_.problem);
-    if (!job_.reference) return;
-    const Reference reference = job_.reference(report_);
-    summary_.reference = reference.description;
-    const Score result = score(model, reference);
-    summary_.errors = result.errors;
-    if (!result.unscored.empty()) {
-      const std::string_view cause = reference.expiry.empty()
-                                         ? "the reference is zero"
-                                         : "the echoes come so early that free space says nothing "
-                                           "of most of the field; score against a file instead";
-      report_.warn(
-          fmt::format("no error is given for {}: {}", fmt::join(result.unscored, ", "), cause));
+    const Space& space = job_.pinn->space();
+    draw_fields(report_.new_picture(folder_ / fields_picture), model, space);
+    if (!job_.references) return;
+    const std::vector<Reference> references = job_.references(report_);
+    const Reference* worst = &references.front();
+    double worst_error = 0, own_error = 0;
+    std::set<std::string> unscored;
+    for (const Reference& reference : references) {
+      const Score result = score(model, space, reference);
+      unscored.insert(result.unscored.begin(), result.unscored.end());
+      own_error = std::max(own_error, reference.own_error.value_or(0));
+      for (const auto& [field, error] : result.errors) {
+        summary_.errors[field] = std::max(summary_.errors[field], error);
+        if (error > worst_error) std::tie(worst, worst_error) = std::pair(&reference, error);
+      }
     }
-    if (reference.own_error) compare_with_own_error(*reference.own_error);
-    if (!result.errors.empty())
-      draw_error(report_.new_picture(folder_ / error_picture), model, job_.problem, reference);
+    summary_.reference = worst->description;
+    if (references.size() > 1)
+      summary_.reference +=
+          fmt::format(", at the worst of {} sets of parameters", references.size());
+    if (!unscored.empty()) {
+      const std::string missing =
+          fmt::format("no error is given for {}: ", fmt::join(unscored, ", "));
+      if (worst->expiry.empty()) {
+        report_.tell("Note that " + missing + "the reference is zero");
+      } else {
+        report_.warn(missing +
+                     "the echoes come so early that free space says nothing of most of the "
+                     "field; score against fdtd instead");
+      }
+    }
+    if (worst->own_error) compare_with_own_error(own_error);
+    if (!summary_.errors.empty())
+      draw_error(report_.new_picture(folder_ / error_picture), model, space, *worst);
   }
 
   void compare_with_own_error(double own_error) {

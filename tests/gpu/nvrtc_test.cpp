@@ -3,11 +3,11 @@
 #include "gpu/gpu.h"
 #include "graph/capture.h"
 #include "job.h"
-#include "pinn/loss.h"
 #include "run/gpu_machine.h"
 #include "support/catalogue.h"
 #include "support/paths.h"
 #include "support/programs.h"
+#include "training/steppers.h"
 
 namespace poynting::testing {
 namespace {
@@ -24,10 +24,12 @@ std::string source_for(const TensorFunction& function, const Tensors& inputs,
 /// The step and the update.
 std::vector<std::string> sources_for(const std::filesystem::path& config, const Properties& card) {
   const solvers::Job job = solvers::read_job({.config = config});
-  const solvers::Objective objective = pinn_objective(job.model, 1);
+  const solvers::Objective objective = pinn_objective(*job.pinn, 1);
   const solvers::TrainingState state = initial_state(objective, job.training);
   Tensors of_step = state.parameters;
-  of_step.push_back(zeros({2}, DType::float64));
+  const solvers::Task task = objective.task({});
+  solvers::Memory memory;
+  of_step = autodiff::joined(of_step, task.draw(state.parameters, memory, 0, 0));
   Tensors of_update;
   std::vector<std::size_t> all;
   for (const Tensor& parameter : state.parameters) {
@@ -37,7 +39,8 @@ std::vector<std::string> sources_for(const std::filesystem::path& config, const 
   }
   of_update.push_back(zeros({std::ssize(all) + 1}, DType::float64));
   const optim::Updater updater(std::vector(all.size(), job.training.optimizer), state.parameters);
-  return {source_for(losses_and_gradients(objective), of_step, card),
+  return {source_for(losses_and_gradients(task, all.size()), of_step, card,
+                     options_for(task, all.size())),
           source_for(updater.joint_update(all), of_update, card)};
 }
 
@@ -56,7 +59,9 @@ std::vector<Properties> cards() {
 TEST(Nvrtc, TheKernelsOfEveryShippedConfigCompileWithoutWarningsOrSpills) {
   int count = 0;
   for (const auto& config : std::filesystem::directory_iterator(source_file("configs"))) {
-    if (!data::Config::load(config, {}).root()["solver"]["type"].is("pinn")) continue;
+    if (config.is_directory() ||
+        !data::Config::load(config, {}).root()["solver"]["type"].is("pinn"))
+      continue;
     for (const Properties& card : cards()) {
       for (const std::string& source : sources_for(config, card)) {
         const autodiff::gpu::Compiled compiled =
@@ -68,6 +73,14 @@ TEST(Nvrtc, TheKernelsOfEveryShippedConfigCompileWithoutWarningsOrSpills) {
     }
   }
   EXPECT_GE(count, 4);
+}
+
+TEST(Nvrtc, TheStepsOfTheGalleryCompileWithoutWarningsOrSpills) {
+  const Properties card = cards().back();
+  for (const std::string name : {"cube", "l_shape", "unknown_permittivity"}) {
+    const std::string step = sources_for(source_file("configs/gallery/" + name + ".yaml"), card)[0];
+    EXPECT_EQ(autodiff::gpu::compile_kernels(step, card.capability).log, "") << name;
+  }
 }
 
 TEST(Nvrtc, TheKernelsOfFdtdCompileWithoutWarningsOrSpills) {

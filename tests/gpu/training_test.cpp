@@ -53,6 +53,13 @@ void expect_twenty_steps_to_match(TrainOptions options, double tolerance = 1e-4)
             0.01);
 }
 
+TEST(GpuTraining, PointsFromTheHostAndAFinishingStageGiveTheCpusLosses) {
+  expect_twenty_steps_to_match(gallery_run(
+      "l_shape", {}, "{steps: 20, schedule: {warmup_steps: 0}, finish: {type: lm, steps: 1}}",
+      {adam,
+       "solver={points: {interior: 37, boundary: 21}, network: {width: 6, depth: 1, rank: 2}}"}));
+}
+
 TEST(GpuTraining, TwentyStepsOfThePulseWithAdamHaveTheCpusLosses) {
   expect_twenty_steps_to_match(
       pulse_run({}, 20, {few_points, adam, "training.schedule.warmup_steps=0"}));

@@ -14,7 +14,8 @@ using std::numbers::pi;
 using ::testing::HasSubstr;
 
 double value_of(const std::string& text) {
-  return Expression(text, {"x", "y"})({full({}, 3, DType::float64), full({}, -0.5, DType::float64)})
+  return Expression::parse(text, {{"x", "y"}, 2})(
+             Tensors{full({}, 3, DType::float64), full({}, -0.5, DType::float64)})
       .item();
 }
 
@@ -27,7 +28,11 @@ TEST(Expression, FollowsTheRulesOfArithmetic) {
       {"y^2 + y^3", 0.125},
       {".5e1 * (x \u2212 1)", 10},
       {"cos(pi*x) + max(x, 4) + atan2(0, y)", 3 + pi},
-      {"c0^2 * eps0 * mu0", 1}};
+      {"c0^2 * eps0 * mu0", 1},
+      {"mod(-x, 2) + floor(y)", 0},
+      {"diff(x^5 * y^2, x, x, y, x)", -540},
+      {"diff(x * diff(sin(x*y), y), x)", 6 * std::cos(1.5) - 4.5 * std::sin(1.5)},
+      {"diff(x, y) + diff(2, x)", 0}};
   for (const auto& [text, value] : cases) EXPECT_NEAR(value_of(text), value, 1e-12) << text;
 }
 
@@ -41,6 +46,10 @@ TEST(Expression, AMistakeIsShownWithACaret) {
       {"x +", "must come here"},
       {"1e999", "no number"},
       {"x)", "closes nothing"},
+      {"x = y", "the left side minus the right"},
+      {"diff(x, 2)", "one of x, y must come here"},
+      {"diff(x)", "a , must come here"},
+      {"diff(diff(x, x, y) + 1, x, x, y)", "up to order 4"},
       {std::string(5000, '('), "deeper than 100"},
       {std::string(10'001, '1'), "limit"}};
   for (const auto& fault : faults)
@@ -48,25 +57,10 @@ TEST(Expression, AMistakeIsShownWithACaret) {
 }
 
 TEST(Expression, AnyTextIsEvaluatedOrRefused) {
-  const std::vector<std::string> pieces{"x",
-                                        "y",
-                                        "2",
-                                        ".",
-                                        "e",
-                                        "(",
-                                        ")",
-                                        "+",
-                                        "-",
-                                        "*",
-                                        "/",
-                                        "^",
-                                        ",",
-                                        " ",
-                                        "sin(",
-                                        "min(",
-                                        "pi",
-                                        "\xE2\x88",
-                                        std::string(1, '\0')};
+  const std::vector<std::string> pieces{
+      "x",    "y",    "2",     ".",   "e",  "(",        ")",
+      "+",    "-",    "*",     "/",   "^",  ",",        " ",
+      "sin(", "min(", "diff(", ",x)", "pi", "\xE2\x88", std::string(1, '\0')};
   std::mt19937 random(1);
   int evaluated = 0;
   for (int round = 0; round < 5000; ++round) {

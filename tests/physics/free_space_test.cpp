@@ -1,7 +1,6 @@
 #include <poynting/data/internal/table.h>
+#include <poynting/physics/internal/near_field.h>
 #include <poynting/physics/internal/te/free_space.h>
-#include <poynting/physics/internal/te/natural_units.h>
-#include <poynting/physics/internal/te/near_field.h>
 
 #include <numbers>
 
@@ -49,7 +48,7 @@ TEST(FreeSpace, SolvesMaxwellsEquationsInSiUnitsInsideAndOutsideTheSource) {
         EXPECT_NEAR(rate, a + b + c, 1e-4 * (std::abs(a) + std::abs(b) + std::abs(c)));
         EXPECT_NE(rate, 0);
       };
-      SCOPED_TRACE(field_names[field]);
+      SCOPED_TRACE(static_cast<int>(field));
       expect_balanced(permittivity * by_t[ex], by_y[hz], 0, current[ex]);
       expect_balanced(permittivity * by_t[ey], -by_x[hz], 0, current[ey]);
       expect_balanced(permeability * by_t[hz], by_y[ex], -by_x[ey], current[hz]);
@@ -62,8 +61,7 @@ TEST(FreeSpace, SolvesMaxwellsEquationsInSiUnitsInsideAndOutsideTheSource) {
 TEST(FreeSpace, MatchesTheHankelIntegralOfTheOutsideData) {
   const std::filesystem::path file = outside_data("pulse/free_space.npy");
   if (!exists(file)) GTEST_SKIP() << "skipped: there is no " << file;
-  const Problem problem =
-      te_problem(data::Config::load(source_file("configs/pulse.yaml"), {}).root());
+  const Problem problem = pulses_of(physics::read_problem(shipped("pulse")["problem"])).value();
   std::vector<Point> places;
   for (int i = 0; i < 100; ++i) {
     for (int j = 0; j < 100; ++j) places.push_back({0.005 + 0.01 * i, 0.005 + 0.01 * j});
@@ -87,17 +85,25 @@ TEST(FreeSpace, TheFirstEchoComesByWayOfTheNearestWall) {
 TEST(NearField, LeavesABoundedRemainderAsTheSourceShrinks) {
   for (const Field field : {ex, ey, hz}) {
     for (const double sigma : {1e-3, 1e-5}) {
-      const Problem problem = one_source(field, sigma);
-      const NaturalUnits units(problem);
-      const Source& source = units.problem.sources[0];
-      const auto value = [](double x) { return full({1, 1}, x, DType::float64); };
-      const Points point{value(source.position[0] + 4 * source.sigma),
-                         value(source.position[1] + 3 * source.sigma), value(1.8e-9 / units.time)};
+      // In units of the pulse's length, and of the field of the source that far away.
+      const double length = speed_of_light * 0.5e-9;
+      const double electric =
+          2.5 * (field == hz ? 1 : physics::vacuum_impedance) / (2 * std::numbers::pi * length);
+      const physics::Source source{
+          .field = field == hz ? physics::hz : static_cast<physics::Field>(field),
+          .sigma = sigma / length};
+      const physics::Offset offset{{scalar(4 * source.sigma), scalar(3 * source.sigma)},
+                                   scalar(25 * source.sigma * source.sigma)};
+      const physics::Drive drive = physics::drive_at(
+          {physics::Waveform::Form::Kind::gaussian, 1, 4}, -2 * std::numbers::pi, scalar(3.6));
+      const physics::Fields fields = near_field(source, offset, drive, {scalar(1), scalar(1)}, 1);
+      const Tensor near = stack({fields[physics::ex], fields[physics::ey], fields[physics::hz]}, 0);
       const std::vector<Point> place{Point{0.1 + 4 * sigma, -0.2 + 3 * sigma}};
-      const Tensor exact = free_space_fields(problem, place, 1.8e-9) / Tensor(units.fields, {3});
-      const Tensor near = concatenate(near_field(source, point, 1), 1);
+      const Tensor exact =
+          free_space_fields(one_source(field, sigma), place, 1.8e-9) /
+          Tensor({electric, electric, electric / physics::vacuum_impedance}, {3}, DType::float64);
       EXPECT_LT(sum(abs(near - exact)).item(), 2 + 1e-6 * sum(abs(exact)).item())
-          << field_names[field];
+          << static_cast<int>(field);
       EXPECT_GT(sum(abs(exact)).item(), 20);
     }
   }

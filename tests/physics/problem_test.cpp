@@ -1,22 +1,21 @@
-#include <poynting/physics/internal/te/natural_units.h>
+#include <poynting/physics/internal/natural_units.h>
 
-#include "support/paths.h"
 #include "support/problems.h"
 #include "support/scratch.h"
 
 namespace poynting::testing {
 namespace {
 
-using namespace te;
+using namespace physics;
 using ::testing::HasSubstr;
 
 Problem pulse_with(std::vector<std::string> changes) {
   for (std::string& change : changes) change.insert(0, "problem.");
-  return te_problem(data::Config::load(source_file("configs/pulse.yaml"), changes).root());
+  return read_problem(shipped("pulse", changes)["problem"]);
 }
 
 TEST(Problem, APulsesSpectrumFallsToATenthAtItsMaxFrequency) {
-  const Waveform waveform = pulse_with({}).sources.at(0).waveform;
+  const Waveform::Form waveform = pulse_with({}).sources.at(0).waveform.form.value();
   EXPECT_NEAR(waveform.width, 4.82741e-10, 1e-15);
   EXPECT_NEAR(waveform.delay, 3.65 * 4.82741e-10, 1e-14);
 }
@@ -35,8 +34,13 @@ TEST(Problem, FaultsNameTheKeyAndTheCause) {
       {"sources[0].field=Ez", "Ex, Ey"},
       {"sources[0].amplitude=0", "amplitude is not zero"},
       {"sources[0].waveform.width=1 ns", "either max_frequency or width"},
-      {"sources[0].sigma=null", "sigma must be given for a PINN"},
-      {"boundary=pml", "boundary must be mur2 for a PINN"},
+      {"frequency=1 GHz", "duration cannot go with problem.frequency"},
+      {"sources[0].phase=90", "needs problem.frequency"},
+      {"parameters={a: {min: 1, max: 2}}", "parameters.a is not used"},
+      {"parameters={a: {min: 2, max: 1}}", "must be above 2"},
+      {"parameters={sin: {min: 1, max: 2}}", "neither pi nor a function's"},
+      {"parameters={X: {min: 1, max: 2}}", "x is in use already"},
+      {"unknowns={a: {min: 1, max: 2}}", "needs problem.observations"},
       {"boundary={x_min: periodic, x_max: pec}", "must both be periodic"},
       {"materials=[{shape: {type: sphere}}]", "the problem is 2D; use circle"},
       {"materials=[{shape: {type: box, min: [0, 1], max: [1, 0]}}]", "must not be below min[1]"},
@@ -51,6 +55,20 @@ TEST(Problem, FaultsNameTheKeyAndTheCause) {
   }
 }
 
+TEST(Problem, AParameterStandsForItsValueWhereverItIsNamed) {
+  const std::vector<std::string> named{
+      "parameters={eps: {min: 1, max: 4}, at: {min: 20 cm, max: 40 cm}}",
+      "materials=[{shape: {type: circle, center: [0, 0], radius: 1}, permittivity: eps}]",
+      "sources[0].position=[0.5, at]", "initial={Hz: 'eps * x + at'}"};
+  const Problem problem = pulse_with(named).at({3, 0.25});
+  EXPECT_EQ(problem.materials[0].medium.permittivity, 3);
+  EXPECT_EQ(problem.sources[0].position[1], 0.25);
+  EXPECT_EQ(problem.initial.at(hz)(Tensors(2, full({}, 2, DType::float64))).item(), 6.25);
+  std::vector<std::string> too_far = named;
+  too_far.emplace_back("parameters.at.max=2");
+  EXPECT_THAT(complaint_of([&] { pulse_with(too_far); }), HasSubstr("must stay within 0 to 1"));
+}
+
 TEST(NaturalUnits, AMovedAndShrunkProblemIsTheSameProblem) {
   const NaturalUnits plain(pulse_with({}));
   const NaturalUnits tiny(
@@ -59,13 +77,14 @@ TEST(NaturalUnits, AMovedAndShrunkProblemIsTheSameProblem) {
                   "sources[0].amplitude=7", "sources[0].waveform.max_frequency=1 PHz"}));
   const auto numbers = [](const Problem& problem) {
     const Source& source = problem.sources[0];
-    return std::vector{problem.domain.min[0], problem.domain.max[1], problem.domain.duration,
-                       source.position[0],    source.position[1],    source.sigma,
-                       source.amplitude,      source.waveform.width, source.waveform.delay};
+    return std::vector{
+        problem.domain.min[0], problem.domain.max[1],       problem.duration,
+        source.position[0],    source.position[1],          source.sigma,
+        source.amplitude,      source.waveform.form->width, source.waveform.form->delay};
   };
   EXPECT_THAT(numbers(tiny.problem),
               ::testing::Pointwise(::testing::DoubleNear(1e-12), numbers(plain.problem)));
-  EXPECT_NEAR(tiny.fields[hz] / plain.fields[hz], 7e6, 1e-3);
+  EXPECT_NEAR(tiny.of(hz) / plain.of(hz), 7e6, 1e-3);
 }
 
 }  // namespace

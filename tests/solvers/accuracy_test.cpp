@@ -4,7 +4,6 @@
 
 #include "evaluation/reference.h"
 #include "solvers/runs.h"
-#include "support/problems.h"
 
 namespace poynting::testing {
 namespace {
@@ -82,10 +81,14 @@ TEST(Accuracy, TheFdtdReferenceIsWithinItsStatedErrorOfAnIndependentSolution) {
   const data::Config config =
       data::Config::load(source_file("tests/solvers/fixtures/echoes.yaml"), {});
   const Tensor expected = data::read_array(source_file("tests/solvers/fixtures/echoes.npy"));
-  const solvers::Grid grid{te_problem(config.root()).domain, expected.size(0), expected.size(1),
-                           expected.size(2)};
-  const solvers::Reference reference = solvers::simulated_reference(
-      physics::read_problem(config.root()["problem"]), grid, {}, config.root())({{}, {}});
+  const physics::Problem problem = physics::read_problem(config.root()["problem"]);
+  const solvers::Grid grid{problem.domain,
+                           2,
+                           {expected.size(1), expected.size(2), 1},
+                           problem.duration,
+                           expected.size(0)};
+  const solvers::Reference reference =
+      solvers::simulated_reference(problem, grid, {}, config.root())({{}, {}});
   Tensors frames;
   for (std::int64_t k = 0; k < grid.time_count; ++k)
     frames.emplace_back(reference.fields(k), expected[k].shape());

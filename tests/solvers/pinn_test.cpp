@@ -1,11 +1,11 @@
 #include <poynting/autodiff/compile.h>
 #include <poynting/autodiff/internal/random.h>
 
-#include "pinn/collocation.h"
-#include "pinn/loss.h"
+#include "pinn/pinn.h"
 #include "solvers/runs.h"
 #include "support/problems.h"
 #include "support/tensors.h"
+#include "training/steppers.h"
 
 namespace poynting::testing {
 namespace {
@@ -13,26 +13,27 @@ namespace {
 using namespace solvers;
 using ::testing::HasSubstr;
 
-FieldModel model_of(const std::string& config, const std::vector<std::string>& changes) {
-  const data::Setting root = data::Config::load(source_file("configs/" + config), changes).root();
-  const te::NaturalUnits units(te_problem(root));
-  return {units, read_pinn(root["solver"], units, root["problem"])};
-}
-
 const std::string two_sources = R"(problem.sources=[
     {field: Ey, position: [0.05, 0.3], sigma: 1 cm, amplitude: 1e-3, waveform: {max_frequency: 1 GHz}},
     {field: Hz, position: [0.7, 0.4], sigma: 4 mm, waveform: {max_frequency: 1.5 GHz}}])";
 
 POYNTING_SUITE_ON_EVERY_INSTRUCTION_SET(PinnGradients);
 
-TEST_P(PinnGradients, FusedEqualsTapeEqualsFiniteDifferencesForBothRecipes) {
+TEST_P(PinnGradients, FusedEqualsTapeEqualsFiniteDifferences) {
   const std::string few = "solver.points={interior: 37, sources: 19, walls: 21";
-  for (const FieldModel& model :
-       {model_of("pulse.yaml", {"solver.precision=float64", few + "}", two_sources}),
-        model_of("pulse_published.yaml", {"solver.precision=float64", "solver.network.width=12",
-                                          few + ", initial: 9, initial_sources: 5}"})}) {
-    const Objective objective = pinn_objective(model, 3);
-    const Tensor key = autodiff::random_key(3, 7);
+  const std::string precise = "solver.precision=float64";
+  const std::string small = "solver.network={width: 6, depth: 1, rank: 3}";
+  for (const data::Setting& config :
+       {shipped("pulse", {precise, few + "}", two_sources}),
+        shipped("pulse_published",
+                {precise, "solver.network.width=12", few + ", initial: 9, initial_sources: 5}"}),
+        shipped("gallery/unknown_permittivity",
+                {precise, small, "solver.points.interior=40", "problem.unknowns.eps.type=field"}),
+        shipped("gallery/l_shape", {precise, small, "solver.points={interior: 30, boundary: 20}",
+                                    "solver.network.type=gated"})}) {
+    const Pinn pinn(config);
+    const Objective objective = pinn_objective(pinn, 3);
+    const Task task = objective.task({});
     RandomTensors random;
     Tensors parameters;
     Tensors direction;
@@ -40,18 +41,18 @@ TEST_P(PinnGradients, FusedEqualsTapeEqualsFiniteDifferencesForBothRecipes) {
       parameters.push_back(parameter.value);
       direction.push_back(random(parameter.value.shape()));
     }
-    const auto gradients = [&](const Tensors& in) {
-      const Tensors weights(in.begin(), in.end() - 1);
-      return grad(objective.losses(weights, in.back())[0], weights);
-    };
+    Memory memory;
+    const Tensors data = task.draw(parameters, memory, 7, 0);
+    const TensorFunction gradients = losses_and_gradients(task, parameters.size());
     Tensors in = parameters;
-    in.push_back(key);
-    const Tensors tape = gradients(on_tape(in));
-    CompiledFunction step = compile(gradients);
+    in.insert(in.end(), data.begin(), data.end());
+    Tensors tape = gradients(on_tape(in));
+    CompiledFunction step = compile(gradients, options_for(task, parameters.size()));
     const Tensors fused = step(in);
     EXPECT_TRUE(step.explain(in).is_fused());
     for (std::size_t i = 0; i < tape.size(); ++i) EXPECT_LT(difference(fused[i], tape[i]), 1e-10);
-    const auto loss = [&](const Tensors& at) { return objective.losses(at, key)[0]; };
+    tape.pop_back();
+    const auto loss = [&](const Tensors& at) { return task.losses(at, data)[0]; };
     EXPECT_LT(difference(inner_product(tape, direction),
                          finite_difference(loss, parameters, direction, 1e-7)),
               1e-6);
@@ -59,35 +60,43 @@ TEST_P(PinnGradients, FusedEqualsTapeEqualsFiniteDifferencesForBothRecipes) {
 }
 
 TEST(Pinn, ThePublishedRecipeHasItsPublishedSize) {
-  const FieldModel model = model_of("pulse_published.yaml", {});
-  EXPECT_EQ(model.settings().network.parameter_count(), 4 * (4 * 64 + 5 * 65 * 64 + 65 * 3));
-  EXPECT_EQ(pinn_objective(model, 1).term_names.size(), 5);
+  const Pinn pinn(shipped("pulse_published"));
+  EXPECT_EQ(pinn.settings().network.parameter_count(), 4 * (4 * 64 + 5 * 65 * 64 + 65 * 3));
+  EXPECT_EQ(pinn.term_names().size(), 5);
+}
+
+/// The batches that are drawn on the device, and half the domain's sides.
+std::pair<std::vector<Batch>, Vector> drawn(const Pinn& pinn, double multiple) {
+  const auto half = [&](int i) {
+    return pinn.space().inputs[i].natural(pinn.space().inputs[i].max);
+  };
+  return {pinn.formulation().draw_in_graph(autodiff::random_key(1, 0), DType::float32, multiple),
+          {half(0), half(1)}};
 }
 
 TEST(Collocation, WeightedSumsAreUnbiasedMeansThoughPointsCrowdAtTheSources) {
-  const FieldModel model =
-      model_of("pulse.yaml", {two_sources, "problem.domain.coord_max=[1, 0.6]"});
-  const te::Domain& domain = model.problem().domain;
-  const auto integral = [&](const Batch& batch) {
-    const te::Points& at = batch.points;
-    return sum(batch.weights * exp(at.x / domain.max[0]) * square(at.t / domain.duration)).item();
+  const Pinn pinn(
+      shipped("pulse", {two_sources, "problem.domain.coord_max=[1, 0.6]",
+                        "solver.points={interior: 1, sources: 1, walls: 1, corners: 1}"}));
+  const auto [batches, half] = drawn(pinn, 200'000);
+  const auto integral = [&, width = half[0]](const Batch& batch) {
+    return sum(batch.weights * exp(batch.at[0] / width) *
+               square(batch.at[2] / pinn.space().duration()))
+        .item();
   };
-  Collocation collocation(model.problem(), model.settings(), autodiff::random_key(1, 0));
-  constexpr int count = 200'000;
-  const auto [spread, near] = collocation.volume(count, count);
-  EXPECT_NEAR(integral(spread) + integral(near), std::sinh(1) / 3, 1e-3);
-  const double on_walls = 2 * (domain.extent(0) * std::sinh(1) + domain.extent(1) * std::cosh(1));
-  EXPECT_NEAR(integral(collocation.walls(count)) * domain.area(), on_walls / 3, 1e-3 * on_walls);
-  EXPECT_NEAR(integral(collocation.corners(count)) * domain.area(), 4 * std::cosh(1) / 3, 4e-3);
+  EXPECT_NEAR(integral(batches[0]) + integral(batches[1]), std::sinh(1) / 3, 1e-3);
+  const double area = 4 * half[0] * half[1];
+  const double on_walls = 4 * (half[0] * std::sinh(1) + half[1] * std::cosh(1));
+  EXPECT_NEAR(integral(batches[2]) * area, on_walls / 3, 1e-3 * on_walls);
+  EXPECT_NEAR(integral(batches[3]) * area, 4 * std::cosh(1) / 3, 4e-3);
 }
 
 TEST(Collocation, WallPointsLieOnTheWallThatTheirNormalNames) {
-  const FieldModel model = model_of("pulse.yaml", {"problem.domain.coord_max=[2, 0.6]"});
-  const te::Domain& domain = model.problem().domain;
-  const Batch walls =
-      Collocation(model.problem(), model.settings(), autodiff::random_key(1, 0)).walls(500);
-  const Tensor reach = walls.normals.x * walls.points.x / domain.max[0] +
-                       walls.normals.y * walls.points.y / domain.max[1];
+  const auto [batches, half] =
+      drawn(Pinn(shipped("pulse", {"problem.domain.coord_max=[2, 0.6]"})), 4);
+  const Batch& walls = batches[2];
+  const Tensor reach =
+      walls.extras[0] * walls.at[0] / half[0] + walls.extras[1] * walls.at[1] / half[1];
   EXPECT_LT(difference(reach, ones_like(reach)), 1e-6);
 }
 
@@ -99,11 +108,41 @@ TEST(Pinn, RefusesAbsurdSizesAndSettingsThatWouldHaveNoEffect) {
       {"solver.points.interior=1e12", "solver.points.interior"},
       {"solver.network.scales=[1, 2]", "needs solver.network.type: multiscale"},
       {"solver.points.initial=5", "needs solver.initial_condition: penalty"},
-      {"solver={walls: plain, points: {corners: 5}}", "needs solver.walls: integrated"}};
+      {"solver={walls: plain, points: {corners: 5}}", "needs solver.walls: integrated"},
+      {"solver.network.top=2", "needs solver.network.type: experts"},
+      {"solver.network={type: sine, activation: tanh}", "needs solver.network.type: dense"},
+      {"solver={sampling: discs, windows: 2}", "only for Gaussian pulses"}};
   for (const auto& fault : faults) {
-    EXPECT_THAT(complaint_of([&] { model_of("pulse.yaml", {fault.first}); }),
+    EXPECT_THAT(complaint_of([&] { const Pinn pinn(shipped("pulse", {fault.first})); }),
                 HasSubstr(fault.second));
   }
+}
+
+TEST(Pinn, RefusesByNameWhatNoNetworkCanTake) {
+  const std::string circle =
+      "problem.materials=[{shape: {type: circle, center: [0.5, 0.5], radius: 0.2}, ";
+  const std::string wave =
+      "problem.sources=[{type: plane_wave, direction: x, waveform: {max_frequency: 1 GHz}}]";
+  const std::string half = "problem.materials=[{shape: {type: box, min: [0.8, 0], max: [1, 1]}, ";
+  const std::vector<std::pair<std::vector<std::string>, std::string>> faults{
+      {{"problem.sources[0].sigma=null"}, "sigma must be given for a PINN"},
+      {{circle + "drude: {plasma_frequency: 1 GHz}}]"}, "drude needs problem.frequency"},
+      {{circle + "conductor: pec}]"}, "position lies in a conductor"},
+      {{"problem.materials=[{shape: {type: box, min: [0.7, 0], max: [0.7, 1]}, conductor: pec}]"},
+       "materials[0].shape selects no points"},
+      {{"problem.materials=[{shape: {type: circle, center: [5, 5], radius: 1}, permittivity: 2}]"},
+       "materials[0].shape selects no points"},
+      {{half + "conductivity: 1}]", "problem.boundary=pml"}, "conductivity that reaches a pml"},
+      {{wave, "problem.boundary=pec"}, "meets the wall x_min"},
+      {{wave, half + "permittivity: 4}]"}, "a material reaches the face x_max"},
+      {{"problem.sources[0].field=Ex",
+        "problem.sources[0].waveform={type: continuous, frequency: 1 GHz}"},
+       "must be gaussian or ricker"}};
+  for (const auto& fault : faults)
+    EXPECT_THAT(complaint_of([&] { const Pinn pinn(shipped("pulse", fault.first)); }),
+                HasSubstr(fault.second));
+  EXPECT_THAT(complaint_of([&] { const Pinn pinn(shipped("patch_antenna")); }),
+              HasSubstr("ports must be left out"));
 }
 
 }  // namespace

@@ -17,11 +17,13 @@ TrainingSettings settings_of(const std::string& yaml) {
 
 TEST(Training, ANaNEndsTheRunAndIsNeverSaved) {
   // Adam takes x down by the rate at each step, so that √x is NaN at step 6.
-  const Objective objective{
-      {{"x", full({1, 1}, 5.5)}}, {"root"}, [](const Tensors& x, const Tensor&) {
-        const Tensor root = sum(sqrt(x[0]));
-        return Tensors{root, root};
-      }};
+  const auto task = [](const Stage&) {
+    return Task{
+        .trained = {0},
+        .draw = [](const Tensors&, Memory&, std::int64_t, int) { return Tensors(); },
+        .losses = [](const Tensors& x, const Tensors&) { return Tensors(2, sum(sqrt(x[0]))); }};
+  };
+  const Objective objective{{{"x", full({1, 1}, 5.5)}}, {"root"}, task};
   const TrainingSettings settings = settings_of(
       "{steps: 99, checkpoint_every: 2, learning_rate: 1, schedule: {warmup_steps: 0, decay_power: "
       "0},"
@@ -42,6 +44,42 @@ TEST(Training, TheFirstLimitReachedEndsTheRunWithTheRateDecayed) {
   EXPECT_EQ(both.learning_rate(300, 10), 0);
   // A run that is on time for its steps does not feel the clock.
   EXPECT_EQ(both.learning_rate(800, 7.9), settings_of("{steps: 1000}").learning_rate(800, 0));
+}
+
+TEST(Training, EachRoundHasItsShareAndEndsWithItsFinish) {
+  const TrainingSettings settings = read_training(
+      data::Config::parse("{max_seconds: 100, finish: {type: lbfgs, share: 0.2}}", "test", ".", {})
+          .root(),
+      {.rounds = 2});
+  ASSERT_EQ(settings.stage_count(), 4);
+  EXPECT_EQ(settings.stage(3).round, 1);
+  EXPECT_EQ(settings.stage(3).method, Method::lbfgs);
+  for (int stage = 0; const double end : {40, 50, 90, 100}) {
+    EXPECT_FALSE(settings.has_ended(stage, 0, end - 0.1));
+    EXPECT_TRUE(settings.has_ended(stage++, 0, end + 1e-9));
+  }
+  EXPECT_EQ(settings.learning_rate(5000, 70, 2, 3000), settings.learning_rate(2000, 20));
+}
+
+// Every kind of state is in play: windows, surveys, causal and balanced weights, and the damping.
+TEST(Training, ARunThatIsStoppedInEveryStageEndsWithTheSameBits) {
+  const ScratchFolder folder;
+  const auto run = [&](const std::string& name) {
+    return gallery_run("burgers", folder / name, "{steps: 60, finish: {type: lm, steps: 5}}",
+                       {"solver={windows: 2, causal: true, loss_weights: balanced, network: "
+                        "{width: 6, depth: 1}, points: {interior: 64}}"});
+  };
+  const double expected = solve(run("whole")).loss;
+  TrainOptions options = run("parts");
+  options.resume = true;
+  std::int64_t step = 0;
+  options.on_progress = [&](const Progress& progress) { step = progress.step; };
+  for (const int stop : {7, 25, 28, 41, 56}) {
+    options.should_stop = [&] { return step == stop; };
+    ASSERT_EQ(solve(options).status, RunStatus::interrupted);
+  }
+  options.should_stop = {};
+  EXPECT_EQ(solve(options).loss, expected);
 }
 
 TEST(Training, TheHistoryOfALongRunIsBoundedAndKeepsItsMeans) {

@@ -1,11 +1,15 @@
 #pragma once
 
-#include <poynting/physics/internal/te/problem.h>
+#include <poynting/physics/internal/problem.h>
+
+#include "support/paths.h"
 
 namespace poynting::testing {
 
-inline te::Problem te_problem(const data::Setting& root) {
-  return te::narrowed(physics::read_problem(root["problem"]), root["problem"], "a PINN");
+/// One of configs/, with some changes.
+inline data::Setting shipped(const std::string& name,
+                             const std::vector<std::string>& changes = {}) {
+  return data::Config::load(source_file("configs/" + name + ".yaml"), changes).root();
 }
 
 }  // namespace poynting::testing

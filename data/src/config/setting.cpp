@@ -117,6 +117,17 @@ void Setting::allow_keys(const std::vector<std::string_view>& keys) const {
   }
 }
 
+std::vector<std::string> Setting::keys(std::size_t max_count) const {
+  require_section();
+  if (!is_map()) return {};
+  const auto& entries = place_->node->children;
+  if (entries.size() > max_count)
+    fail(fmt::format("has {} entries, but may have {} at most", entries.size(), max_count));
+  std::vector<std::string> names;
+  for (const ConfigNode::Pointer& entry : entries) names.push_back(entry->key);
+  return names;
+}
+
 std::vector<Setting> Setting::items(std::size_t max_count) const {
   if (!given() || place_->holds(Kind::null)) return {};
   if (!is_list()) refuse("a list, with \"- \" before each item or [ ] around them");

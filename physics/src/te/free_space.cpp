@@ -3,7 +3,6 @@
 // and for a Gaussian source that is averaged over rings of radius r′, which gives a kernel of
 // modified Bessel functions. The results are tabulated in r and interpolated.
 #include <poynting/physics/internal/te/free_space.h>
-#include <poynting/physics/internal/te/natural_units.h>
 
 #include <algorithm>
 #include <cmath>
@@ -151,23 +150,25 @@ std::array<double, 3> fields_of(const Source& source, const RadialTable& table, 
 }  // namespace
 
 Tensor free_space_fields(const Problem& problem, std::span<const Point> places, double t) {
-  const NaturalUnits units(problem);
   std::vector<double> values(3 * places.size());
-  for (std::size_t s = 0; s < problem.sources.size(); ++s) {
-    const Source& source = units.problem.sources[s];
+  for (const Source& given : problem.sources) {
+    // In units of the pulse's width and length, with c = 1.
+    const double time = given.waveform.width;
+    const double length = speed_of_light * time;
+    const Source source{given.field, {}, given.sigma / length, 1, {1, given.waveform.delay / time}};
+    const double electric = given.amplitude * (given.field == hz ? 1 : vacuum_impedance) / length;
     std::vector<Point> offsets;
     double farthest = 0;
     for (const Point& place : places) {
-      const Point& centre = problem.sources[s].position;
-      offsets.push_back(
-          {(place[0] - centre[0]) / units.length, (place[1] - centre[1]) / units.length});
+      const Point& centre = given.position;
+      offsets.push_back({(place[0] - centre[0]) / length, (place[1] - centre[1]) / length});
       farthest = std::max(farthest, std::hypot(offsets.back()[0], offsets.back()[1]));
     }
-    const RadialTable table(source, t / units.time, farthest);
+    const RadialTable table(source, t / time, farthest);
     for (std::size_t i = 0; i < places.size(); ++i) {
-      const auto fields = fields_of(source, table, offsets[i][0], offsets[i][1], t / units.time);
+      const auto fields = fields_of(source, table, offsets[i][0], offsets[i][1], t / time);
       for (const Field field : {ex, ey, hz}) {
-        values[3 * i + field] += source.amplitude * units.fields[field] * fields[field];
+        values[3 * i + field] += fields[field] * electric / (field == hz ? vacuum_impedance : 1);
       }
     }
   }

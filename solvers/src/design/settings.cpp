@@ -103,7 +103,7 @@ Tensor read_start(const Setting& section, const Design& design) {
 
 Design read_design(const Setting& root, Device device) {
   root.allow_keys({"problem", "solver", "monitors", "design", "training", "evaluation"});
-  const Problem problem = physics::read_problem(root["problem"]);
+  const Problem problem = read_grid_problem(root["problem"]);
   const Setting section = root["design"];
   Design design;
   const auto read_grid = [&](const GridNeeds& needs) {

@@ -1,6 +1,7 @@
 #include "evaluation/figures.h"
 
 #include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
 #include <poynting/data/internal/pictures.h>
 
 #include <algorithm>
@@ -10,82 +11,117 @@
 namespace poynting::solvers {
 namespace {
 
-using te::field_count;
+/// For each place of a grid and each output, at one of its times.
+using Frame = std::function<std::vector<double>(std::int64_t time_index)>;
 
-/// Three of the grid's times up to index `last`, between the first pulse's peak and the moment that
-/// the last pulse reaches its farthest corner.
-std::set<std::int64_t> telling_times(const te::Problem& problem, const Grid& grid,
+/// Off the middle, where symmetric fields have their nodes.
+constexpr double plane_height = 0.3;
+
+std::string amount(double value, const std::string& unit) {
+  return unit.empty() ? fmt::format("{:.4g}", value) : data::prefixed(value, unit);
+}
+
+/// Some of the times up to index `last`, over the span in which the model's fields are lively.
+std::set<std::int64_t> telling_times(Model& model, const Space& space, const Grid& grid,
                                      std::int64_t last) {
-  double start = problem.domain.duration;
-  double end = 0;
-  for (const te::Source& source : problem.sources) {
-    const auto reach = [&](int axis) {
-      return std::max(source.position[axis] - problem.domain.min[axis],
-                      problem.domain.max[axis] - source.position[axis]);
-    };
-    const double crossing = std::hypot(reach(0), reach(1)) / physics::speed_of_light;
-    start = std::min(start, source.waveform.delay);
-    end = std::max(end, source.waveform.delay + std::max(crossing, source.waveform.width));
-  }
-  end = std::min(end, grid.time(last));
-  if (start >= end) start = end / 2;
+  if (!space.has_time) return {0};
+  Grid coarse = Grid::covering(space, 40, 1000);
+  coarse.duration = grid.time(last);
+  std::vector<double> sizes;
+  for (std::int64_t k = 0; k < coarse.time_count; ++k)
+    sizes.push_back(mean(abs(model(coarse.rows(k))[{Range{}, 0}])).item());
+  const auto is_lively = [&](double size) { return size >= 0.25 * std::ranges::max(sizes); };
+  const double start = coarse.time(std::ranges::find_if(sizes, is_lively) - sizes.begin());
+  const double end =
+      coarse.time(sizes.rend() - std::find_if(sizes.rbegin(), sizes.rend(), is_lively) - 1);
   std::set<std::int64_t> indices;
-  for (const double share : {0.1, 0.55, 1.0}) {
+  for (const double share : space.dimensions == 1 ? std::vector{0.0, 0.23, 0.48, 0.74, 1.0}
+                                                  : std::vector{0.11, 0.53, 0.97}) {
     const std::int64_t nearest = std::llround(std::lerp(start, end, share) / grid.time(0)) - 1;
     indices.insert(std::clamp<std::int64_t>(nearest, 0, last));
   }
   return indices;
 }
 
-/// A row for each of some of the grid's times.
-void draw_snapshots(const std::filesystem::path& file, const std::string& title,
-                    std::string_view prefix, const Grid& grid, const std::set<std::int64_t>& times,
-                    const std::function<std::vector<double>(std::int64_t)>& fields_at) {
-  const te::Domain& domain = grid.domain;
+void draw_frames(const std::filesystem::path& file, std::string title, std::string_view prefix,
+                 const Space& space, const Grid& grid, const std::set<std::int64_t>& times,
+                 const Frame& frame) {
+  const std::vector<Vector> places = grid.places();
+  const auto layer = static_cast<std::int64_t>(plane_height * static_cast<double>(grid.counts[2]));
+  const auto quantity = [&](int i) {
+    return data::Quantity{space.inputs[i].name, space.inputs[i].unit};
+  };
+  if (space.dimensions == 3)
+    title +=
+        fmt::format(", at {} = {}", quantity(2).name, amount(places[layer][2], quantity(2).unit));
+  for (std::size_t i = 0; i < grid.parameters.size(); ++i)
+    title += fmt::format(", {} = {:.4g}", space.inputs[space.coordinate_count() + i].name,
+                         grid.parameters[i]);
   std::vector<data::Heatmap> panels;
+  std::vector<data::Curve> curves;
+  int columns = 0;
   for (const std::int64_t k : times) {
-    const std::vector<double> fields = fields_at(k);
-    for (int field = 0; field < field_count; ++field) {
-      const std::string name = fmt::format("{}{}", prefix, te::field_names[field]);
-      data::Heatmap panel{.title = fmt::format("{} at {}", name, data::prefixed(grid.time(k), "s")),
-                          .x = {"x", "m"},
-                          .y = {"y", "m"},
-                          .value = {name, std::string(te::field_units[field])},
-                          .x_min = domain.min[0],
-                          .x_max = domain.max[0],
-                          .y_min = domain.min[1],
-                          .y_max = domain.max[1],
-                          .x_count = grid.x_count,
-                          .y_count = grid.y_count};
-      for (std::size_t i = field; i < fields.size(); i += field_count) {
-        panel.values.push_back(fields[i]);
+    const std::vector<double> values = frame(k);
+    columns = 0;
+    for (std::size_t output = 0; output < space.outputs.size(); ++output) {
+      const std::string name = fmt::format("{}{}", prefix, space.outputs[output].name);
+      data::Curve curve{space.has_time
+                            ? fmt::format("{} at {}{}", name,
+                                          quantity(space.dimensions).unit.empty() ? "t = " : "",
+                                          amount(grid.time(k), quantity(space.dimensions).unit))
+                            : name};
+      for (std::size_t place = layer; place < places.size(); place += grid.counts[2]) {
+        const bool is_there = !space.contains || space.contains(places[place]);
+        curve.x.push_back(places[place][0]);
+        curve.y.push_back(is_there ? values[place * space.outputs.size() + output] : std::nan(""));
       }
-      panel.limit = data::colour_limit(panel.values);
-      panels.push_back(std::move(panel));
+      if (std::ranges::none_of(curve.y, [](double y) { return std::isfinite(y); })) continue;
+      ++columns;
+      if (space.dimensions == 1) {
+        curves.push_back(std::move(curve));
+        continue;
+      }
+      data::Heatmap& panel = panels.emplace_back(data::Heatmap{curve.label,
+                                                               quantity(0),
+                                                               quantity(1),
+                                                               {name, space.outputs[output].unit},
+                                                               grid.box.min[0],
+                                                               grid.box.max[0],
+                                                               grid.box.min[1],
+                                                               grid.box.max[1],
+                                                               grid.counts[0],
+                                                               grid.counts[1],
+                                                               curve.y,
+                                                               data::colour_limit(curve.y)});
+      if (!prefix.empty() || !space.outputs[output].field.empty()) continue;
+      // An unknown field has a range of its own, which seldom holds zero.
+      const physics::Parameter& unknown =
+          *std::ranges::find(space.parameters, name, &physics::Parameter::name);
+      panel.floor = unknown.min;
+      panel.limit = unknown.max;
     }
   }
-  data::write_heatmaps(file, title, panels, field_count);
+  if (space.dimensions == 1)
+    return data::write_curves(file, title, quantity(0), {"value", ""}, curves);
+  data::write_heatmaps(file, title, panels, std::clamp(columns % 3 == 0 ? 3 : columns, 1, 4));
 }
 
 }  // namespace
 
-void draw_fields(const std::filesystem::path& file, Model& model, const te::Problem& problem) {
-  const Grid grid = Grid::covering(problem.domain, 4000, 40'000);
-  draw_snapshots(file, "The trained fields", "", grid,
-                 telling_times(problem, grid, grid.time_count - 1),
-                 [&](std::int64_t k) { return model(grid.rows(k)).values(); });
+void draw_fields(const std::filesystem::path& file, Model& model, const Space& space) {
+  Grid grid = Grid::covering(space, 4000, 40'000);
+  const std::set<std::int64_t> times = telling_times(model, space, grid, grid.time_count - 1);
+  if (space.dimensions == 1) grid.counts[0] = 2000;
+  if (space.dimensions == 3) {
+    grid.box.min[2] = grid.box.max[2] = std::lerp(grid.box.min[2], grid.box.max[2], plane_height);
+    grid.counts = {4 * grid.counts[0], 4 * grid.counts[1], 1};
+  }
+  draw_frames(file, "The trained fields", "", space, grid, times,
+              [&](std::int64_t k) { return model(grid.rows(k)).values(); });
 }
 
-void draw_error(const std::filesystem::path& file, Model& model, const te::Problem& problem,
+void draw_error(const std::filesystem::path& file, Model& model, const Space& space,
                 const Reference& reference) {
-  const auto error_at = [&](std::int64_t k) {
-    std::vector<double> error = model(reference.grid.rows(k)).values();
-    const std::vector<double> expected = reference.fields(k);
-    for (std::size_t i = 0; i < error.size(); ++i) {
-      error[i] = reference.holds(k, i / field_count) ? error[i] - expected[i] : std::nan("");
-    }
-    return error;
-  };
   // A reference that holds only until the echoes come is drawn while it holds for half the domain.
   const auto has_mostly_expired = [&](std::int64_t k) {
     const auto has_expired = [&](double expiry) { return expiry < reference.grid.time(k); };
@@ -93,8 +129,10 @@ void draw_error(const std::filesystem::path& file, Model& model, const te::Probl
   };
   std::int64_t last = reference.grid.time_count - 1;
   while (last > 0 && has_mostly_expired(last)) --last;
-  draw_snapshots(file, "Error against " + reference.description, "Δ", reference.grid,
-                 telling_times(problem, reference.grid, last), error_at);
+  draw_frames(file, "Error against " + reference.description, "Δ", space, reference.grid,
+              telling_times(model, space, reference.grid, last), [&](std::int64_t k) {
+                return errors_at(model, space, reference, k, reference.fields(k));
+              });
 }
 
 void draw_loss(const std::filesystem::path& file, const LossHistory& history,

@@ -6,11 +6,11 @@
 
 namespace poynting::solvers {
 
-/// Each field at three times, while the pulses cross the domain.
-void draw_fields(const std::filesystem::path& file, Model& model, const te::Problem& problem);
+/// Each output at a few times: as curves in 1D, and in 3D on a plane across z.
+void draw_fields(const std::filesystem::path& file, Model& model, const Space& space);
 
-/// The model minus the reference, for each field at three times.
-void draw_error(const std::filesystem::path& file, Model& model, const te::Problem& problem,
+/// The model minus the reference, likewise.
+void draw_error(const std::filesystem::path& file, Model& model, const Space& space,
                 const Reference& reference);
 
 void draw_loss(const std::filesystem::path& file, const LossHistory& history,

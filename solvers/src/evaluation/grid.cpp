@@ -5,27 +5,35 @@
 
 namespace poynting::solvers {
 
-Grid Grid::covering(const te::Domain& domain, std::int64_t time_count, std::int64_t cells) {
-  const double side = std::sqrt(domain.area() / static_cast<double>(cells));
-  const auto count = [&](int axis) {
-    return std::clamp<std::int64_t>(std::llround(domain.extent(axis) / side), 8, cells / 8);
-  };
-  return {domain, time_count, count(0), count(1)};
+Grid Grid::covering(const Space& space, std::int64_t time_count, std::int64_t cells) {
+  Grid grid{space.box(), space.dimensions};
+  double volume = 1;
+  for (int axis = 0; axis < grid.dimensions; ++axis) volume *= grid.box.extent(axis);
+  const double side = std::pow(volume / static_cast<double>(cells), 1.0 / grid.dimensions);
+  const std::int64_t most = cells >> (3 * (grid.dimensions - 1));
+  for (int axis = 0; axis < grid.dimensions; ++axis)
+    grid.counts[axis] =
+        std::clamp<std::int64_t>(std::llround(grid.box.extent(axis) / side), 8, most);
+  if (space.has_time) {
+    grid.duration = space.inputs[space.dimensions].max;
+    grid.time_count = time_count;
+  }
+  for (const Input& input : std::span(space.inputs).subspan(space.coordinate_count()))
+    grid.parameters.push_back((input.min + input.max) / 2);
+  return grid;
 }
 
 double Grid::time(std::int64_t index) const {
-  return domain.duration * static_cast<double>(index + 1) / static_cast<double>(time_count);
+  return duration * static_cast<double>(index + 1) / static_cast<double>(time_count);
 }
 
-std::vector<te::Point> Grid::places() const {
-  const auto centre = [&](int axis, std::int64_t index, std::int64_t count) {
-    return domain.min[axis] +
-           domain.extent(axis) * (static_cast<double>(index) + 0.5) / static_cast<double>(count);
-  };
-  std::vector<te::Point> points;
-  for (std::int64_t i = 0; i < x_count; ++i) {
-    for (std::int64_t j = 0; j < y_count; ++j) {
-      points.push_back({centre(0, i, x_count), centre(1, j, y_count)});
+std::vector<Vector> Grid::places() const {
+  std::vector<Vector> points(place_count());
+  for (std::int64_t i = 0; i < place_count(); ++i) {
+    for (std::int64_t axis = dimensions - 1, rest = i; axis >= 0; rest /= counts[axis--]) {
+      points[i][axis] = box.min[axis] + (box.max[axis] - box.min[axis]) *
+                                            (static_cast<double>(rest % counts[axis]) + 0.5) /
+                                            static_cast<double>(counts[axis]);
     }
   }
   return points;
@@ -33,8 +41,12 @@ std::vector<te::Point> Grid::places() const {
 
 Tensor Grid::rows(std::int64_t time_index) const {
   std::vector<double> values;
-  for (const auto& [x, y] : places()) values.insert(values.end(), {x, y, time(time_index)});
-  return {values, {place_count(), 3}, DType::float64};
+  for (const Vector& place : places()) {
+    values.insert(values.end(), place.begin(), place.begin() + dimensions);
+    if (duration > 0) values.push_back(time(time_index));
+    values.insert(values.end(), parameters.begin(), parameters.end());
+  }
+  return {values, {place_count(), std::ssize(values) / place_count()}, DType::float64};
 }
 
 }  // namespace poynting::solvers

@@ -1,23 +1,29 @@
 #pragma once
 
-#include <poynting/autodiff/tensor.h>
-#include <poynting/physics/internal/te/problem.h>
+#include "pinn/space.h"
 
 namespace poynting::solvers {
 
-/// The centres of equal cells over a domain, at the ends of equal intervals of its duration.
+/// The centres of equal cells over a box, at the ends of equal intervals of a duration, for one
+/// value of each swept parameter. All is in SI units.
 struct Grid {
-  te::Domain domain;
-  std::int64_t time_count = 0, x_count = 0, y_count = 0;
+  Box box;
+  int dimensions = 2;
+  std::array<std::int64_t, 3> counts{1, 1, 1};
+  /// Without a duration there is one frame, and no column of times.
+  double duration = 0;
+  std::int64_t time_count = 1;
+  std::vector<double> parameters;
 
-  /// With about `cells` cells, as square as may be.
-  static Grid covering(const te::Domain& domain, std::int64_t time_count, std::int64_t cells);
+  /// With about `cells` cells, as square as may be, and the parameters in the middle of their
+  /// ranges.
+  static Grid covering(const Space& space, std::int64_t time_count, std::int64_t cells);
 
-  [[nodiscard]] std::int64_t place_count() const { return x_count * y_count; }
+  [[nodiscard]] std::int64_t place_count() const { return counts[0] * counts[1] * counts[2]; }
   [[nodiscard]] double time(std::int64_t index) const;
-  /// With y running fastest.
-  [[nodiscard]] std::vector<te::Point> places() const;
-  /// (x, y, t) for each place at one time.
+  /// With the last axis running fastest.
+  [[nodiscard]] std::vector<Vector> places() const;
+  /// The model's inputs for each place at one time.
   [[nodiscard]] Tensor rows(std::int64_t time_index) const;
 };
 

@@ -2,6 +2,7 @@
 // the finished checkpoint meets it; the solver never does.
 #pragma once
 
+#include <poynting/physics/internal/problem.h>
 #include <poynting/solvers/predict.h>
 
 #include <functional>
@@ -16,7 +17,7 @@ namespace poynting::solvers {
 struct Reference {
   std::string description;
   Grid grid;
-  /// (Ex, Ey, Hz) for each place of the grid at one of its times.
+  /// The model's fields for each place of the grid at one of its times; NaN where it has none.
   std::function<std::vector<double>(std::int64_t time_index)> fields;
   /// For each place, the time after which those are no longer the problem's; empty for never.
   std::vector<double> expiry;
@@ -28,32 +29,39 @@ struct Reference {
   }
 };
 
-using MakeReference = std::function<Reference(const Report&)>;
+/// One for each set of values of the swept parameters.
+using MakeReferences = std::function<std::vector<Reference>(const Report&)>;
 
-/// A file is read at once, so that a fault in it shows before any training; a simulation runs only
-/// when it is asked for.
-MakeReference read_evaluation(const data::Setting& section, const physics::Problem& problem,
-                              const te::Problem& pulses, Device device);
+/// Reads the section `evaluation`. A file is read at once, so that a fault in it shows before any
+/// training; a simulation runs only when it is asked for.
+MakeReferences read_evaluation(const data::Setting& root, const Space& space, Device device);
 
 struct ReferenceFile {
   std::string name;
-  /// [times, x, y, 3], or [times, x, y, z, 6].
+  /// [times, x, …, fields]
   Tensor fields;
 };
-ReferenceFile read_reference_file(const data::Setting& setting, int dimensions);
+/// A steady one has no axis of times in the file.
+ReferenceFile read_reference_file(const data::Setting& setting, int dimensions, std::int64_t fields,
+                                  bool has_time = true);
 
-/// Extrapolated from FDTD on two grids.
-MakeReference simulated_reference(const physics::Problem& problem, const Grid& grid, Device device,
-                                  const data::Setting& setting);
+/// Extrapolated from FDTD on two grids. The problem has no parameters.
+std::function<Reference(const Report&)> simulated_reference(const physics::Problem& problem,
+                                                            const Grid& grid, Device device,
+                                                            const data::Setting& setting);
+
+/// The model less the `expected` fields, for each place and output; NaN where they do not count.
+std::vector<double> errors_at(Model& model, const Space& space, const Reference& reference,
+                              std::int64_t time_index, const std::vector<double>& expected);
 
 struct Score {
   /// The L2 norm of the error over that of the reference, by field, wherever the reference holds.
   std::map<std::string, double> errors;
   /// The fields without one: their reference is zero, or holds for under a tenth of their energy.
   /// An error relative to a pulse's faint leading edge would say nothing of the model.
-  std::vector<std::string_view> unscored;
+  std::vector<std::string> unscored;
 };
 
-Score score(Model& model, const Reference& reference);
+Score score(Model& model, const Space& space, const Reference& reference);
 
 }  // namespace poynting::solvers

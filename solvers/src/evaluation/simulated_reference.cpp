@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
 
 #include "evaluation/reference.h"
@@ -47,10 +48,16 @@ Tensor frames_of(const Study& study, Device device) {
 
 }  // namespace
 
-MakeReference simulated_reference(const physics::Problem& problem, const Grid& grid, Device device,
-                                  const data::Setting& setting) {
-  const Views views{{problem.domain, {grid.x_count, grid.y_count, 1}},
-                    even_times(problem.duration, grid.time_count)};
+std::function<Reference(const Report&)> simulated_reference(const physics::Problem& problem,
+                                                            const Grid& grid, Device device,
+                                                            const data::Setting& setting) {
+  if (problem.is_harmonic()) setting.fail("is fdtd, which needs a problem with a duration");
+  for (const physics::Source& source : problem.sources) {
+    if (source.kind == physics::Source::Kind::plane_wave && !source.region)
+      setting.fail(
+          "is fdtd, whose plane wave would have another box on each grid; give it min and max");
+  }
+  const Views views{{problem.domain, grid.counts}, even_times(problem.duration, grid.time_count)};
   const double wavelength = shortest_wavelength(problem, 0);
   const Vector coarse_cell =
       default_cell(problem, wavelength, budget / std::pow(2, problem.dimensions() + 1));
@@ -59,27 +66,35 @@ MakeReference simulated_reference(const physics::Problem& problem, const Grid& g
       updates > most_updates) {
     setting.fail(
         fmt::format("is fdtd, which would take {:.1e} updates of a cell here, and the limit is "
-                    "{:.0e}; use free_space or a file",
+                    "{:.0e}; use another reference",
                     updates, most_updates));
   }
   require_memory(estimated_bytes(fine), estimated_bytes(fine), device, fine.mesh, setting);
   return [=](const Report& report) {
     const Mesh& mesh = fine.mesh;
+    const std::string cells =
+        fmt::format("{}", fmt::join(std::span(mesh.cells).first(mesh.dimensions()), " × "));
     report.tell(
-        fmt::format("Simulating the reference on {} × {} cells, and on half as many each way",
-                    mesh.cells[0], mesh.cells[1]));
+        fmt::format("Simulating the reference on {} cells, and on half as many each way", cells));
     const Tensor finer = frames_of(fine, device);
     // The error falls as the square of the cell, so a third of the difference is what is left.
     const Tensor correction =
         (finer - frames_of(study_of(problem, views, coarse_cell, 1), device)) / 3;
     const Tensor fields = finer + correction;
-    const Tensor errors = norm(correction, {0, 1, 2, 3}) / norm(fields, {0, 1, 2, 3});
-    return Reference{fmt::format("FDTD on {} × {} cells, extrapolated with a grid of half as many",
-                                 mesh.cells[0], mesh.cells[1]),
-                     grid,
-                     [fields](std::int64_t time_index) { return fields[time_index].values(); },
-                     {},
-                     max(where(is_finite(errors), errors, zeros_like(errors))).item()};
+    // Of the fields that are not zero but for rounding, with H as Z0 H.
+    std::vector<double> units;
+    for (const Field field : problem.fields())
+      units.push_back(is_magnetic(field) ? physics::vacuum_impedance : 1);
+    const Tensor sizes = norm(fields, {0, 1, 2, 3});
+    const Tensor alike = sizes * Tensor(units, sizes.shape());
+    const Tensor errors =
+        where(alike > max(alike) * 1e-4, norm(correction, {0, 1, 2, 3}) / sizes, 0);
+    return Reference{
+        fmt::format("FDTD on {} cells, extrapolated with a grid of half as many", cells),
+        grid,
+        [fields](std::int64_t time_index) { return fields[time_index].values(); },
+        {},
+        max(errors).item()};
   };
 }
 

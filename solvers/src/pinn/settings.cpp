@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <poynting/autodiff/ops.h>
 
-#include <cmath>
+#include <algorithm>
 
 namespace poynting::solvers {
 namespace {
@@ -16,8 +16,7 @@ constexpr std::int64_t max_blocks = 64;
 constexpr std::size_t max_scales = 32;
 constexpr std::int64_t max_parameters = 20'000'000;
 constexpr std::int64_t max_points = 10'000'000;
-/// The domain's sides and its duration, in wavelengths and periods of the highest frequency.
-constexpr double most_cycles = 300;
+constexpr std::int64_t max_experts = 16;
 
 struct Penalty {
   std::string_view name;
@@ -32,130 +31,127 @@ Tensor smooth_l1(const Tensor& residual) {
 constexpr std::array penalties{Penalty{"squared", [](const Tensor& x) { return square(x); }},
                                Penalty{"smooth_l1", smooth_l1}};
 
-double highest_frequency(const te::Problem& problem) {
-  return te::Waveform{problem.shortest_width()}.max_frequency();
-}
+struct Architecture {
+  std::string_view name;
+  nn::Network::Kind kind;
+  /// Empty if it has none.
+  std::vector<double> scales;
+};
 
-void require_tractable(const te::Problem& problem, const Setting& section) {
-  const double periods = problem.domain.duration * highest_frequency(problem);
-  const double wavelengths = problem.domain.longer_side() * highest_frequency(problem);
-  if (periods > most_cycles) {
-    section["domain"]["duration"].fail(fmt::format(
-        "spans {:.3g} periods of the sources' highest frequency, and a PINN is limited to {}; is a "
-        "unit missing?",
-        periods, most_cycles));
+const std::array architectures{Architecture{"dense", nn::Network::Kind::dense},
+                               Architecture{"sine", nn::Network::Kind::dense},
+                               Architecture{"multiscale", nn::Network::Kind::dense, {1, 2, 4, 8}},
+                               Architecture{"fourier", nn::Network::Kind::fourier, {1, 3}},
+                               Architecture{"gated", nn::Network::Kind::gated},
+                               Architecture{"experts", nn::Network::Kind::experts}};
+
+void read_experts(const Setting& section, nn::Network& network) {
+  if (network.kind == nn::Network::Kind::experts) {
+    network.experts = section["experts"].integer(2, max_experts, 4);
+    network.top = section["top"].integer(1, network.experts - 1, network.experts / 2);
+    return;
   }
-  if (wavelengths > most_cycles || wavelengths < 1e-4) {
-    section["domain"]["coord_max"].fail(fmt::format(
-        "makes the domain {:.3g} wavelengths across at the sources' highest frequency, and a PINN "
-        "is limited to between 0.0001 and {}; is a unit missing?",
-        wavelengths, most_cycles));
+  for (const std::string_view key : {"experts", "top"}) {
+    if (section[key].given()) section[key].fail("needs solver.network.type: experts");
   }
 }
 
-/// In natural units. A source of E leaves charges behind, whose field reaches farther.
-bool is_close_to_a_wall(const te::Source& source, const te::Domain& domain) {
-  const double gap = std::min(domain.max[0] - std::abs(source.position[0]),
-                              domain.max[1] - std::abs(source.position[1]));
-  return std::hypot(gap, source.sigma) < (source.field == te::hz ? 0.2 : 0.75);
-}
-
-void read_network(const Setting& section, PinnSettings& settings) {
-  section.allow_keys({"type", "width", "depth", "activation", "skip", "scales"});
-  const bool is_multiscale = section["type"].choice({"dense", "multiscale"}, 0) == 1;
+void read_network(const Setting& section, const PinnDefaults& defaults, PinnSettings& settings) {
+  section.allow_keys(
+      {"type", "width", "depth", "activation", "skip", "scales", "experts", "top", "rank"});
+  const Architecture& architecture = section["type"].pick(architectures);
   nn::Network& network = settings.network;
-  network.width = section["width"].integer(1, max_width, 48);
-  network.blocks = section["depth"].integer(0, max_blocks, 4);
-  network.activation = section["activation"].pick(nn::activations());
-  network.skip = section["skip"].flag(true);
+  network.kind = architecture.kind;
+  network.width = section["width"].integer(1, max_width, defaults.width);
+  // A gated block has two layers.
+  network.blocks = section["depth"].integer(
+      0, max_blocks,
+      network.kind == nn::Network::Kind::gated ? (defaults.depth + 1) / 2 : defaults.depth);
+  const bool is_sine = architecture.name == "sine";
+  const std::vector<nn::Activation>& all = nn::activations();
+  network.activation = section["activation"].pick(
+      all, std::ranges::find(all, is_sine ? "sine" : defaults.activation, &nn::Activation::name) -
+               all.begin());
+  if (is_sine && network.activation.name != "sine")
+    section["activation"].fail("needs solver.network.type: dense");
+  network.skip = section["skip"].flag(defaults.skip);
   const Setting scales = section["scales"];
-  if (is_multiscale) {
-    const std::size_t count = scales.given() ? scales.items(max_scales).size() : 4;
+  if (!architecture.scales.empty()) {
+    const std::size_t count =
+        scales.given() ? scales.items(max_scales).size() : architecture.scales.size();
     if (count == 0) scales.fail("must list at least one scale");
-    network.scales = scales.numbers(count, Dimension::none, {1e-6, 1e6}, {{1, 2, 4, 8}});
+    network.scales = scales.numbers(count, Dimension::none, {1e-6, 1e6}, architecture.scales);
   } else if (scales.given()) {
-    scales.fail("needs solver.network.type: multiscale");
-  } else {
-    settings.gains = {.first = 4, .hidden = 1, .last = 0.1, .first_bias = 1};
+    scales.fail("needs solver.network.type: multiscale or fourier");
   }
+  if (architecture.name != "multiscale")
+    settings.gains = {.first = 4, .hidden = 1, .last = 0.1, .first_bias = 1};
+  read_experts(section, network);
+  if (section["rank"].given() || defaults.rank > 0)
+    settings.rank = section["rank"].integer(0, max_width, defaults.rank);
   if (network.parameter_count() > max_parameters) {
     section.fail(fmt::format("has {} parameters, and the limit is {}", network.parameter_count(),
                              max_parameters));
   }
 }
 
-PointCounts read_points(const Setting& section, const PinnSettings& settings) {
-  section.allow_keys({"interior", "sources", "walls", "corners", "initial", "initial_sources"});
-  const auto count = [&](std::string_view key, std::int64_t fallback) {
-    return section[key].integer(1, max_points, fallback);
-  };
-  const auto count_if = [&](bool is_used, std::string_view need, std::string_view key,
-                            std::int64_t fallback) {
-    if (!is_used && section[key].given()) section[key].fail(need);
-    return is_used ? count(key, fallback) : 0;
-  };
-  const bool has_penalty = !settings.exact_start;
-  constexpr std::string_view needs_penalty = "needs solver.initial_condition: penalty";
-  return {count("interior", 384),
-          count("sources", 96),
-          count("walls", 128),
-          count_if(settings.integrated_walls, "needs solver.walls: integrated", "corners", 32),
-          count_if(has_penalty, needs_penalty, "initial", 128),
-          count_if(has_penalty, needs_penalty, "initial_sources", 64)};
+PointCounts read_points(const Setting& section, const PinnDefaults& defaults) {
+  constexpr std::string_view penalty = "needs solver.initial_condition: penalty";
+  const std::map<std::string_view, std::string_view> needs{
+      {"corners", "needs solver.walls: integrated, and two mur2 walls that meet"},
+      {"initial", penalty},
+      {"initial_sources", penalty}};
+  std::vector<std::string_view> keys;
+  for (const auto& entry : defaults.points) keys.push_back(entry.first);
+  for (const auto& [key, need] : needs) {
+    if (section[key].given() && std::ranges::count(keys, key) == 0) section[key].fail(need);
+  }
+  section.allow_keys(keys);
+  PointCounts counts;
+  for (const auto& [key, fallback] : defaults.points)
+    counts[key] = section[key].integer(1, max_points, fallback);
+  return counts;
 }
 
-std::optional<std::vector<double>> read_scale(const Setting& setting) {
-  if (!setting.given()) return std::nullopt;
-  return setting.numbers(3, Dimension::none, {1e-30, 1e30});
+void read_time_marching(const Setting& section, bool has_time, PinnSettings& settings) {
+  for (const std::string_view key : {"causal", "windows"}) {
+    if (!has_time && section[key].given()) section[key].fail("needs a problem with a duration");
+  }
+  if (section["windows"].given() || settings.windows > 1)
+    settings.windows =
+        static_cast<int>(section["windows"].integer(1, max_windows, settings.windows));
+  const Setting causal = section["causal"];
+  if (causal.is_map()) {
+    causal.allow_keys({"tolerance"});
+    settings.causal_tolerance = causal["tolerance"].number(Dimension::none, {1e-20, 1e6});
+  } else if (causal.given() && causal.flag()) {
+    settings.causal_tolerance = 1e-3;
+  }
 }
 
 }  // namespace
 
-PinnSettings read_pinn(const Setting& section, const te::NaturalUnits& units,
-                       const Setting& problem_section) {
-  section.allow_keys({pinn_keys.begin(), pinn_keys.end()});
+void allow_pinn_keys(const Setting& section, std::span<const std::string_view> own) {
+  std::vector<std::string_view> keys(pinn_keys.begin(), pinn_keys.end());
+  keys.insert(keys.end(), own.begin(), own.end());
+  section.allow_keys(keys);
   section["type"].choice({"pinn"}, 0);
-  require_tractable(units.problem, problem_section);
-  PinnSettings settings;
-  settings.precision = static_cast<DType>(section["precision"].choice({"float32", "float64"}, 0));
-  read_network(section["network"], settings);
-  settings.source_terms = section["source_terms"].flag(true);
-  settings.exact_start = section["initial_condition"].choice({"exact", "penalty"}, 0) == 0;
-  settings.integrated_walls = section["walls"].choice({"integrated", "plain"}, 0) == 0;
-  settings.gauss_law = section["gauss_law"].flag(true);
-  settings.input_scale = read_scale(section["input_scale"]);
-  settings.output_scale = read_scale(section["output_scale"]);
-  settings.points = read_points(section["points"], settings);
-  settings.sampling = static_cast<Sampling>(section["sampling"].choice({"importance", "discs"}, 0));
-  settings.penalty = section["loss"].pick(penalties).apply;
-  settings.learned_weights = section["loss_weights"].choice({"fixed", "learned"}, 0) == 1;
-  return settings;
 }
 
-std::vector<std::string> pinn_warnings(const te::Problem& problem) {
-  std::vector<std::string> warnings;
-  const double wavelengths = problem.domain.longer_side() * highest_frequency(problem);
-  if (wavelengths > 6) {
-    warnings.push_back(fmt::format(
-        "the domain is {:.1f} wavelengths across, and the defaults are made for up to 5; allow "
-        "more time and check the result",
-        wavelengths));
-  }
-  for (std::size_t i = 0; i < problem.sources.size(); ++i) {
-    if (is_close_to_a_wall(problem.sources[i], problem.domain)) {
-      warnings.push_back(fmt::format(
-          "problem.sources[{}] is so close to a wall that its steep near field lies on it, which "
-          "spoils the training; move the source in, or the wall out",
-          i));
-    }
-    if (const double start = problem.sources[i].waveform.at(0); start > 1e-3) {
-      warnings.push_back(fmt::format(
-          "problem.sources[{}] switches on at {:.2g} of its peak, and a network cannot follow the "
-          "sharp front that this sends out; use a delay of 3 widths or more",
-          i, start));
-    }
-  }
-  return warnings;
+PinnSettings read_pinn(const Setting& section, const PinnDefaults& defaults, bool has_time) {
+  PinnSettings settings{.windows = defaults.windows, .finishes = defaults.finishes};
+  settings.precision = static_cast<DType>(section["precision"].choice(
+      {"float32", "float64"}, static_cast<std::size_t>(defaults.precision)));
+  read_network(section["network"], defaults, settings);
+  settings.points = read_points(section["points"], defaults);
+  settings.sampling = static_cast<Sampling>(section["sampling"].choice(
+      {"uniform", "latin_hypercube", "sobol", "importance", "residual", "discs"},
+      static_cast<std::size_t>(defaults.sampling)));
+  settings.penalty = section["loss"].pick(penalties).apply;
+  settings.loss_weights =
+      static_cast<LossWeights>(section["loss_weights"].choice({"fixed", "learned", "balanced"}, 0));
+  read_time_marching(section, has_time, settings);
+  return settings;
 }
 
 }  // namespace poynting::solvers

@@ -18,6 +18,7 @@ namespace {
 
 constexpr int format_version = 1;
 constexpr std::array status_names{"finished", "interrupted", "diverged"};
+constexpr std::array rating_names{"good", "doubtful", "collapsed"};
 
 void write_summary(const std::filesystem::path& file, const Summary& summary, bool is_training) {
   nlohmann::ordered_json json{{"format_version", format_version},
@@ -30,6 +31,13 @@ void write_summary(const std::filesystem::path& file, const Summary& summary, bo
     json["loss"] = summary.loss;
     json["fused"] = summary.fused;
   }
+  if (const std::optional<RunVerdict>& verdict = summary.verdict) {
+    json["verdict"] = {{"rating", rating_names[static_cast<int>(verdict->rating)]},
+                       {"residuals", verdict->residuals},
+                       {"relative_residual", verdict->relative_residual}};
+    if (verdict->energy_imbalance) json["verdict"]["energy_imbalance"] = *verdict->energy_imbalance;
+  }
+  if (!summary.unknowns.empty()) json["unknowns"] = summary.unknowns;
   for (const auto& [name, value] : summary.figures) json[name] = value;
   if (!summary.errors.empty()) {
     json["errors"] = summary.errors;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <poynting/autodiff/ops.h>
 
 #include <cmath>
 #include <sstream>
@@ -13,7 +14,7 @@ using Integers = std::vector<std::int64_t>;
 
 constexpr std::string_view format_name = "poynting-checkpoint";
 constexpr std::int64_t format_version = 1;
-constexpr std::string_view tuning_group = "tuning/";
+constexpr std::string_view tuning_group = "tuning/", memory_group = "memory/";
 
 std::string joined(const std::vector<std::string>& words) {
   return fmt::format("{}", fmt::join(words, " "));
@@ -108,6 +109,9 @@ void write_checkpoint(const std::filesystem::path& file, const std::string& reso
   }
   for (const auto& [key, choice] : state.tuning)
     contents.datasets[std::string(tuning_group) + key] = choice;
+  if (state.stage > 0) contents.datasets["stage"] = Integers{state.stage, state.stage_start};
+  for (const auto& [key, values] : state.memory)
+    contents.datasets[std::string(memory_group) + key] = values;
   add_graph(contents, graph);
   data::write_hdf5(file, contents);
 }
@@ -167,10 +171,20 @@ TrainingState Checkpoint::training_state(const StateLayout& layout) const {
       state.step < 0 || state.step > TrainingSettings::max_steps || !(state.seconds >= 0)) {
     fail("its step, time and random state do not agree");
   }
+  if (contents_.datasets.contains("stage")) {
+    const auto& stage = entry<Integers>(contents_.datasets, "stage");
+    if (stage.size() != 2 || stage[0] < 0 || stage[0] >= layout.settings.stage_count() ||
+        stage[1] < 0 || stage[1] > state.step)
+      fail("its stage is not one of the run's");
+    state.stage = static_cast<int>(stage[0]);
+    state.stage_start = stage[1];
+  }
   const std::vector<std::string> state_names = layout.settings.optimizer->state_names();
   for (std::size_t i = 0; i < state.parameters.size(); ++i) {
     const nn::Parameter& parameter = layout.objective.initial_parameters[i];
-    state.parameters[i] = tensor_like(parameter_path(parameter), state.parameters[i]);
+    // A finishing stage leaves them in float64.
+    const DType dtype = entry<Tensor>(contents_.datasets, parameter_path(parameter)).dtype();
+    state.parameters[i] = tensor_like(parameter_path(parameter), cast(state.parameters[i], dtype));
     for (std::size_t j = 0; j < state_names.size(); ++j) {
       Tensor& tensor = state.optimizer[i][j];
       tensor = tensor_like(optimizer_path(parameter, state_names[j]), tensor);
@@ -181,8 +195,26 @@ TrainingState Checkpoint::training_state(const StateLayout& layout) const {
   for (const auto& [name, dataset] : contents_.datasets) {
     if (name.starts_with(tuning_group))
       state.tuning[name.substr(tuning_group.size())] = entry<std::string>(contents_.datasets, name);
+    if (name.starts_with(memory_group))
+      state.memory[name.substr(memory_group.size())] = entry<Tensor>(contents_.datasets, name);
   }
   return state;
+}
+
+Tensors Checkpoint::parameters_like(const std::vector<nn::Parameter>& wanted) const {
+  Tensors parameters;
+  for (const nn::Parameter& parameter : wanted) {
+    const std::string path = parameter_path(parameter);
+    if (!contents_.datasets.contains(path) ||
+        entry<Tensor>(contents_.datasets, path).shape() != parameter.value.shape()) {
+      throw InputError(fmt::format(
+          "{}: has no {} of the shape [{}]; to start from a checkpoint, keep its solver.network, "
+          "and its problem's kinds of walls, sources, regions and parameters",
+          file_.string(), parameter.name, fmt::join(parameter.value.shape(), ", ")));
+    }
+    parameters.push_back(entry<Tensor>(contents_.datasets, path));
+  }
+  return parameters;
 }
 
 InferenceGraph Checkpoint::inference_graph() const {

@@ -37,6 +37,8 @@ class Checkpoint {
   /// How much of its training the run had done; 1 if it finished.
   [[nodiscard]] double share_done() const;
   [[nodiscard]] TrainingState training_state(const StateLayout& layout) const;
+  /// Those of the same names and shapes, for another run to start from.
+  [[nodiscard]] Tensors parameters_like(const std::vector<nn::Parameter>& wanted) const;
   [[nodiscard]] InferenceGraph inference_graph() const;
 
  private:

@@ -1,6 +1,5 @@
 #include "training/loop.h"
 
-#include <poynting/autodiff/internal/random.h>
 #include <poynting/autodiff/ops.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <numeric>
 
 #include "runs/report.h"
+#include "training/steppers.h"
 
 namespace poynting::solvers {
 namespace {
@@ -20,9 +20,11 @@ class StepTimes {
   void add(double seconds) {
     recent_.resize(std::min(count_ + 1, capacity));
     recent_[count_++ % capacity] = seconds;
+    total_ += seconds;
   }
 
   [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] double mean() const { return total_ / static_cast<double>(count_); }
 
   [[nodiscard]] double median() const {
     std::vector<double> sorted = recent_;
@@ -35,6 +37,7 @@ class StepTimes {
   static constexpr std::size_t capacity = 1 << 15;
   std::vector<double> recent_;
   std::size_t count_ = 0;
+  double total_ = 0;
 };
 
 double seconds_left(const TrainingSettings& settings, const TrainingState& state,
@@ -46,6 +49,112 @@ double seconds_left(const TrainingSettings& settings, const TrainingState& state
   }
   return std::max(left, 0.0);
 }
+
+class Loop {
+ public:
+  Loop(const Objective& objective, const TrainingSettings& settings, TrainingState& state,
+       const LoopHooks& hooks, const CompileOptions& compilation)
+      : objective_(objective),
+        settings_(settings),
+        state_(state),
+        hooks_(hooks),
+        compilation_(compilation),
+        device_(state.parameters[0].device()),
+        earlier_seconds_(state.seconds) {}
+
+  LoopResult run() {
+    for (;;) {
+      while (state_.stage + 1 < settings_.stage_count() && has_stage_ended()) next_stage();
+      const bool is_first = stepper_ == nullptr;
+      if (is_first) take_up_stage();
+      const Stopwatch evaluation;
+      const std::vector<double> losses = stepper_->evaluate(state_);
+      const std::vector<double> terms(losses.begin() + 1, losses.end());
+      const double evaluation_seconds = evaluation.seconds();
+      if (is_first) result_.is_fused &= stepper_->is_fused(state_);
+      result_.loss = std::accumulate(terms.begin(), terms.end(), 0.0);
+      if (save_or_end(std::isfinite(result_.loss + losses[0]))) return result_;
+
+      const Stopwatch update;
+      stepper_->advance(state_, [&] {
+        return settings_.has_ended(state_.stage, state_.step, earlier_seconds_ + clock_.seconds());
+      });
+      step_times_.add(evaluation_seconds + update.seconds());
+      state_.history.add(terms);
+      ++state_.step;
+      // Compiling a GPU's kernels takes seconds, which must not eat a short run or its schedule.
+      if (is_first && state_.parameters[0].device().is_gpu()) {
+        earlier_seconds_ = state_.seconds;
+        clock_ = {};
+        saved_at_ = 0;
+      }
+      state_.seconds = earlier_seconds_ + clock_.seconds();
+      if (hooks_.on_progress) {
+        hooks_.on_progress({state_.step, result_.loss, state_.seconds,
+                            seconds_left(settings_, state_, step_times_.mean())});
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] bool has_stage_ended() const {
+    return settings_.has_ended(state_.stage, state_.step, state_.seconds);
+  }
+
+  void next_stage() {
+    stepper_.reset();
+    state_.stage_start = state_.step;
+    state_.memory.clear();
+    const Stage stage = settings_.stage(++state_.stage);
+    if (stage.method == Method::descent) objective_.begin_round(state_.parameters, stage.round);
+  }
+
+  void take_up_stage() {
+    const Stage stage = settings_.stage(state_.stage);
+    const bool is_descent = stage.method == Method::descent;
+    task_ = objective_.task(stage);
+    state_.move_to(is_descent ? device_ : Device::cpu());
+    for (const std::size_t i : task_.trained) {
+      state_.parameters[i] =
+          cast(state_.parameters[i],
+               is_descent ? objective_.initial_parameters[i].value.dtype() : DType::float64);
+    }
+    stepper_ = make_stepper(task_, settings_, state_, compilation_);
+  }
+
+  /// Saves if that is due, and says whether the run is over.
+  bool save_or_end(bool is_finite) {
+    const bool is_done = has_stage_ended();
+    const bool ends = !is_finite || is_done || (hooks_.should_stop && hooks_.should_stop());
+    const bool is_due =
+        settings_.checkpoint_every
+            ? state_.step % *settings_.checkpoint_every == 0
+            : state_.step == 0 || clock_.seconds() - saved_at_ > seconds_between_checkpoints;
+    if (ends || is_due) {
+      if (step_times_.count() > 0) state_.step_ms = 1e3 * step_times_.median();
+      if (is_finite) hooks_.save(state_);
+      saved_at_ = clock_.seconds();
+    }
+    result_.status = !is_finite ? RunStatus::diverged
+                     : is_done  ? RunStatus::finished
+                                : RunStatus::interrupted;
+    return ends;
+  }
+
+  const Objective& objective_;
+  const TrainingSettings& settings_;
+  TrainingState& state_;
+  const LoopHooks& hooks_;
+  const CompileOptions& compilation_;
+  Device device_;
+  Stopwatch clock_;
+  double earlier_seconds_;
+  double saved_at_ = 0;
+  Task task_;
+  std::unique_ptr<Stepper> stepper_;
+  StepTimes step_times_;
+  LoopResult result_{.is_fused = true};
+};
 
 }  // namespace
 
@@ -65,77 +174,10 @@ void TrainingState::move_to(Device device) {
   }
 }
 
-TensorFunction losses_and_gradients(const Objective& objective) {
-  return [&objective](const Tensors& inputs) {
-    const Tensors parameters(inputs.begin(), inputs.end() - 1);
-    const Tensors losses = objective.losses(parameters, inputs.back());
-    Tensors outputs = grad(losses.front(), parameters);
-    outputs.push_back(stack(losses, 0));
-    return outputs;
-  };
-}
-
 LoopResult run_training(const Objective& objective, const TrainingSettings& settings,
                         TrainingState& state, const LoopHooks& hooks,
                         const CompileOptions& compilation) {
-  Stopwatch clock;
-  const double earlier_seconds = state.seconds;
-  const std::size_t parameter_count = state.parameters.size();
-  const CompiledFunction evaluate = compile(losses_and_gradients(objective), compilation);
-  optim::Updater updater(std::vector(parameter_count, settings.optimizer), state.parameters, 0,
-                         compilation);
-  StepTimes step_times;
-  double saved_at = 0;
-  LoopResult result;
-  for (;;) {
-    const Stopwatch evaluation;
-    Tensors inputs = state.parameters;
-    inputs.push_back(autodiff::random_key(settings.seed, state.step));
-    if (step_times.count() == 0) result.is_fused = evaluate.explain(inputs).is_fused();
-    const Tensors outputs = evaluate(inputs);
-    const std::vector<double> losses = outputs.back().values();
-    const std::vector<double> terms(losses.begin() + 1, losses.end());
-    const double evaluation_seconds = evaluation.seconds();
-
-    result.loss = std::accumulate(terms.begin(), terms.end(), 0.0);
-    const bool is_finite = std::isfinite(result.loss + losses[0]);
-    const bool is_done = settings.share_done(state.step, state.seconds) >= 1;
-    const bool ends = !is_finite || is_done || (hooks.should_stop && hooks.should_stop());
-    const bool is_due =
-        settings.checkpoint_every
-            ? state.step % *settings.checkpoint_every == 0
-            : state.step == 0 || clock.seconds() - saved_at > seconds_between_checkpoints;
-    if (ends || is_due) {
-      if (step_times.count() > 0) state.step_ms = 1e3 * step_times.median();
-      if (is_finite) hooks.save(state);
-      saved_at = clock.seconds();
-    }
-    if (ends) {
-      result.status = !is_finite ? RunStatus::diverged
-                      : is_done  ? RunStatus::finished
-                                 : RunStatus::interrupted;
-      return result;
-    }
-
-    const Stopwatch update;
-    updater.update(state.parameters, state.optimizer, std::span(outputs).first(parameter_count),
-                   settings.learning_rate(state.step, state.seconds),
-                   std::vector(parameter_count, state.step));
-    step_times.add(evaluation_seconds + update.seconds());
-    state.history.add(terms);
-    ++state.step;
-    // Compiling a GPU's kernels takes seconds, which must not eat a short run or its schedule.
-    if (step_times.count() == 1 && state.parameters[0].device().is_gpu()) {
-      clock = {};
-      saved_at = 0;
-    }
-    state.seconds = earlier_seconds + clock.seconds();
-    if (hooks.on_progress) {
-      const double seconds_per_step = clock.seconds() / static_cast<double>(step_times.count());
-      hooks.on_progress({state.step, result.loss, state.seconds,
-                         seconds_left(settings, state, seconds_per_step)});
-    }
-  }
+  return Loop(objective, settings, state, hooks, compilation).run();
 }
 
 }  // namespace poynting::solvers

@@ -1,20 +1,48 @@
+// All that the training loop knows of a solver.
 #pragma once
 
 #include <poynting/autodiff/internal/network.h>
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 namespace poynting::solvers {
 
-/// All that the training loop knows of a solver.
+enum class Method : std::uint8_t { descent, lbfgs, levenberg_marquardt };
+
+/// A run is one or more rounds, each of descent and then perhaps of a finishing method in float64.
+struct Stage {
+  int round = 0;
+  Method method = Method::descent;
+};
+
+/// What a stage carries from step to step besides the parameters, as float64 on the CPU. It is
+/// saved with them, and is empty when a stage begins.
+using Memory = std::map<std::string, Tensor>;
+
+/// What one stage minimises.
+struct Task {
+  /// The parameters that it changes.
+  std::vector<std::size_t> trained;
+  /// A step's data, such as its points. A step that needs several draws numbers them by `turn`.
+  std::function<Tensors(const Tensors& parameters, Memory& memory, std::int64_t step, int turn)>
+      draw;
+  /// Which of the data have a row for each point.
+  std::vector<int> batched;
+  /// The loss to minimise, then each term, all of shape [].
+  std::function<Tensors(const Tensors& parameters, const Tensors& data)> losses;
+  /// For least squares: matrices with a row for each point, whose squares add up to the loss.
+  std::function<Tensors(const Tensors& parameters, const Tensors& data)> residuals;
+};
+
 struct Objective {
   std::vector<nn::Parameter> initial_parameters;
   std::vector<std::string> term_names;
-  /// The loss to minimise, then each term, all of shape []. The key gives the step's random
-  /// numbers.
-  std::function<Tensors(const Tensors& parameters, const Tensor& key)> losses;
+  std::function<Task(const Stage&)> task;
+  /// Called before each round but the first.
+  std::function<void(Tensors& parameters, int round)> begin_round;
 };
 
 }  // namespace poynting::solvers

@@ -1,5 +1,7 @@
 #include "training/settings.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace poynting::solvers {
@@ -12,6 +14,10 @@ constexpr std::int64_t max_steps = TrainingSettings::max_steps;
 constexpr std::int64_t max_seed = (std::int64_t{1} << 53) - 1;
 constexpr double default_seconds = 60;
 constexpr double ten_years = 3.2e8;
+/// A step of Levenberg–Marquardt costs the cube of the parameters, and its memory their square.
+constexpr std::int64_t most_for_least_squares = 8000, most_by_default = 3500;
+/// A trained network would lose what it knows at the full rate.
+constexpr double tuning_rate_share = 0.1;
 
 struct OptimizerKind {
   std::string_view name;
@@ -55,6 +61,38 @@ optim::Schedule read_schedule(const Setting& section, double rate) {
   return schedule;
 }
 
+std::optional<Finish> read_finish(const Setting& section, const TrainingSettings& settings,
+                                  const TrainingNeeds& needs) {
+  const bool is_default =
+      needs.finishes && !settings.steps && needs.parameter_count <= most_by_default;
+  if (!section.given() && !is_default) return std::nullopt;
+  const bool is_named = section.given() && !section.is_map();
+  if (!is_named) section.allow_keys({"type", "share", "steps"});
+  const Setting type = is_named ? section : section["type"];
+  Finish finish{static_cast<Method>(type.choice({"none", "lbfgs", "lm"}, 2)), 0.85};
+  if (finish.method == Method::descent) return std::nullopt;
+  if (finish.method == Method::levenberg_marquardt &&
+      needs.parameter_count > most_for_least_squares) {
+    type.fail(
+        fmt::format("is lm, which takes up to {} parameters, and the networks have {}; make "
+                    "solver.network smaller, or use lbfgs",
+                    most_for_least_squares, needs.parameter_count));
+  }
+  if (finish.method == Method::lbfgs) finish.share = 0.3;
+  const std::int64_t in_a_round = settings.steps.value_or(0) / settings.rounds;
+  finish.steps = std::min<std::int64_t>(200, (in_a_round + 9) / 10);
+  if (is_named) return finish;
+  if (section["share"].given()) {
+    if (!settings.max_seconds) section["share"].fail("needs training.max_seconds");
+    finish.share = section["share"].number(Dimension::none, {0, 1, true});
+  }
+  if (section["steps"].given()) {
+    if (!settings.steps) section["steps"].fail("needs training.steps, of which they are the last");
+    finish.steps = section["steps"].integer(1, in_a_round);
+  }
+  return finish;
+}
+
 }  // namespace
 
 double TrainingSettings::share_done(std::int64_t step, double seconds) const {
@@ -62,18 +100,51 @@ double TrainingSettings::share_done(std::int64_t step, double seconds) const {
                   max_seconds ? seconds / *max_seconds : 0);
 }
 
-double TrainingSettings::learning_rate(std::int64_t step, double seconds) const {
+Stage TrainingSettings::stage(int number) const {
+  if (!finish) return {number};
+  return {number / 2, number % 2 == 0 ? Method::descent : finish->method};
+}
+
+std::array<double, 2> TrainingSettings::shares_of(int number, std::int64_t step,
+                                                  double seconds) const {
+  const Stage current = stage(number);
+  const Finish last_part = finish.value_or(Finish());
+  const auto share = [&](double now, double start, double end, double finishing) {
+    (current.method == Method::descent ? end : start) = end - finishing;
+    return end > start ? (now - start) / (end - start) : 1;
+  };
+  const auto steps_before = [&](int round) {
+    const std::int64_t whole = steps.value_or(0) * round / rounds;
+    return static_cast<double>(whole);
+  };
+  const double length = max_seconds.value_or(0) / rounds;
+  return {steps ? share(static_cast<double>(step), steps_before(current.round),
+                        steps_before(current.round + 1), static_cast<double>(last_part.steps))
+                : 0,
+          max_seconds ? share(seconds, length * current.round, length * (current.round + 1),
+                              length * last_part.share)
+                      : 0};
+}
+
+bool TrainingSettings::has_ended(int stage, std::int64_t step, double seconds) const {
+  return std::ranges::max(shares_of(stage, step, seconds)) >= 1;
+}
+
+double TrainingSettings::learning_rate(std::int64_t step, double seconds, int stage,
+                                       std::int64_t first_step) const {
   // With both limits, the clock counts only from half time, and then twice as fast. A run that
   // will reach its steps in time never feels it, and so repeats bit for bit; one that will not
   // still ends with its rate decayed.
-  const double felt_seconds = steps && max_seconds ? 2 * seconds - *max_seconds : seconds;
-  return schedule.at(step, share_done(step, felt_seconds));
+  const auto [by_steps, by_time] = shares_of(stage, step, seconds);
+  return schedule.at(step - first_step,
+                     std::clamp(std::max(by_steps, steps ? 2 * by_time - 1 : by_time), 0.0, 1.0));
 }
 
-TrainingSettings read_training(const Setting& section) {
+TrainingSettings read_training(const Setting& section, const TrainingNeeds& needs) {
   section.allow_keys({"seed", "steps", "max_seconds", "checkpoint_every", "optimizer",
-                      "learning_rate", "schedule"});
+                      "learning_rate", "schedule", "finish", "start_from"});
   TrainingSettings settings;
+  settings.rounds = needs.rounds;
   settings.seed = section["seed"].integer(0, max_seed, 1);
   if (section["steps"].given()) settings.steps = section["steps"].integer(1, max_steps);
   if (section["max_seconds"].given() || !settings.steps) {
@@ -85,9 +156,11 @@ TrainingSettings read_training(const Setting& section) {
   }
   const OptimizerKind& kind = section["optimizer"]["type"].pick(optimizers);
   settings.optimizer = kind.read(section["optimizer"]);
-  settings.schedule =
-      read_schedule(section["schedule"],
-                    section["learning_rate"].number(Dimension::none, data::positive, kind.rate));
+  if (section["start_from"].given()) settings.start_from = section["start_from"].path();
+  const double rate = kind.rate * (settings.start_from.empty() ? 1 : tuning_rate_share);
+  settings.schedule = read_schedule(
+      section["schedule"], section["learning_rate"].number(Dimension::none, data::positive, rate));
+  settings.finish = read_finish(section["finish"], settings, needs);
   return settings;
 }
 

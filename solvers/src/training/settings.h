@@ -7,25 +7,59 @@
 
 #include <optional>
 
+#include "training/objective.h"
+
 namespace poynting::solvers {
+
+/// The last part of each round.
+struct Finish {
+  Method method = Method::levenberg_marquardt;
+  /// Of the round's time, and of its steps, where those are limited.
+  double share = 0;
+  std::int64_t steps = 0;
+};
 
 struct TrainingSettings {
   static constexpr std::int64_t max_steps = 1'000'000'000'000;
 
   std::int64_t seed = 1;
-  /// At least one of the two limits is set.
+  /// At least one of the two limits is set. The rounds have equal shares of them.
   std::optional<std::int64_t> steps;
   std::optional<double> max_seconds;
+  int rounds = 1;
   /// Without it, checkpoints go by the clock.
   std::optional<std::int64_t> checkpoint_every;
   std::shared_ptr<const optim::Rule> optimizer;
   optim::Schedule schedule;
+  std::optional<Finish> finish;
+  /// A checkpoint whose parameters are the first ones; empty for none.
+  std::filesystem::path start_from;
 
   /// The share of the run that has passed, by the limit that is nearer; 1 or more at the end.
   [[nodiscard]] double share_done(std::int64_t step, double seconds) const;
-  [[nodiscard]] double learning_rate(std::int64_t step, double seconds) const;
+
+  [[nodiscard]] int stage_count() const { return rounds * (finish ? 2 : 1); }
+  [[nodiscard]] Stage stage(int number) const;
+  [[nodiscard]] bool has_ended(int stage, std::int64_t step, double seconds) const;
+  /// For a stage that began at `first_step`.
+  [[nodiscard]] double learning_rate(std::int64_t step, double seconds, int stage = 0,
+                                     std::int64_t first_step = 0) const;
+
+ private:
+  /// The shares of a stage's steps and of its time that have passed; 0 without that limit.
+  [[nodiscard]] std::array<double, 2> shares_of(int stage, std::int64_t step, double seconds) const;
 };
 
-TrainingSettings read_training(const data::Setting& section);
+/// What the solver asks for.
+struct TrainingNeeds {
+  int rounds = 1;
+  /// Those that a round trains.
+  std::int64_t parameter_count = 0;
+  /// Whether a run that is limited by time alone ends with Levenberg–Marquardt, unless it says
+  /// otherwise.
+  bool finishes = false;
+};
+
+TrainingSettings read_training(const data::Setting& section, const TrainingNeeds& needs = {});
 
 }  // namespace poynting::solvers

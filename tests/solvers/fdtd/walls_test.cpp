@@ -68,7 +68,8 @@ TEST(Cavity, ModesConvergeAtSecondOrder) {
         shape[axis] = -1;
         places.push_back(reshape(results[fmt::format("snapshots/{}", "xyz"[axis])], shape));
       }
-      const Tensor pattern = flatten(physics::Expression(formula, {"x", "y", "z"})(places));
+      const Tensor pattern =
+          flatten(physics::Expression::parse(formula, {{"x", "y", "z"}})(places));
       const Tensor exact =
           outer(cos(results["snapshots/time"] * (pi * mode.wavenumber * speed_of_light)), pattern);
       errors.push_back(

@@ -24,6 +24,12 @@ struct Progress {
 struct TrainOptions {
   /// May be empty when resuming, as the checkpoint holds the config.
   std::filesystem::path config;
+  /// In place of a file: the YAML itself, whose paths are relative to the working directory.
+  std::string config_text;
+  /// For `equation: custom`, residuals in C++, which follow any that the config lists. `at` gives
+  /// any formula, such as "diff(u, x)", as a column in SI units with a row for each point. They are
+  /// compiled, so they must treat the points alike and read no values.
+  std::function<Tensors(const std::function<Tensor(const std::string& formula)>& at)> residuals;
   /// Each is "key.path=value".
   std::vector<std::string> overrides;
   /// If empty, a new folder under runs/.
@@ -52,6 +58,19 @@ struct TrainOptions {
 
 enum class RunStatus : std::uint8_t { finished, interrupted, diverged };
 
+/// What a PINN's answer shows of itself, without a reference.
+struct RunVerdict {
+  enum class Rating : std::uint8_t { good, doubtful, collapsed };
+
+  Rating rating = Rating::good;
+  /// By loss term, the root mean square at points that training never saw, in natural units.
+  std::map<std::string, double> residuals;
+  /// Those of the equations and conditions together, over what they are with the networks at zero.
+  double relative_residual = 0;
+  /// The share of the energy that is missing or in excess, where the problem has a balance.
+  std::optional<double> energy_imbalance;
+};
+
 /// What `summary.json` says.
 struct Summary {
   RunStatus status = RunStatus::finished;
@@ -64,6 +83,10 @@ struct Summary {
   double loss = 0;
   /// Whether the step ran wholly on the fused path.
   bool fused = false;
+  /// Of a training run that finished.
+  std::optional<RunVerdict> verdict;
+  /// The fitted constants of an inverse problem, in SI units.
+  std::map<std::string, double> unknowns;
   /// Relative L2 errors by field, if the run finished and has a reference, and what that was.
   std::map<std::string, double> errors;
   std::string reference;

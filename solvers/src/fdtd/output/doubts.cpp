@@ -139,7 +139,7 @@ std::vector<std::string> doubts_of_decay(const Study& study, const Simulation& s
     if (!must_decay || left < study.stop_below.value_or(tolerable_energy_left)) continue;
     const auto leaves_charge = [&](std::size_t source) {
       return study.problem.sources[source].kind == physics::Source::Kind::current &&
-             study.problem.sources[source].waveform.gaussian;
+             study.problem.sources[source].waveform.is_gaussian();
     };
     warnings.push_back(
         fmt::format("the energy from {} has not decayed: {:.2g} of its peak is left, so spectra "

@@ -24,7 +24,8 @@ void allow_solver_keys(const Setting& section) {
       "type",      "precision",   "cell",  "courant",    "time_step",       "steps",
       "pml_cells", "frequencies", "shots", "stop_below", "checkpoint_every"};
   if (section["type"].is("pinn")) {
-    for (const std::string_view key : pinn_keys) keys.push_back(key);
+    keys.insert(keys.end(), pinn_keys.begin(), pinn_keys.end());
+    keys.insert(keys.end(), maxwell_pinn_keys.begin(), maxwell_pinn_keys.end());
   } else {
     section["type"].choice({"fdtd", "pinn"}, 0);
   }
@@ -123,6 +124,25 @@ double Study::end_of(const Shot& shot) const {
   double end = shot.port ? waveform_of(shot)->end : 0;
   for (const std::size_t i : shot.sources) end = std::max(end, problem.sources[i].waveform.end);
   return end;
+}
+
+Problem read_grid_problem(const Setting& section) {
+  const Problem problem = physics::read_problem(section);
+  if (problem.is_harmonic()) {
+    section["frequency"].fail(
+        "is for maxwell_train; FDTD takes a duration and a waveform, and monitors.spectra gives "
+        "its phasors");
+  }
+  for (const std::string_view key : {"unknowns", "observations"}) {
+    if (section[key].given())
+      section[key].fail("is for maxwell_train; maxwell_optimize fits a material through design");
+  }
+  for (const physics::Parameter& parameter : problem.parameters) {
+    if (!parameter.value)
+      section["parameters"][parameter.name]["value"].fail(
+          "is missing; FDTD runs one value at a time");
+  }
+  return problem.at(typical_values(problem.parameters));
 }
 
 Study read_study(const Setting& root, Problem problem, GridNeeds needs) {

@@ -86,6 +86,10 @@ struct GridNeeds {
 };
 
 /// Reads the sections `solver` and `monitors`, for what was read from `problem`.
+/// Reads the `problem` section, with its parameters at their values. Refuses what only a PINN
+/// takes.
+Problem read_grid_problem(const data::Setting& section);
+
 Study read_study(const data::Setting& root, Problem problem, GridNeeds needs = {});
 
 }  // namespace poynting::solvers::fdtd

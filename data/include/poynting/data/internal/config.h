@@ -39,6 +39,8 @@ class Setting {
   Setting operator[](std::string_view key) const;
   /// Refuses any other key in this map, suggesting the nearest. Call it before reading entries.
   void allow_keys(const std::vector<std::string_view>& keys) const;
+  /// The keys of this map, as they were written; none if it is absent.
+  [[nodiscard]] std::vector<std::string> keys(std::size_t max_count) const;
   /// The items of this list; none if it is absent.
   [[nodiscard]] std::vector<Setting> items(std::size_t max_count) const;
 

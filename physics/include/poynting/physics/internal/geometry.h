@@ -24,6 +24,9 @@ struct Box {
   [[nodiscard]] Vector centre() const { return {centre(0), centre(1), centre(2)}; }
 };
 
+/// Its extent is negative along an axis on which the two do not meet.
+Box common(Box box, const Box& other);
+
 enum class Overlap : std::uint8_t { none, unsure, whole };
 
 struct Solid {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <poynting/physics/internal/geometry.h>
+#include <poynting/physics/internal/parameters.h>
 
 namespace poynting::physics {
 
@@ -8,6 +9,7 @@ namespace poynting::physics {
 /// are in rad/s, or its square. A Drude pole has no resonance.
 struct Pole {
   double strength = 0, resonance = 0, damping = 0;
+  bool operator==(const Pole&) const = default;
 };
 
 struct Medium {
@@ -17,9 +19,12 @@ struct Medium {
   /// In S/m.
   double conductivity = 0;
   std::vector<Pole> poles;
+  /// For the three numbers above.
+  std::array<Name, 3> names{};
 
   /// The real part of the refractive index.
   [[nodiscard]] double index_at(double frequency) const;
+  bool operator==(const Medium&) const = default;
 };
 
 struct Material {
@@ -32,6 +37,6 @@ struct Material {
   double sheet_resistance = 0;
 };
 
-Material read_material(const data::Setting& section, int dimensions);
+Material read_material(const data::Setting& section, int dimensions, const Parameters& parameters);
 
 }  // namespace poynting::physics

@@ -35,11 +35,14 @@ struct Source {
 
   Kind kind = Kind::current;
   double amplitude = 1;
+  /// A time-harmonic source has none, but a phase, in radians.
   Waveform waveform;
+  double phase = 0;
   // A current is a Gaussian of unit integral on the right side of `field`'s equation, or a point
   // if sigma is 0.
   Field field = ex;
   Vector position{};
+  std::array<Name, 3> position_names{};
   double sigma = 0;
   // A plane wave has unit vectors for its travel and its E, and fills a region.
   Vector direction{}, polarization{};
@@ -67,7 +70,11 @@ struct Port {
 struct Problem {
   Equation equation = Equation::te;
   Box domain;
-  double duration = 0;
+  /// One of the two is 0. With a frequency, the fields are the real parts of phasors × exp(jωt).
+  double duration = 0, frequency = 0;
+  Name frequency_name;
+  /// Where one stands for a number, that holds its typical value.
+  Parameters parameters;
   /// By axis, the lower and the upper.
   std::array<std::array<Wall, 2>, 3> walls{};
   /// Later ones lie on top. The rest is vacuum.
@@ -75,7 +82,8 @@ struct Problem {
   std::vector<Source> sources;
   std::vector<Port> ports;
   std::vector<Element> elements;
-  /// At t = 0, as functions of the coordinates. The other fields start at zero.
+  /// At t = 0, as functions of the coordinates and then the parameters. The other fields start at
+  /// zero.
   std::map<Field, Expression> initial;
 
   [[nodiscard]] int dimensions() const { return equation == Equation::full ? 3 : 2; }
@@ -83,6 +91,10 @@ struct Problem {
   [[nodiscard]] std::vector<Field> fields() const;
   [[nodiscard]] double longest_side() const;
   [[nodiscard]] bool has_plane_wave() const;
+  [[nodiscard]] bool has_wall(Wall wall) const;
+  [[nodiscard]] bool is_harmonic() const { return frequency > 0; }
+  /// With numbers in place of all its parameters.
+  [[nodiscard]] Problem at(const std::vector<double>& values) const;
 
   /// The name of one of its fields.
   [[nodiscard]] Field read_field(const data::Setting& setting) const;
@@ -93,5 +105,7 @@ struct Problem {
 
 /// Reads the `problem` section.
 Problem read_problem(const data::Setting& section);
+/// Its `coord_min` and `coord_max`.
+Box read_domain(const data::Setting& section, int dimensions);
 
 }  // namespace poynting::physics

@@ -22,11 +22,16 @@ struct Waveform {
   /// Where it has fallen to 1e-6; infinite if it has a jump or a kink.
   double band_limit = 0;
 
-  struct Gaussian {
-    double width, delay;
+  /// What `at` computes, unless it is a table.
+  struct Form {
+    enum class Kind : std::uint8_t { gaussian, modulated, ricker, continuous };
+    Kind kind;
+    /// The width of a sine is that of its ramp.
+    double width, delay, frequency = 0;
   };
-  /// If it is exp(−((t − delay) / width)²).
-  std::optional<Gaussian> gaussian;
+  std::optional<Form> form;
+
+  [[nodiscard]] bool is_gaussian() const { return form && form->kind == Form::Kind::gaussian; }
 };
 
 Waveform read_waveform(const data::Setting& section);

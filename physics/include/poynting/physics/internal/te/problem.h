@@ -1,4 +1,5 @@
-// The problems that the PINN solves: 2D TE Maxwell in a vacuum box with second-order Mur walls.
+// Gaussian pulses in a 2D vacuum box with second-order Mur walls. They have an exact solution until
+// the echoes come, and known times of arrival. For TE:
 //
 //   ε ∂t Ex = ∂y Hz + Sx      ε ∂t Ey = −∂x Hz + Sy      μ ∂t Hz = ∂y Ex − ∂x Ey + Sz
 //
@@ -17,8 +18,6 @@ using Point = std::array<double, 2>;
 
 enum Field : std::uint8_t { ex, ey, hz };
 inline constexpr std::int64_t field_count = 3;
-inline constexpr std::array<std::string_view, 3> field_names{"Ex", "Ey", "Hz"};
-inline constexpr std::array<std::string_view, 3> field_units{"V/m", "V/m", "A/m"};
 
 struct Domain {
   Point min{}, max{};
@@ -37,8 +36,6 @@ struct Waveform {
   [[nodiscard]] double at(double t) const;
   /// When the pulse has risen to 1e-4 of its peak.
   [[nodiscard]] double onset() const { return delay - 3 * width; }
-  /// The frequency at which the spectrum has fallen to a tenth.
-  [[nodiscard]] double max_frequency() const;
 };
 
 /// amplitude × waveform × a Gaussian of unit integral, on the right side of `field`'s equation.
@@ -53,15 +50,10 @@ struct Source {
 struct Problem {
   Domain domain;
   std::vector<Source> sources;
-
-  /// The width of the shortest pulse.
-  [[nodiscard]] double shortest_width() const;
 };
 
-/// The problem that was read from `section`, if it is one of these. Otherwise it throws an
-/// InputError, which says that `who` cannot take it, and why.
-Problem narrowed(const physics::Problem& problem, const data::Setting& section,
-                 std::string_view who);
+/// Nothing unless the problem is one of these, or the TM problem that is dual to one.
+std::optional<Problem> pulses_of(const physics::Problem& problem);
 
 }  // namespace poynting::physics::te
 

@@ -1,0 +1,148 @@
+#include "cpu/panels.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "cpu/kernels.h"
+#include "cpu/parallel.h"
+
+namespace poynting::autodiff::cpu {
+namespace {
+
+/// So many rows of one panel stay in L1 while those of the others pass.
+constexpr std::int64_t rows_at_once = 128;
+constexpr std::int64_t products_per_ns = 16;
+
+/// Calls work(i) for each i from `first` to `end`, dealt out in turn, as their costs rise with i.
+template <class Work>
+void deal_out(std::int64_t first, std::int64_t end, std::int64_t products, Work work) {
+  const std::int64_t shares = share_count(end - first, products / products_per_ns);
+  in_parallel(shares, [&](std::int64_t share) {
+    for (std::int64_t i = first + share; i < end; i += shares) work(i);
+  });
+}
+
+/// Row k of a tile of U, given the rows above it and the diagonal tile, which it may be.
+void eliminate(double* tile, const double* diagonal, std::int64_t k, std::int64_t width) {
+  double* const row = tile + k * width;
+  for (std::int64_t m = 0; m < k; ++m) {
+    const double factor = diagonal[m * width + k];
+    for (std::int64_t j = 0; j < width; ++j) row[j] -= factor * tile[m * width + j];
+  }
+  const double pivot = tile == diagonal ? std::sqrt(row[k]) : diagonal[k * width + k];
+  for (std::int64_t j = 0; j < width; ++j) row[j] *= 1 / pivot;
+}
+
+}  // namespace
+
+Panels::Panels(std::int64_t rows, std::int64_t columns)
+    : rows_(rows),
+      width_(3 * current_kernels().float64.lanes),
+      panels_((columns + width_ - 1) / width_) {}
+
+void Panels::clear(std::int64_t first, std::int64_t count) {
+  for (std::int64_t p = first / width_; p * width_ < first + count; ++p) {
+    // The spare rows square a matrix up to its rounded columns.
+    if (!panels_[p].memory)
+      panels_[p] = Array::allocate({{rows_ + width_, width_}, DType::float64});
+    std::fill_n(at(p, 0), panels_[p].size(), 0.0);
+  }
+}
+
+void Panels::add(std::int64_t row, std::int64_t first, std::span<const double> values) {
+  for (std::int64_t p = first / width_, skipped = first % width_; !values.empty();
+       ++p, skipped = 0) {
+    const std::int64_t count = std::min(width_ - skipped, std::ssize(values));
+    double* const out = at(p, row) + skipped;
+    for (std::int64_t j = 0; j < count; ++j) out[j] += values[j];
+    values = values.subspan(count);
+  }
+}
+
+std::vector<std::int64_t> Panels::used() const {
+  std::vector<std::int64_t> numbers;
+  for (std::int64_t p = 0; p < std::ssize(panels_); ++p) {
+    if (panels_[p].memory) numbers.push_back(p);
+  }
+  return numbers;
+}
+
+void Panels::add_product(double* tile, const double* left, const double* right,
+                         std::int64_t depth) const {
+  current_kernels().float64.product[1](
+      {width_, width_, depth, tile, width_, tile, &left, 1, 1, width_, right, width_});
+}
+
+void Panels::add_transposed_product(std::span<const double> x, std::span<double> out) const {
+  const std::vector<std::int64_t> numbers = used();
+  const double* const left = x.data();
+  deal_out(0, std::ssize(numbers), 8 * rows_ * columns(), [&](std::int64_t i) {
+    double* const part = out.data() + numbers[i] * width_;
+    current_kernels().float64.product[1](
+        {1, width_, rows_, part, width_, part, &left, 1, 0, 1, at(numbers[i], 0), width_});
+  });
+}
+
+void Panels::add_gram_to(Panels& gram) const {
+  const std::vector<std::int64_t> numbers = used();
+  for (std::int64_t row = 0; row < rows_; row += rows_at_once) {
+    const std::int64_t depth = std::min(rows_at_once, rows_ - row);
+    deal_out(0, std::ssize(numbers), depth * columns() * columns() / 2, [&](std::int64_t j) {
+      for (const std::int64_t left : std::span(numbers).first(j + 1))
+        add_product(gram.at(numbers[j], left * width_), at(left, row), at(numbers[j], row), depth);
+    });
+  }
+}
+
+double Panels::trace() const {
+  double total = 0;
+  for (std::int64_t i = 0; i < rows_; ++i) total += at(i / width_, i)[i % width_];
+  return total;
+}
+
+bool Panels::factorize(const Panels& matrix, double shift) {
+  const std::int64_t count = std::ssize(panels_);
+  if (used().empty()) clear(0, columns());
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::int64_t top = i * width_;
+    const auto fill = [&](std::int64_t j) {
+      double* const tile = at(j, top);
+      std::fill_n(tile, width_ * width_, 0.0);
+      add_product(tile, at(i, 0), at(j, 0), top);
+      std::transform(tile, tile + width_ * width_, matrix.at(j, top), tile,
+                     [](double above, double own) { return own - above; });
+      for (std::int64_t k = 0; k < width_; ++k) {
+        if (j == i) tile[k * width_ + k] += shift;
+        eliminate(tile, at(i, top), k, width_);
+      }
+    };
+    fill(i);
+    if (!(at(i, top + width_ - 1)[width_ - 1] > 0)) return false;
+    deal_out(i + 1, count, (count - i) * (top + 8 * width_) * width_ * width_, fill);
+  }
+  return true;
+}
+
+void Panels::solve(std::span<double> b) const {
+  for (std::int64_t p = 0; p < std::ssize(panels_); ++p) {
+    double* const own = b.data() + p * width_;
+    for (std::int64_t row = 0; row < (p + 1) * width_; ++row) {
+      const std::int64_t k = row - p * width_;
+      const double* const u = at(p, row);
+      const double x = k < 0 ? b[row] : own[k] /= u[k];
+      for (std::int64_t j = std::max<std::int64_t>(k + 1, 0); j < width_; ++j) own[j] -= u[j] * x;
+    }
+  }
+  for (std::int64_t p = std::ssize(panels_); p-- > 0;) {
+    const double* const own = b.data() + p * width_;
+    for (std::int64_t row = (p + 1) * width_; row-- > 0;) {
+      const std::int64_t k = row - p * width_;
+      const std::int64_t first = std::max<std::int64_t>(k + 1, 0);
+      const double* const u = at(p, row);
+      b[row] -= std::inner_product(u + first, u + width_, own + first, 0.0);
+      if (k >= 0) b[row] /= u[k];
+    }
+  }
+}
+
+}  // namespace poynting::autodiff::cpu

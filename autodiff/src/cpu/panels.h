@@ -1,0 +1,50 @@
+// The dense linear algebra of least squares, in float64 and on all threads. Every element is one
+// sum in a fixed order, so the bits do not depend on the threads.
+#pragma once
+
+#include <span>
+
+#include "core/array.h"
+
+namespace poynting::autodiff::cpu {
+
+/// A matrix stored as panels of adjacent columns, each as wide as a product kernel's block, so that
+/// products need no packing. A panel that has never been touched is zero, and takes no memory.
+class Panels {
+ public:
+  Panels(std::int64_t rows, std::int64_t columns);
+
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
+  /// Rounded up to whole panels.
+  [[nodiscard]] std::int64_t columns() const { return width_ * std::ssize(panels_); }
+
+  /// Makes room for these columns, and sets the panels that hold them to zero.
+  void clear(std::int64_t first, std::int64_t count);
+  /// Adds to part of a row, which must have room.
+  void add(std::int64_t row, std::int64_t first, std::span<const double> values);
+
+  /// out += Aᵀ x
+  void add_transposed_product(std::span<const double> x, std::span<double> out) const;
+  /// Adds the upper triangle of AᵀA to a square matrix, in which all panels have room.
+  void add_gram_to(Panels& gram) const;
+
+  // For a square matrix, of which only the upper triangle counts.
+  [[nodiscard]] double trace() const;
+  /// Becomes the U with UᵀU = matrix + shift × I. False if that is not positive definite.
+  bool factorize(const Panels& matrix, double shift);
+  /// Replaces b by the x with UᵀU x = b.
+  void solve(std::span<double> b) const;
+
+ private:
+  [[nodiscard]] double* at(std::int64_t panel, std::int64_t row) const {
+    return panels_[panel].data<double>() + row * width_;
+  }
+  [[nodiscard]] std::vector<std::int64_t> used() const;
+  /// A square tile += leftᵀ right, over `depth` rows of two panels.
+  void add_product(double* tile, const double* left, const double* right, std::int64_t depth) const;
+
+  std::int64_t rows_, width_;
+  Arrays panels_;
+};
+
+}  // namespace poynting::autodiff::cpu

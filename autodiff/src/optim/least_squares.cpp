@@ -1,0 +1,215 @@
+#include <poynting/autodiff/internal/least_squares.h>
+#include <poynting/autodiff/ops.h>
+
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "cpu/panels.h"
+#include "cpu/parallel.h"
+#include "debug/profile.h"
+#include "ops/compound.h"
+#include "optim/jacobian_rows.h"
+
+namespace poynting::optim {
+namespace {
+
+using namespace autodiff;
+using Vector = std::vector<double>;
+
+constexpr int most_trials = 6;
+constexpr double rise = 4, fall = 2;
+constexpr double least_damping = 1e-15, most_damping = 1e6;
+/// The share of a step at which the residuals' curvature along it is measured.
+constexpr double probe = 0.1;
+/// An acceleration larger than this share of the step means that the expansion has failed.
+constexpr double most_bend = 0.75;
+
+/// Where the factors of one parameter's rows are among a function's outputs.
+struct Pair {
+  std::optional<std::size_t> left;
+  std::size_t right;
+};
+using PairsByParameter = std::map<std::size_t, std::vector<Pair>>;
+
+double norm_of(const Vector& x) {
+  return std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0));
+}
+
+double squares_of(const Tensors& residuals) {
+  double total = 0;
+  for (const Tensor& matrix : residuals) total += sum(square(matrix)).item();
+  return total;
+}
+
+Tensors moved(Tensors parameters, const Vector& step, double length) {
+  const double* next = step.data();
+  for (Tensor& parameter : parameters) {
+    parameter = parameter + Tensor::borrow(next, parameter.shape()) * length;
+    next += parameter.size();
+  }
+  return parameters;
+}
+
+/// One point's gradient by one parameter, as a row.
+void sum_outer_products(const std::vector<Pair>& pairs, const std::vector<const Array*>& outputs,
+                        std::int64_t point, Vector& row) {
+  for (const Pair& pair : pairs) {
+    const Array& right = *outputs[pair.right];
+    const std::int64_t columns = right.shape()[1];
+    const double* const b = right.data<double>() + point * columns;
+    const std::int64_t rows = pair.left ? outputs[*pair.left]->shape()[1] : 1;
+    for (std::int64_t i = 0; i < rows; ++i) {
+      const double a = pair.left ? outputs[*pair.left]->data<double>()[point * rows + i] : 1;
+      double* const out = row.data() + i * columns;
+#pragma omp simd
+      for (std::int64_t j = 0; j < columns; ++j) out[j] += a * b[j];
+    }
+  }
+}
+
+}  // namespace
+
+struct LevenbergMarquardt::State {
+  State(TensorFunction function, std::size_t count, CompileOptions options)
+      : residuals(compile(function, options)),
+        factors(compile([this, function = std::move(function), count](
+                            const Tensors& in) { return with_factors(function(in), in, count); },
+                        std::move(options))) {}
+
+  /// Each column of residuals, and notes where its factors follow.
+  Tensors with_factors(const Tensors& matrices, const Tensors& inputs, std::size_t count) {
+    Tensors outputs;
+    const auto put = [&](const Tensor& tensor) {
+      outputs.push_back(tensor);
+      return outputs.size() - 1;
+    };
+    blocks.clear();
+    for (const Tensor& matrix : matrices) {
+      for (const Tensor& column : split(matrix, std::vector<std::int64_t>(matrix.size(1), 1), 1)) {
+        Block& block = blocks.emplace_back(Block{put(column)});
+        for (const auto& [parameter, left, right] :
+             row_factors(column, part_of(inputs, 0, count))) {
+          block.pairs[parameter].push_back(
+              {left.defined() ? std::optional(put(left)) : std::nullopt, put(right)});
+        }
+      }
+    }
+    return outputs;
+  }
+
+  /// Fills the Jacobian and its Gram matrix, and gives the residuals by block.
+  std::vector<Vector> linearize(const Tensors& parameters, const Tensors& data) {
+    Tensors outputs = factors(joined(parameters, data));
+    std::vector<const Array*> arrays;
+    for (Tensor& output : outputs) arrays.push_back(&array_of(output = contiguous(output)));
+    std::vector<std::int64_t> offsets{0};
+    for (const Tensor& parameter : parameters) offsets.push_back(offsets.back() + parameter.size());
+    size = offsets.back();
+    if (!gram) gram.emplace(size, size);
+    gram->clear(0, size);
+    std::vector<Vector> values;
+    for (Block& block : blocks) {
+      const std::int64_t points = outputs[block.values].size();
+      values.push_back(outputs[block.values].values());
+      if (!block.jacobian) block.jacobian.emplace(points, size);
+      {
+        const Timed timed("Jacobian rows");
+        for (const auto& entry : block.pairs)
+          block.jacobian->clear(offsets[entry.first], parameters[entry.first].size());
+        cpu::parallel_for(points, points * size, [&](std::int64_t first, std::int64_t end) {
+          Vector row;
+          for (const auto& [parameter, pairs] : block.pairs) {
+            for (std::int64_t point = first; point < end; ++point) {
+              row.assign(offsets[parameter + 1] - offsets[parameter], 0);
+              sum_outer_products(pairs, arrays, point, row);
+              block.jacobian->add(point, offsets[parameter], row);
+            }
+          }
+        });
+      }
+      const Timed timed("Gram matrix");
+      block.jacobian->add_gram_to(*gram);
+    }
+    return values;
+  }
+
+  /// −(JᵀJ + damping)⁻¹ Jᵀ x
+  [[nodiscard]] Vector solved(const std::vector<Vector>& x) const {
+    const Timed timed("damped solve");
+    Vector step(gram->columns());
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      blocks[i].jacobian->add_transposed_product(x[i], step);
+    factor->solve(step);
+    for (double& element : step) element = -element;
+    return step;
+  }
+
+  /// The second derivative of the residuals along a step, by block.
+  [[nodiscard]] std::vector<Vector> curvature(const Tensors& parameters, const Tensors& data,
+                                              const Vector& step,
+                                              const std::vector<Vector>& here) const {
+    const Tensors ahead = residuals(joined(moved(parameters, step, probe), data));
+    const Tensors behind = residuals(joined(moved(parameters, step, -probe), data));
+    std::vector<Vector> bends;
+    for (std::size_t m = 0; m < ahead.size(); ++m) {
+      const Tensor both = ahead[m] + behind[m];
+      for (std::int64_t j = 0; j < both.size(1); ++j) {
+        Vector bend = both[{Range{}, j}].values();
+        for (std::size_t i = 0; i < bend.size(); ++i)
+          bend[i] = (bend[i] - 2 * here[bends.size()][i]) / (probe * probe);
+        bends.push_back(std::move(bend));
+      }
+    }
+    return bends;
+  }
+
+  /// The rows of one column of residuals.
+  struct Block {
+    std::size_t values;
+    PairsByParameter pairs;
+    std::optional<cpu::Panels> jacobian;
+  };
+
+  CompiledFunction residuals, factors;
+  std::vector<Block> blocks;
+  std::int64_t size = 0;
+  std::optional<cpu::Panels> gram, factor;
+};
+
+LevenbergMarquardt::LevenbergMarquardt(TensorFunction residuals, std::size_t parameter_count,
+                                       CompileOptions options)
+    : state_(std::make_unique<State>(std::move(residuals), parameter_count, std::move(options))) {}
+LevenbergMarquardt::LevenbergMarquardt(LevenbergMarquardt&&) noexcept = default;
+LevenbergMarquardt::~LevenbergMarquardt() = default;
+
+double LevenbergMarquardt::step(Tensors& parameters, const Tensors& data, const Tensors& fresh_data,
+                                double damping) {
+  State& state = *state_;
+  const cpu::FlushSubnormals flush;
+  const auto loss_at = [&](const Tensors& at) {
+    return squares_of(state.residuals(joined(at, data))) +
+           squares_of(state.residuals(joined(at, fresh_data)));
+  };
+  const std::vector<Vector> here = state.linearize(parameters, data);
+  const double mean_curvature = state.gram->trace() / static_cast<double>(state.size);
+  const double before = loss_at(parameters);
+  if (!state.factor) state.factor.emplace(state.size, state.size);
+  for (int trial = 0; trial < most_trials;
+       ++trial, damping = std::min(damping * rise, most_damping)) {
+    if (const Timed timed("Cholesky");
+        !state.factor->factorize(*state.gram, damping * mean_curvature))
+      continue;
+    const Vector velocity = state.solved(here);
+    Tensors next = moved(parameters, velocity, 1);
+    const Vector acceleration = state.solved(state.curvature(parameters, data, velocity, here));
+    if (norm_of(acceleration) < most_bend * norm_of(velocity))
+      next = moved(next, acceleration, 0.5);
+    if (!(loss_at(next) < before)) continue;
+    parameters = std::move(next);
+    return std::max(damping / fall, least_damping);
+  }
+  return damping;
+}
+
+}  // namespace poynting::optim

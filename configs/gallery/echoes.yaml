@@ -1,0 +1,14 @@
+# The pulse of ../pulse.yaml between conducting walls, for 10 ns.
+problem:
+  equation: maxwell_te
+  domain: {coord_min: [0, 0], coord_max: [1, 1], duration: 10 ns}
+  sources:
+    - field: Hz
+      position: [0.4975, 0.4975]
+      sigma: 2.5 mm
+      waveform: {type: gaussian, max_frequency: 1 GHz}
+  boundary: pec
+
+training: {max_seconds: 300}
+
+evaluation: {reference: fdtd}

@@ -1,0 +1,203 @@
+#include <poynting/autodiff/ops.h>
+#include <poynting/physics/internal/surfaces.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace poynting::physics {
+namespace {
+
+using Kind = Solid::Kind;
+using std::numbers::pi;
+
+/// The two axes across that of a cylinder or polygon.
+std::array<int, 2> axes_across(int axis) { return {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2}; }
+
+double radius_of(const Solid& solid) { return solid.bounds.extent((solid.axis + 1) % 3) / 2; }
+
+Box clipped(Box box, const Box& within) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.min[axis] = std::clamp(box.min[axis], within.min[axis], within.max[axis]);
+    box.max[axis] = std::clamp(box.max[axis], within.min[axis], within.max[axis]);
+  }
+  return box;
+}
+
+/// The side of a cylinder or polygon: a curve across its axis, drawn out along it.
+template <class Curve>
+Patch drawn_out(const Solid& solid, const Box& ends, int dimensions, double length, Curve curve) {
+  return {length * (dimensions == 3 ? ends.extent(solid.axis) : 1),
+          [axis = solid.axis, ends, curve](double u, double v) {
+            SurfacePoint point = curve(u);
+            point.place[axis] = std::lerp(ends.min[axis], ends.max[axis], v);
+            return point;
+          }};
+}
+
+void add_sides(const Solid& solid, const Box& ends, int dimensions, std::vector<Patch>& patches) {
+  const int a = axes_across(solid.axis)[0], b = axes_across(solid.axis)[1];
+  const SurfacePoint centre{solid.bounds.centre()};
+  const double radius = radius_of(solid);
+  const auto on_round = [=](double u, double height) {
+    SurfacePoint point = centre;
+    point.normal.fill(height);
+    point.normal[a] = std::sqrt(1 - height * height) * std::cos(2 * pi * u);
+    point.normal[b] = std::sqrt(1 - height * height) * std::sin(2 * pi * u);
+    return SurfacePoint{point.beside(radius), point.normal};
+  };
+  if (solid.kind == Kind::sphere) {
+    patches.push_back(
+        {4 * pi * radius * radius, [=](double u, double v) { return on_round(u, 2 * v - 1); }});
+  } else if (solid.kind == Kind::cylinder) {
+    patches.push_back(drawn_out(solid, ends, dimensions, 2 * pi * radius,
+                                [=](double u) { return on_round(u, 0); }));
+  }
+  for (std::size_t i = 0; i < solid.vertices.size(); ++i) {
+    const auto from = solid.vertices[i], to = solid.vertices[(i + 1) % solid.vertices.size()];
+    const double length = std::hypot(to[0] - from[0], to[1] - from[1]);
+    patches.push_back(drawn_out(solid, ends, dimensions, length, [=](double u) {
+      SurfacePoint point{};
+      point.place[a] = std::lerp(from[0], to[0], u);
+      point.place[b] = std::lerp(from[1], to[1], u);
+      point.normal[a] = (to[1] - from[1]) / length;
+      point.normal[b] = (from[0] - to[0]) / length;
+      return point;
+    }));
+  }
+}
+
+Tensor as_number(const Tensor& test, const Tensor& like) { return cast(test, like.dtype()); }
+
+/// By the parity of the edges that a ray crosses.
+Tensor is_in_polygon(const Solid& solid, const Tensor& u, const Tensor& v) {
+  Tensor inside = zeros_like(u);
+  for (std::size_t i = 0; i < solid.vertices.size(); ++i) {
+    const auto from = solid.vertices[i], to = solid.vertices[(i + 1) % solid.vertices.size()];
+    if (from[1] == to[1]) continue;
+    const Tensor spans_it = as_number(v < from[1], v) - as_number(v < to[1], v);
+    const Tensor edge = (v - from[1]) * ((to[0] - from[0]) / (to[1] - from[1])) + from[0];
+    inside = abs(inside - abs(spans_it) * as_number(u < edge, u));
+  }
+  return inside;
+}
+
+}  // namespace
+
+std::vector<Patch> faces_of(const Box& box, int dimensions) {
+  std::vector<Patch> faces;
+  for (int face = 0; face < 2 * dimensions; ++face) {
+    const int axis = face / 2;
+    double area = 1;
+    for (int other = 0; other < dimensions; ++other) area *= other == axis ? 1 : box.extent(other);
+    faces.push_back({area, [=](double u, double v) {
+                       SurfacePoint point{};
+                       const auto [a, b] = axes_across(axis);
+                       point.place[a] = std::lerp(box.min[a], box.max[a], u);
+                       point.place[b] = std::lerp(box.min[b], box.max[b], v);
+                       point.place[axis] = face % 2 == 0 ? box.min[axis] : box.max[axis];
+                       point.normal[axis] = face % 2 == 0 ? -1 : 1;
+                       return point;
+                     }});
+  }
+  return faces;
+}
+
+std::vector<Patch> patches_of(const Solid& solid, const Box& within, int dimensions) {
+  std::vector<Patch> patches;
+  solid.for_each_primitive([&](const Solid& part) {
+    const Box ends = clipped(part.bounds, within);
+    const std::vector<Patch> faces = faces_of(ends, dimensions);
+    for (int face = 0; face < 2 * dimensions; ++face) {
+      const int axis = face / 2;
+      const bool is_cut =
+          face % 2 == 0 ? ends.min[axis] <= within.min[axis] : ends.max[axis] >= within.max[axis];
+      if (part.has_flat_faces(axis) && !is_cut) patches.push_back(faces[face]);
+    }
+    add_sides(part, ends, dimensions, patches);
+  });
+  std::erase_if(patches, [](const Patch& patch) { return !(patch.area > 0); });
+  return patches;
+}
+
+std::vector<Vector> edge_crossings(const std::vector<Solid>& solids, const Box& within) {
+  std::vector<std::array<Vector, 2>> edges;
+  for (const Solid& solid : solids) {
+    solid.for_each_primitive([&](const Solid& part) {
+      if (part.kind == Kind::cylinder) return;
+      for (const Patch& patch : patches_of(part, within, 2))
+        edges.push_back({patch.at(0, 0).place, patch.at(1, 0).place});
+    });
+  }
+  constexpr double slack = 1e-9;
+  std::vector<Vector> crossings;
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      const auto& [p, q] = edges[i];
+      const auto& [r, s] = edges[j];
+      const auto cross = [](const Vector& a, const Vector& b, const Vector& c, const Vector& d) {
+        return (b[0] - a[0]) * (d[1] - c[1]) - (b[1] - a[1]) * (d[0] - c[0]);
+      };
+      const double along_first = cross(p, r, r, s) / cross(p, q, r, s);
+      const double along_second = cross(p, r, p, q) / cross(p, q, r, s);
+      if (!(std::abs(along_first - 0.5) < 0.5 + slack &&
+            std::abs(along_second - 0.5) < 0.5 + slack))
+        continue;
+      const Vector place{std::lerp(p[0], q[0], along_first), std::lerp(p[1], q[1], along_first), 0};
+      const auto is_same = [&](const Vector& other) {
+        return std::hypot(other[0] - place[0], other[1] - place[1]) < slack * within.extent(0);
+      };
+      if (std::ranges::none_of(crossings, is_same)) crossings.push_back(place);
+    }
+  }
+  return crossings;
+}
+
+Tensor is_inside(const Solid& solid, const Tensors& place) {
+  if (!solid.parts.empty()) {
+    Tensor inside = is_inside(solid.parts[0], place);
+    for (const Solid& part : std::span(solid.parts).subspan(1)) {
+      const Tensor other = is_inside(part, place);
+      inside = solid.kind == Kind::any ? maximum(inside, other)
+                                       : inside * (solid.kind == Kind::all ? other : 1 - other);
+    }
+    return inside;
+  }
+  Tensor inside = ones_like(place[0]);
+  Tensor squared_radius = zeros_like(place[0]);
+  for (int axis = 0; axis < std::ssize(place); ++axis) {
+    const Tensor& x = place[axis];
+    if (solid.has_flat_faces(axis)) {
+      inside *=
+          as_number(x >= solid.bounds.min[axis], x) * as_number(x <= solid.bounds.max[axis], x);
+    } else {
+      squared_radius += square(x - solid.bounds.centre(axis));
+    }
+  }
+  if (solid.kind == Kind::box) return inside;
+  const auto [a, b] = axes_across(solid.axis);
+  if (solid.kind == Kind::polygon) return inside * is_in_polygon(solid, place[a], place[b]);
+  return inside * as_number(squared_radius < std::pow(radius_of(solid), 2), inside);
+}
+
+Vector rescaled(const Vector& point, const Vector& origin, double unit) {
+  return {(point[0] - origin[0]) / unit, (point[1] - origin[1]) / unit,
+          (point[2] - origin[2]) / unit};
+}
+
+Box rescaled(const Box& box, const Vector& origin, double unit) {
+  return {rescaled(box.min, origin, unit), rescaled(box.max, origin, unit)};
+}
+
+Solid rescaled(Solid solid, const Vector& origin, double unit) {
+  solid.bounds = rescaled(solid.bounds, origin, unit);
+  const auto [a, b] = axes_across(solid.axis);
+  for (auto& [u, v] : solid.vertices) {
+    u = (u - origin[a]) / unit;
+    v = (v - origin[b]) / unit;
+  }
+  for (Solid& part : solid.parts) part = rescaled(std::move(part), origin, unit);
+  return solid;
+}
+
+}  // namespace poynting::physics

@@ -1,0 +1,40 @@
+// The domain of a custom problem and the parts of its boundary, in natural units.
+#pragma once
+
+#include <poynting/physics/internal/custom_problem.h>
+
+#include "pinn/sampling/populations.h"
+
+namespace poynting::solvers {
+
+class Boundary {
+ public:
+  /// Throws InputError if the domain or a condition selects no points. The problem must outlive it.
+  Boundary(const physics::CustomProblem& problem, const Space& space, const data::Setting& section);
+  Boundary(const Boundary&) = delete;
+  Boundary& operator=(const Boundary&) = delete;
+  ~Boundary() = default;
+
+  Box box;
+  Population inside;
+  /// For each of the problem's conditions.
+  std::vector<Population> parts;
+  /// Whether some of it is neither periodic nor under a condition.
+  bool has_free_part = false;
+  /// In 2D, those that point into the domain, where solutions are singular.
+  std::vector<Vector> corners;
+
+ private:
+  [[nodiscard]] bool contains(const Vector& place) const;
+  [[nodiscard]] bool is_on_boundary(const physics::SurfacePoint& point) const;
+  [[nodiscard]] std::optional<int> face_of(const physics::SurfacePoint& point) const;
+  /// The number of the condition that holds there; their count if none does.
+  [[nodiscard]] std::size_t condition_at(const physics::SurfacePoint& point) const;
+  void find_corners(const data::Setting& shape);
+
+  const physics::CustomProblem& problem_;
+  std::optional<physics::Solid> shape_;
+  std::vector<std::optional<physics::Solid>> selectors_;
+};
+
+}  // namespace poynting::solvers

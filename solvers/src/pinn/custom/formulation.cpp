@@ -1,0 +1,282 @@
+// Which terms a custom problem has, and the defaults that suit it.
+#include "pinn/custom/formulation.h"
+
+#include <poynting/autodiff/ops.h>
+
+#include "pinn/custom/custom_model.h"
+
+namespace poynting::solvers {
+namespace {
+
+using data::Setting;
+using physics::Expression;
+using physics::Symbol;
+
+/// Within about this distance of a corner, a residual is eased.
+constexpr double corner_reach = 0.5;
+
+/// For a separable part, in radians over half of a range.
+constexpr double band_in_turns = 4, least_band = 16;
+
+Space space_of(const physics::CustomProblem& problem) {
+  Space space{problem.dimensions, problem.duration > 0};
+  const Box& box = problem.domain;
+  const double length = std::max({box.extent(0), box.extent(1), box.extent(2)}) / 2;
+  const std::vector<std::string>& names = problem.vocabulary.variables;
+  for (int axis = 0; axis < problem.dimensions; ++axis)
+    space.inputs.push_back(
+        {names[axis], "", box.min[axis], box.max[axis], box.centre(axis), length});
+  if (space.has_time) space.inputs.push_back({"t", "", 0, problem.duration, 0, problem.duration});
+  for (int field = 0; field < problem.field_count; ++field)
+    space.outputs.push_back(
+        {names[problem.field_variable(field)], names[problem.field_variable(field)]});
+  space.add_parameters(problem.parameters);
+  if (problem.shape)
+    space.contains = [shape = *problem.shape](const Vector& place) {
+      return shape.contains(place);
+    };
+  return space;
+}
+
+std::set<Symbol> symbols_of(const std::vector<Expression>& formulas) {
+  std::set<Symbol> all;
+  for (const Expression& formula : formulas)
+    all.insert(formula.symbols().begin(), formula.symbols().end());
+  return all;
+}
+
+class Custom : public Formulation {
+ public:
+  Custom(const Setting& root, const physics::CodedResiduals& coded)
+      : problem_(physics::read_custom_problem(root["problem"], coded)) {
+    const Setting section = root["problem"], solver = root["solver"];
+    space = space_of(problem_);
+    const Boundary& boundary = boundary_.emplace(problem_, space, section);
+    const Scales& scales = scales_.emplace(problem_, space, boundary, section);
+    for (int field = 0; field < problem_.field_count; ++field)
+      space.outputs[field].scale = scales.fields[field];
+    for (int i = 0; i < space.coordinate_count(); ++i) {
+      Input& input = space.inputs[i];
+      input.band = (band_in_turns * scales.turns[i] + least_band) * 2 * input.scale /
+                   (input.max - input.min);
+      input.is_periodic = i < space.dimensions && problem_.is_periodic[i];
+    }
+    allow_pinn_keys(solver, {});
+    const Setting start = solver["initial_condition"];
+    if (start.given() && !space.has_time) start.fail("needs a problem with a duration");
+    model_.emplace(problem_, space, boundary, scales,
+                   !start.given() || start.choice({"exact", "penalty"}) == 0);
+
+    add_term("interior", boundary.inside, problem_.residuals, section["residuals"]).region = 0;
+    for (std::size_t i = 0; i < problem_.conditions.size(); ++i)
+      add_condition(problem_.conditions[i], boundary.parts[i]);
+    add_initial(section["initial"]);
+    settings = read_pinn(solver, defaults(), space.has_time);
+    settings.network.inputs = model_->input_count();
+    settings.network.outputs = problem_.field_count;
+    for (Term& term : terms_) {
+      const auto sharing = std::ranges::count(terms_, term.name, &Term::name);
+      term.count = scaled_count(settings.points.at(term.name), 1.0 / static_cast<double>(sharing));
+    }
+    warn_of_missing_conditions();
+  }
+
+  [[nodiscard]] Tensors features(const Trial& trial, int /*region*/,
+                                 const Tensors& at) const override {
+    return model_->features(trial, at);
+  }
+  [[nodiscard]] Tensors fields(const Trial& trial, const Tensors& at) const override {
+    return (*model_)(trial, at);
+  }
+
+  [[nodiscard]] Tensors state(const Trial& trial, int /*region*/,
+                              const Tensors& at) const override {
+    const std::set<Symbol> symbols = initial_symbols();
+    const physics::Values values = model_->values(trial, at, symbols);
+    Tensors all;
+    for (const Symbol& symbol : symbols)
+      all.push_back(values.at(symbol) * (1 / scales_->of(symbol)));
+    return all;
+  }
+
+  [[nodiscard]] std::vector<Term> terms(int window) const override {
+    std::vector<Term> all = terms_;
+    if (window > 0) std::erase_if(all, [](const Term& term) { return term.is_initial; });
+    return all;
+  }
+
+  // A residual r = c ∂t v + … adds v r / c to the rate of change of v² / 2, which is the energy
+  // here.
+  [[nodiscard]] std::vector<Term> energy_terms() const override {
+    const Probe probe(problem_, space, boundary_->inside);
+    std::vector<std::pair<const Expression*, Symbol>> leaders;
+    std::set<Symbol> symbols = symbols_of(problem_.residuals);
+    for (const Expression& residual : problem_.residuals) {
+      if (const auto leader = scales_->leading_rate(residual, probe)) {
+        leaders.emplace_back(&residual, *leader);
+        symbols.insert(one_lower(*leader));
+      }
+    }
+    if (leaders.empty()) return {};
+    const auto integrands = [=, this](const Trial& trial, const Batch& batch) {
+      const physics::Values values = model_->values(trial, batch.at, symbols);
+      Tensor energy = zeros_like(batch.at[0]), added = energy;
+      for (const auto& [residual, leader] : leaders) {
+        const double size = scales_->of(one_lower(leader));
+        const Tensor value = values.at(one_lower(leader)) * (1 / size);
+        const Tensor coefficient =
+            sensitivity(*residual, values, leader) * (size / problem_.duration);
+        energy += square(value) * 0.5;
+        added += where(coefficient, value * (*residual)(values) / coefficient, 0);
+      }
+      return Tensors{energy - added * (1 - batch.at[space.dimensions]), energy, zeros_like(energy)};
+    };
+    return {{"", boundary_->inside, 0, integrands}};
+  }
+
+ private:
+  [[nodiscard]] Symbol one_lower(Symbol symbol) const {
+    --symbol.orders[space.dimensions];
+    return symbol;
+  }
+
+  [[nodiscard]] Symbol rate_of(int field, std::size_t order) const {
+    Symbol symbol{problem_.field_variable(field)};
+    symbol.orders[space.dimensions] = static_cast<int>(order);
+    return symbol;
+  }
+
+  /// Each field, and its rate if that has an initial value.
+  [[nodiscard]] std::set<Symbol> initial_symbols() const {
+    std::set<Symbol> symbols;
+    for (int field = 0; field < problem_.field_count; ++field) {
+      for (std::size_t order = 0; order < std::max<std::size_t>(1, problem_.initial[field].size());
+           ++order)
+        symbols.insert(rate_of(field, order));
+    }
+    return symbols;
+  }
+
+  /// What keeps the residual of a singular solution square-integrable.
+  [[nodiscard]] Tensor eased(Tensor residual, const Expression& formula, const Tensors& at,
+                             bool is_inside) const {
+    int order = 0;
+    for (const Symbol& symbol : formula.symbols())
+      order = std::max(order, symbol.orders[0] + symbol.orders[1]);
+    for (const Vector& corner : boundary_->corners) {
+      const Tensor r2 = square(at[0] - corner[0]) + square(at[1] - corner[1]);
+      const Tensor nearness = sqrt(r2 / (r2 + corner_reach * corner_reach));
+      for (int i = is_inside ? 1 : 0; i < order; ++i) residual *= nearness;
+    }
+    return residual;
+  }
+
+  /// The mean square of some formulas, each over the size of its largest term.
+  Term& add_term(const std::string& name, const Population& population,
+                 const std::vector<Expression>& formulas, const Setting& origin,
+                 bool is_initial = false) {
+    const Probe probe(problem_, space, population, is_initial);
+    std::vector<double> sizes;
+    for (const Expression& formula : formulas) {
+      sizes.push_back(scales_->of(formula, probe));
+      if (!(sizes.back() > 0 && std::isfinite(sizes.back())))
+        origin.fail("has a formula that does not change with the fields, or is nowhere finite");
+      widest_ = std::max({widest_, sizes.back(), 1 / sizes.back()});
+    }
+    const std::set<Symbol> symbols = symbols_of(formulas);
+    for (const Symbol& symbol : symbols) {
+      if (const double size = scales_->of(symbol); size > 0)
+        widest_ = std::max({widest_, size, 1 / size});
+    }
+    const auto residuals = [=, this](const Trial& trial, const Batch& batch) {
+      physics::Values values = model_->values(trial, batch.at, symbols);
+      for (int axis = 0; const Tensor& component : batch.extras)
+        values[{problem_.normal_variable(axis++)}] = component;
+      Tensors all;
+      for (std::size_t i = 0; i < formulas.size(); ++i)
+        all.push_back(eased(formulas[i](values) * (1 / sizes[i]), formulas[i], batch.at,
+                            batch.extras.empty()));
+      return all;
+    };
+    return terms_.emplace_back(
+        Term{name, population, 0, residuals, 1 / population.measure, is_initial});
+  }
+
+  void add_condition(const physics::Condition& condition, const Population& part) {
+    std::vector<Expression> formulas = condition.residuals;
+    for (const auto& [field, value] : condition.values) {
+      bool is_met = true;
+      for (int face = 0; face < 2 * space.dimensions; ++face) {
+        const bool has_own =
+            std::ranges::count(problem_.conditions, face, &physics::Condition::face) > 0;
+        const bool applies =
+            condition.face ? face == condition.face : !has_own && !problem_.is_periodic[face / 2];
+        is_met &= !applies || model_->meets(field, face);
+      }
+      if (!is_met || condition.shape || problem_.shape)
+        formulas.push_back(Expression(Symbol{problem_.field_variable(field)}) - value);
+    }
+    if (!formulas.empty()) add_term("boundary", part, formulas, condition.origin);
+  }
+
+  void add_initial(const Setting& origin) {
+    std::vector<Expression> formulas;
+    for (int field = 0; field < problem_.field_count; ++field) {
+      for (std::size_t order = 0;
+           !model_->starts_exactly(field) && order < problem_.initial[field].size(); ++order)
+        formulas.push_back(Expression(rate_of(field, order)) - problem_.initial[field][order]);
+    }
+    if (!formulas.empty()) add_term("initial", boundary_->inside, formulas, origin, true);
+  }
+
+  [[nodiscard]] PinnDefaults defaults() const {
+    PinnDefaults result{.width = 20,
+                        .depth = 3,
+                        .activation = "tanh",
+                        .skip = false,
+                        .sampling = Sampling::residual,
+                        .points = {{"interior", 512}},
+                        .finishes = true};
+    // Formulas are worked out in SI units, which may be beyond float32 in size or in place.
+    const auto is_far = [](const Input& input) {
+      return std::abs(input.origin) > 100 * input.scale;
+    };
+    if (widest_ > 1e12 || std::ranges::any_of(space.inputs, is_far))
+      result.precision = DType::float64;
+    for (const std::string_view kind : {"boundary", "initial"}) {
+      if (std::ranges::count(terms_, kind, &Term::name) > 0) result.points.emplace_back(kind, 128);
+    }
+    return result;
+  }
+
+  void warn_of_missing_conditions() {
+    bool is_second_order = false;
+    for (const Symbol& symbol : symbols_of(problem_.residuals))
+      is_second_order |= physics::total_of(symbol.orders) -
+                             (space.has_time ? symbol.orders[space.dimensions] : 0) >
+                         1;
+    if (is_second_order && boundary_->has_free_part) {
+      warnings.emplace_back(
+          "a part of the boundary has no condition, so the problem may have many solutions, and "
+          "the "
+          "network will find any one of them");
+    }
+  }
+
+  physics::CustomProblem problem_;
+  std::optional<Boundary> boundary_;
+  std::optional<Scales> scales_;
+  std::optional<CustomModel> model_;
+  std::vector<Term> terms_;
+  /// The largest size, or inverse of one, among the derivatives and residuals in SI units.
+  double widest_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<Formulation> custom_formulation(const Setting& root,
+                                                const physics::CodedResiduals& coded) {
+  return std::make_unique<Custom>(root, coded);
+}
+
+}  // namespace poynting::solvers

@@ -1,0 +1,70 @@
+// What a family of equations tells the PINN, in natural units: how networks become fields, and what
+// must vanish where.
+#pragma once
+
+#include <cmath>
+
+#include "pinn/networks.h"
+
+namespace poynting::solvers {
+
+/// Columns, with a row for each point.
+struct Batch {
+  /// The model's inputs.
+  Tensors at;
+  /// A loss term is the sum over the points of this times their penalty.
+  Tensor weights;
+  Tensors extras;
+};
+
+struct Term {
+  /// Terms of one name are reported together.
+  std::string name;
+  Population population;
+  std::int64_t count = 0;
+  std::function<Tensors(const Trial&, const Batch&)> residuals;
+  /// A factor on the population's weights.
+  double scale = 1;
+  /// Whether its points lie at the window's start, rather than all over it.
+  bool is_initial = false;
+  /// If its points fill a region, which.
+  std::optional<int> region;
+};
+
+/// A term needs two points to be a batch.
+inline std::int64_t scaled_count(std::int64_t count, double multiple) {
+  return std::max<std::int64_t>(std::min<std::int64_t>(count, 2),
+                                std::llround(static_cast<double>(count) * multiple));
+}
+
+class Formulation {
+ public:
+  virtual ~Formulation() = default;
+
+  /// What a region's network is given.
+  [[nodiscard]] virtual Tensors features(const Trial& trial, int region,
+                                         const Tensors& at) const = 0;
+  /// In the order of the space's outputs, wherever the points lie.
+  [[nodiscard]] virtual Tensors fields(const Trial& trial, const Tensors& at) const = 0;
+  /// What must go on from one window to the next in a region.
+  [[nodiscard]] virtual Tensors state(const Trial& trial, int region, const Tensors& at) const = 0;
+
+  /// Those of a later window leave the initial condition out.
+  [[nodiscard]] virtual std::vector<Term> terms(int window) const = 0;
+  /// Terms whose three residuals add up, unsquared, to the energy that the equations supply, the
+  /// energy that the fields account for, and the least energy that counts as any. Over time these
+  /// are means. Empty if it has no such balance.
+  [[nodiscard]] virtual std::vector<Term> energy_terms() const = 0;
+
+  /// If it can draw the batches of its terms on the device, `multiple` times as large as usual.
+  std::function<std::vector<Batch>(const Tensor& key, DType dtype, double multiple)> draw_in_graph;
+
+  Space space;
+  /// With the network's inputs and outputs.
+  PinnSettings settings;
+  int region_count = 1;
+  /// Why the network may fall short.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace poynting::solvers

@@ -1,0 +1,100 @@
+// The fields of each region as a function of the inputs, in natural units: a network, with what is
+// known beforehand built in.
+#pragma once
+
+#include <poynting/physics/internal/natural_units.h>
+#include <poynting/physics/internal/near_field.h>
+
+#include "pinn/maxwell/regions.h"
+#include "pinn/networks.h"
+
+namespace poynting::solvers {
+
+using physics::Fields;
+
+struct ModelChoices {
+  /// Whether the model is told about the sources: their near fields, distances and directions.
+  bool source_terms = true;
+  /// Whether the initial fields hold by construction, rather than by a penalty.
+  bool exact_start = true;
+  /// Whether Mur's second-order condition is imposed as its integral over time.
+  bool integrated_walls = true;
+  /// Whether the fields fill a closed box, rather than travel through it.
+  bool has_standing_waves = false;
+  /// What the network's inputs change by over a natural unit.
+  double input_slope = 0.29;
+  /// Factors on the coordinates and t, and on the network's outputs, in SI units. By default they
+  /// follow from the problem.
+  std::optional<std::vector<double>> input_scale, output_scale;
+};
+
+class FieldModel {
+ public:
+  /// What a region's network stands for: real fields, or one part of a phasor.
+  struct Part {
+    /// Without any plane wave.
+    Fields fields;
+    /// Over time, for integrated walls.
+    Fields integrals;
+    /// For an absorbing layer in time.
+    Fields split;
+  };
+
+  /// The first three must outlive it.
+  FieldModel(const physics::NaturalUnits& units, const Regions& regions, const Space& space,
+             ModelChoices choices);
+
+  /// The network's.
+  [[nodiscard]] std::int64_t input_count() const;
+  [[nodiscard]] std::int64_t output_count() const;
+  [[nodiscard]] int part_count() const { return problem_.is_harmonic() ? 2 : 1; }
+
+  [[nodiscard]] Tensors features(const Trial& trial, int region, const Tensors& at) const;
+  /// All tensors of all parts, in a row.
+  [[nodiscard]] Tensors operator()(const Trial& trial, int region, const Tensors& at) const;
+  /// Takes those, or their derivatives, apart.
+  [[nodiscard]] std::vector<Part> parts(const Tensors& all) const;
+  /// The fields of each part with the plane waves, everywhere or only within their boxes.
+  [[nodiscard]] std::vector<Fields> total(const Trial& trial, int region, const Tensors& at,
+                                          bool only_within_boxes = false) const;
+
+  [[nodiscard]] physics::Constants constants(const Trial& trial, int region,
+                                             const Tensors& at) const;
+  [[nodiscard]] Tensor omega(const Trial& trial, const Tensors& at) const;
+  [[nodiscard]] Fields initial(const Trial& trial, const Tensors& at) const;
+  /// For each part: the currents' densities, or with `&Drive::charge` their integrals over time.
+  [[nodiscard]] std::vector<Fields> sources(
+      const Trial& trial, const Tensors& at,
+      Tensor physics::Drive::*which = &physics::Drive::current) const;
+
+  const ModelChoices choices;
+
+ private:
+  /// Those that are built into the model.
+  [[nodiscard]] std::vector<const physics::Source*> known_sources() const;
+  [[nodiscard]] physics::Offset offset(const physics::Source& source, const Trial& trial,
+                                       const Tensors& at, bool wraps = false) const;
+  [[nodiscard]] std::vector<physics::Drive> drives(const physics::Source& source,
+                                                   const Trial& trial, const Tensors& at) const;
+  [[nodiscard]] Tensors coordinate_features(const Trial& trial, int region,
+                                            const Tensors& at) const;
+  /// The distance from a source and its logarithm, and the direction.
+  [[nodiscard]] Tensors source_features(const physics::Source& source, const Trial& trial,
+                                        int region, const Tensors& at) const;
+  void meet_walls(Fields& fields, int region, const Tensors& at) const;
+  void add_near_fields(std::vector<Part>& parts, const Trial& trial, int region,
+                       const Tensors& at) const;
+  [[nodiscard]] double index_of(int region) const;
+  [[nodiscard]] double time_scale() const {
+    return std::isfinite(units_.period) ? units_.period : 1;
+  }
+
+  const physics::NaturalUnits& units_;
+  const physics::Problem& problem_;
+  const Regions& regions_;
+  const Space& space_;
+  /// The tensors of a part, in order.
+  std::vector<std::pair<Fields Part::*, physics::Field>> layout_;
+};
+
+}  // namespace poynting::solvers

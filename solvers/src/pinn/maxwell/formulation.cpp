@@ -1,0 +1,313 @@
+// Which terms a Maxwell problem has, where their points lie, and the defaults that suit it.
+#include "pinn/maxwell/formulation.h"
+
+#include <poynting/autodiff/ops.h>
+
+#include "pinn/maxwell/collocation.h"
+#include "pinn/maxwell/defaults.h"
+#include "pinn/maxwell/limits.h"
+#include "pinn/maxwell/residuals.h"
+
+namespace poynting::solvers {
+namespace {
+
+using data::Setting;
+using physics::Field;
+using physics::Problem;
+using physics::SurfacePoint;
+using physics::Wall;
+
+/// The highest angular frequency that matters, in natural units.
+constexpr double band = 4.6;
+/// Points crowd within this distance of a source, in natural units.
+constexpr double source_radius = 2;
+
+Problem checked_problem(const Setting& section) {
+  Problem problem = physics::read_problem(section);
+  require_representable(problem, section);
+  return problem;
+}
+
+physics::NaturalUnits checked_units(const Problem& si, const Setting& section) {
+  physics::NaturalUnits units(si);
+  require_tractable(units, section);
+  return units;
+}
+
+Space space_of(const Problem& si, const physics::NaturalUnits& units, const Regions& regions) {
+  Space space{si.dimensions(), !si.is_harmonic()};
+  for (int axis = 0; axis < space.dimensions; ++axis) {
+    space.inputs.push_back({std::string(physics::axis_names[axis]), "m", si.domain.min[axis],
+                            si.domain.max[axis], units.origin[axis], units.length,
+                            (regions.padded.extent(axis) - units.problem.domain.extent(axis)) / 2,
+                            band * highest_index(regions), si.walls[axis][0] == Wall::periodic});
+  }
+  if (space.has_time) space.inputs.push_back({"t", "s", 0, si.duration, 0, units.time, 0, band});
+  for (const Field field : si.fields()) {
+    const std::string name(physics::field_names[field]);
+    for (const char* part : space.has_time ? std::vector{""} : std::vector{"_re", "_im"})
+      space.outputs.push_back({name + part, name, std::string(unit_of(field)), units.of(field)});
+  }
+  space.add_parameters(si.parameters);
+  return space;
+}
+
+/// Shares the points out in proportion to the terms' sizes, but gives each a part of an even share.
+void share_out(std::span<Term> terms, const std::vector<double>& sizes, std::int64_t count) {
+  const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    const double share = 0.7 * sizes[i] / total + 0.3 / static_cast<double>(terms.size());
+    terms[i].count = scaled_count(count, share);
+  }
+}
+
+class Maxwell : public Formulation {
+ public:
+  explicit Maxwell(const Setting& root)
+      : si_(checked_problem(root["problem"])),
+        units_(checked_units(si_, root["problem"])),
+        regions_(problem_, layer_thickness, root["problem"]["materials"]) {
+    require_sources_fit(problem_, regions_, root["problem"]);
+    space = space_of(si_, units_, regions_);
+    region_count = static_cast<int>(regions_.all.size());
+    warnings = maxwell_warnings(si_, units_, regions_);
+    const Setting solver = root["solver"];
+    allow_pinn_keys(solver, maxwell_pinn_keys);
+    model_.emplace(units_, regions_, space, read_choices(solver, units_, regions_));
+    residuals_.emplace(
+        MaxwellResiduals{problem_, regions_, *model_, solver["gauss_law"].flag(true)});
+    PinnDefaults defaults = maxwell_defaults(units_, regions_, model_->choices);
+    if (root["problem"]["observations"].given()) defaults.windows = 1;
+    settings = read_pinn(solver, defaults, space.has_time);
+    settings.network.inputs = model_->input_count();
+    settings.network.outputs = model_->output_count();
+    const std::optional<te::Problem> pulses = te::pulses_of(problem_);
+    const bool is_plain = settings.windows == 1 && !settings.causal_tolerance &&
+                          !root["problem"]["observations"].given();
+    if (pulses && is_plain &&
+        (settings.sampling == Sampling::importance || settings.sampling == Sampling::discs))
+      draw_in_graph = std::bind_front(pulse_batches, *pulses, settings);
+    add_volumes();
+    add_walls();
+    add_interfaces();
+    if (space.has_time && !model_->choices.exact_start) add_initial();
+  }
+
+  [[nodiscard]] Tensors features(const Trial& trial, int region, const Tensors& at) const override {
+    return model_->features(trial, region, at);
+  }
+
+  [[nodiscard]] Tensors fields(const Trial& trial, const Tensors& at) const override {
+    const Tensors shares = problem_.materials.empty() ? Tensors() : regions_.shares(at);
+    std::vector<Fields> parts = shares.empty() ? model_->total(trial, 0, at, true)
+                                               : std::vector<Fields>(model_->part_count());
+    for (int region = 0; region < std::ssize(shares); ++region) {
+      const std::vector<Fields> own = model_->total(trial, region, at, true);
+      for (std::size_t i = 0; i < own.size(); ++i)
+        parts[i] = physics::plus(parts[i], own[i], shares[region]);
+    }
+    Tensors all;
+    for (const Field field : problem_.fields()) {
+      for (const Fields& part : parts) all.push_back(part[field]);
+    }
+    return all;
+  }
+
+  [[nodiscard]] Tensors state(const Trial& trial, int region, const Tensors& at) const override {
+    return (*model_)(trial, region, at);
+  }
+
+  [[nodiscard]] std::vector<Term> terms(int window) const override {
+    std::vector<Term> all = terms_;
+    if (window > 0) std::erase_if(all, [](const Term& term) { return term.is_initial; });
+    return all;
+  }
+
+  [[nodiscard]] std::vector<Term> energy_terms() const override {
+    std::vector<Term> all;
+    const std::vector<physics::Patch> faces = faces_of(problem_.domain, space.dimensions);
+    for (int region = 0; region < region_count; ++region) {
+      const Population within = volume(region, problem_.domain, 0.4);
+      if (within.measure == 0) continue;
+      all.push_back({"", within, 0, bound(&MaxwellResiduals::energy_within, region)});
+      if (!problem_.initial.empty())
+        all.push_back({"", within, 0, bound(&MaxwellResiduals::energy_at_start, region), 1, true});
+      const Population open =
+          surface_of(faces, space.dimensions, [this, region](const SurfacePoint& point) {
+            return is_outward(point) && absorbs(wall_at(point)) && regions_.behind(point) == region;
+          });
+      if (open.measure > 0)
+        all.push_back({"", open, 0, bound(&MaxwellResiduals::energy_through_walls, region)});
+    }
+    return all;
+  }
+
+ private:
+  template <class Function, class... Regions>
+  [[nodiscard]] std::function<Tensors(const Trial&, const Batch&)> bound(Function function,
+                                                                         Regions... regions) const {
+    return std::bind_front(function, &*residuals_, regions...);
+  }
+
+  static bool is_outward(const SurfacePoint& point) {
+    return std::inner_product(point.place.begin(), point.place.end(), point.normal.begin(), 0.0) >
+           0;
+  }
+
+  /// For a point of a face, with its outward normal.
+  [[nodiscard]] Wall wall_at(const SurfacePoint& point) const {
+    const int axis = point.normal[0] != 0 ? 0 : point.normal[1] != 0 ? 1 : 2;
+    return problem_.walls[axis][point.normal[axis] > 0 ? 1 : 0];
+  }
+
+  /// The weights make a mean over the domain, of which a surface is a layer of unit thickness.
+  [[nodiscard]] double unit_weight() const {
+    double volume = 1;
+    for (int axis = 0; axis < space.dimensions; ++axis) volume *= problem_.domain.extent(axis);
+    return 1 / volume;
+  }
+
+  [[nodiscard]] Population volume(int region, const Box& within, double focus_share) const {
+    std::vector<Focus> foci;
+    for (const physics::Source& source : problem_.sources) {
+      if (space.dimensions == 3 || source.kind != physics::Source::Kind::current ||
+          regions_.label(source.position) != region)
+        continue;
+      const auto centre = [this, &source](std::span<const double> row) {
+        Vector place = source.position;
+        for (const int axis : {0, 1}) {
+          const physics::Name& name = source.position_names[axis];
+          if (!name || problem_.parameters[*name].role != physics::Parameter::Role::swept) continue;
+          const std::size_t column = space.coordinate_count() + *name;
+          place[axis] = space.inputs[axis].natural(row[column] * space.inputs[column].scale +
+                                                   space.inputs[column].origin);
+        }
+        return place;
+      };
+      foci.push_back({centre, source.sigma, std::hypot(source_radius, 3 * source.sigma)});
+    }
+    return volume_of(
+        common(regions_.all[region].bounds, within), space.dimensions,
+        [this, region](const Vector& place) { return regions_.label(place) == region; }, foci,
+        focus_share);
+  }
+
+  [[nodiscard]] std::int64_t points(std::string_view kind) const {
+    return settings.points.contains(kind) ? settings.points.at(kind) : 0;
+  }
+
+  void add_volumes() {
+    const std::int64_t count = points("interior") + points("sources");
+    std::vector<double> sizes;
+    for (int region = 0; region < region_count; ++region) {
+      const Population population =
+          volume(region, regions_.padded,
+                 static_cast<double>(points("sources")) / static_cast<double>(count));
+      terms_.push_back({"interior", population, 0, bound(&MaxwellResiduals::interior, region),
+                        unit_weight(), false, region});
+      sizes.push_back(size_in_waves(regions_.all[region], space.dimensions));
+    }
+    share_out(terms_, sizes, count);
+    if (draw_in_graph) add_around_sources("sources");
+  }
+
+  /// On the device, the points around the sources are a batch of their own.
+  void add_around_sources(const std::string& name) {
+    Term near = terms_.back();
+    near.name = name;
+    near.population = {};
+    near.count = points(name);
+    terms_.back().count -= near.count;
+    terms_.push_back(near);
+  }
+
+  /// Drops those of the terms from `first` on that have no surface, and shares out the points.
+  void finish_surfaces(std::size_t first, std::string_view kind) {
+    const auto is_empty = [](const Term& term) { return term.population.measure == 0; };
+    terms_.erase(
+        std::remove_if(terms_.begin() + static_cast<std::ptrdiff_t>(first), terms_.end(), is_empty),
+        terms_.end());
+    std::vector<double> sizes;
+    for (Term& term : std::span(terms_).subspan(first)) {
+      term.scale = unit_weight();
+      sizes.push_back(term.population.measure);
+    }
+    share_out(std::span(terms_).subspan(first), sizes, points(kind));
+  }
+
+  void add_walls() {
+    std::size_t first = terms_.size();
+    for (int region = 0; region < region_count; ++region) {
+      for (const bool is_second_order : {false, true}) {
+        const auto is_such = [this, is_second_order](const SurfacePoint& point) {
+          return absorbs(wall_at(point)) && (wall_at(point) == Wall::mur2) == is_second_order;
+        };
+        terms_.push_back({"walls", regions_.between(region, Regions::outside, is_such), 0,
+                          bound(is_second_order ? &MaxwellResiduals::second_order_wall
+                                                : &MaxwellResiduals::first_order_wall,
+                                region)});
+      }
+    }
+    finish_surfaces(first, "walls");
+    if (points("corners") == 0) return;
+    std::vector<physics::Patch> corners;
+    for (int i = 0; i < 4; ++i) {
+      const Vector normal{i % 2 == 0 ? -1.0 : 1.0, i < 2 ? -1.0 : 1.0, 0};
+      const SurfacePoint corner{
+          {normal[0] * problem_.domain.max[0], normal[1] * problem_.domain.max[1], 0}, normal};
+      if (problem_.walls[0][i % 2] == Wall::mur2 && problem_.walls[1][i / 2] == Wall::mur2)
+        corners.push_back({1, [corner](double, double) { return corner; }});
+    }
+    first = terms_.size();
+    for (int region = 0; region < region_count; ++region) {
+      const auto is_its = [this, region](const SurfacePoint& point) {
+        return regions_.behind(point) == region;
+      };
+      terms_.push_back(
+          {"corners", surface_of(corners, 2, is_its), 0, bound(&MaxwellResiduals::corner, region)});
+    }
+    finish_surfaces(first, "corners");
+  }
+
+  void add_interfaces() {
+    const std::size_t first = terms_.size();
+    for (int region = 0; region < region_count && points("interfaces") > 0; ++region) {
+      terms_.push_back({"conductors", regions_.between(region, Regions::conductor), 0,
+                        bound(&MaxwellResiduals::conductor, region)});
+      for (int other = 0; other < region; ++other)
+        terms_.push_back({"interfaces", regions_.between(region, other), 0,
+                          bound(&MaxwellResiduals::interface, region, other)});
+    }
+    finish_surfaces(first, "interfaces");
+  }
+
+  void add_initial() {
+    const double share = static_cast<double>(points("initial") + points("initial_sources")) /
+                         static_cast<double>(points("interior") + points("sources"));
+    for (int region = 0; region < region_count; ++region) {
+      Term term = terms_[region];
+      term.name = "initial";
+      term.count = scaled_count(term.count + (draw_in_graph ? points("sources") : 0), share);
+      term.residuals = bound(&MaxwellResiduals::initial, region);
+      term.is_initial = true;
+      terms_.push_back(term);
+    }
+    if (draw_in_graph) add_around_sources("initial_sources");
+  }
+
+  Problem si_;
+  physics::NaturalUnits units_;
+  const Problem& problem_ = units_.problem;
+  Regions regions_;
+  std::optional<FieldModel> model_;
+  std::optional<MaxwellResiduals> residuals_;
+  std::vector<Term> terms_;
+};
+
+}  // namespace
+
+std::unique_ptr<Formulation> maxwell_formulation(const Setting& root) {
+  return std::make_unique<Maxwell>(root);
+}
+
+}  // namespace poynting::solvers

@@ -1,0 +1,58 @@
+// The domain cut into regions of one medium each, in natural units. Each has a network of its own,
+// so that the fields can jump and kink where two meet.
+#pragma once
+
+#include <poynting/physics/internal/problem.h>
+
+#include "pinn/sampling/populations.h"
+
+namespace poynting::solvers {
+
+class Regions {
+ public:
+  /// Labels other than the regions' numbers.
+  static constexpr int conductor = -1, outside = -2;
+
+  struct Region {
+    physics::Medium medium;
+    /// It lies within them.
+    Box bounds;
+    double volume = 0;
+  };
+
+  /// Absorbing layers are so thick. Faults are reported in `materials`.
+  Regions(const physics::Problem& problem, double layer, const data::Setting& materials);
+
+  /// Periodic axes wrap round, and whatever reaches an absorbing layer goes on through it.
+  [[nodiscard]] int label(Vector place) const;
+  /// For each region, 1 at the points in it and 0 at the others.
+  [[nodiscard]] Tensors shares(Tensors place) const;
+  /// The surface that has `from` behind its normal and `to` ahead of it, and passes a test.
+  [[nodiscard]] Population between(
+      int from, int to, const std::function<bool(const physics::SurfacePoint&)>& test = {}) const;
+  /// The labels on the two sides of a point.
+  [[nodiscard]] int behind(const physics::SurfacePoint& point) const;
+  [[nodiscard]] int ahead(const physics::SurfacePoint& point) const;
+
+  std::vector<Region> all;
+  /// The domain with its layers.
+  Box padded;
+
+ private:
+  /// The topmost material's place in the list; −1 for none.
+  [[nodiscard]] int material_at(const Vector& place) const;
+  int add(const physics::Medium& medium, const Box& bounds);
+  void add_surfaces_through_layers(const data::Setting& materials);
+
+  int dimensions_;
+  /// Just within the domain.
+  Box inner_;
+  std::array<std::array<physics::Wall, 2>, 3> walls_;
+  double nudge_;
+  std::vector<physics::Solid> solids_;
+  /// That of the vacuum, then of each material.
+  std::vector<int> labels_;
+  std::vector<physics::Patch> patches_;
+};
+
+}  // namespace poynting::solvers

@@ -1,0 +1,37 @@
+// What must vanish at the points of each kind, in natural units. A surface's batch has its normal
+// as its extras.
+#pragma once
+
+#include "pinn/formulation.h"
+#include "pinn/maxwell/field_model.h"
+
+namespace poynting::solvers {
+
+/// In natural units.
+inline const double layer_thickness = getenv("LAYER") ? atof(getenv("LAYER")) : 2.5;
+
+struct MaxwellResiduals {
+  [[nodiscard]] Tensors interior(int region, const Trial& trial, const Batch& batch) const;
+  [[nodiscard]] Tensors initial(int region, const Trial& trial, const Batch& batch) const;
+  /// The end of an absorbing layer is such a wall too.
+  [[nodiscard]] Tensors first_order_wall(int region, const Trial& trial, const Batch& batch) const;
+  [[nodiscard]] Tensors second_order_wall(int region, const Trial& trial, const Batch& batch) const;
+  [[nodiscard]] Tensors corner(int region, const Trial& trial, const Batch& batch) const;
+  [[nodiscard]] Tensors conductor(int region, const Trial& trial, const Batch& batch) const;
+  [[nodiscard]] Tensors interface(int region, int other, const Trial& trial,
+                                  const Batch& batch) const;
+
+  // The integrands of Poynting's theorem, as Formulation::energy_terms has them.
+  [[nodiscard]] Tensors energy_within(int region, const Trial& trial, const Batch& batch) const;
+  [[nodiscard]] Tensors energy_at_start(int region, const Trial& trial, const Batch& batch) const;
+  [[nodiscard]] Tensors energy_through_walls(int region, const Trial& trial,
+                                             const Batch& batch) const;
+
+  const physics::Problem& problem;
+  const Regions& regions;
+  const FieldModel& model;
+  /// Whether the divergences are residuals too.
+  bool gauss_law;
+};
+
+}  // namespace poynting::solvers

@@ -1,0 +1,204 @@
+// Turns a PINN's terms into what each stage of training minimises.
+#include <poynting/autodiff/internal/random.h>
+#include <poynting/autodiff/ops.h>
+
+#include <cmath>
+
+#include "pinn/sampling/sampler.h"
+
+namespace poynting::solvers {
+namespace {
+
+/// A finishing stage has so many residuals for each parameter, and so cannot merely fit its points.
+constexpr double residuals_for_least_squares = 2.5, residuals_for_lbfgs = 12;
+constexpr double imbalance_weight = 0.01;
+constexpr std::int64_t steps_between_balances = 100;
+/// Draws within one step are this far apart among the keys' steps.
+constexpr std::int64_t turn_stride = std::int64_t{1} << 50;
+
+/// Its data are a key, or else rows of points for each term, and then any balanced weights.
+class PinnTask {
+ public:
+  PinnTask(const Pinn& pinn, const Stage& stage, std::int64_t seed)
+      : pinn_(pinn),
+        stage_(stage),
+        seed_(seed),
+        names_(pinn.term_names()),
+        terms_(pinn.terms(stage.round)),
+        weighting_(is_descent() ? pinn.settings().loss_weights : LossWeights::fixed) {
+    if (!is_descent()) {
+      const double each =
+          stage.method == Method::lbfgs ? residuals_for_lbfgs : residuals_for_least_squares;
+      multiple_ =
+          each * static_cast<double>(pinn.networks().count_in_a_window()) / residual_count();
+      for (Term& term : terms_) term.count = scaled_count(term.count, multiple_);
+    }
+    if (!pinn.draws_in_graph()) sampler_.emplace(pinn, terms_, stage, seed);
+  }
+
+  [[nodiscard]] std::vector<int> batched() const {
+    std::vector<int> positions(sampler_ ? terms_.size() : 0);
+    std::iota(positions.begin(), positions.end(), 0);
+    return positions;
+  }
+
+  Tensors draw(const Tensors& weights, Memory& memory, std::int64_t step, int turn) {
+    Tensors data = sampler_ ? sampler_->draw(weights, memory, step, turn)
+                            : Tensors{autodiff::random_key(seed_, step + turn * turn_stride)};
+    if (weighting_ != LossWeights::balanced) return data;
+    if (!memory.contains("balance") ||
+        memory["balanced_at"].item() + steps_between_balances <= static_cast<double>(step)) {
+      rebalance(weights, data, memory["balance"]);
+      memory["balanced_at"] = full({1}, static_cast<double>(step), DType::float64);
+    }
+    data.push_back(cast(memory["balance"], dtype()));
+    return data;
+  }
+
+  [[nodiscard]] Tensors losses(const Tensors& weights, const Tensors& data) const {
+    const Trial trial(pinn_.networks(), weights, stage_.round);
+    const std::vector<Batch> batches = batches_of(data);
+    Tensors all = named_losses(trial, batches);
+    Tensors cells;
+    for (const Tensor& term : all) cells.push_back(reshape(term, {1, 1}));
+    Tensor row = concatenate(cells, 1);
+    if (weighting_ == LossWeights::balanced) row *= data.back();
+    if (weighting_ == LossWeights::learned) {
+      const Tensor variance = square(weights.back());
+      row = row * (0.5 / variance) + log1p(variance);
+    }
+    Tensor total = sum(row);
+    const bool has_router = pinn_.settings().network.kind == nn::Network::Kind::experts;
+    for (std::size_t i = 0; has_router && is_descent() && i < terms_.size(); ++i) {
+      const std::optional<int> region = terms_[i].region;
+      if (!region) continue;
+      // In proportion to the loss, so that it never outweighs it.
+      const Tensors features = pinn_.formulation().features(trial, *region, batches[i].at);
+      total += trial.imbalance(*region, features) * detach(sum(row)) * imbalance_weight;
+    }
+    all.insert(all.begin(), total);
+    return all;
+  }
+
+  [[nodiscard]] Tensors residuals(const Tensors& weights, const Tensors& data) const {
+    const Trial trial(pinn_.networks(), weights, stage_.round);
+    Tensors all;
+    for (const Batch& batch : batches_of(data))
+      all.push_back(concatenate(terms_[all.size()].residuals(trial, batch), 1) *
+                    sqrt(batch.weights));
+    return all;
+  }
+
+ private:
+  [[nodiscard]] bool is_descent() const { return stage_.method == Method::descent; }
+  [[nodiscard]] DType dtype() const {
+    return is_descent() ? pinn_.settings().precision : DType::float64;
+  }
+
+  [[nodiscard]] double residual_count() const {
+    Tensors weights;
+    for (const nn::Parameter& parameter : pinn_.networks().initial_parameters(seed_))
+      weights.push_back(parameter.value);
+    const Trial trial(pinn_.networks(), weights, stage_.round);
+    std::int64_t count = 0;
+    for (const Term& term : terms_) {
+      const Tensor row =
+          zeros({1, std::ssize(pinn_.space().inputs) + 1 + term.population.extras}, dtype());
+      count += term.count * std::ssize(term.residuals(trial, batch_of(row, term, pinn_.space())));
+    }
+    return static_cast<double>(count);
+  }
+
+  [[nodiscard]] std::vector<Batch> batches_of(const Tensors& data) const {
+    if (!sampler_) return pinn_.formulation().draw_in_graph(data[0], dtype(), multiple_);
+    std::vector<Batch> batches;
+    for (const Term& term : terms_)
+      batches.push_back(batch_of(data[batches.size()], term, pinn_.space()));
+    return batches;
+  }
+
+  /// In the order of the names.
+  [[nodiscard]] Tensors named_losses(const Trial& trial, const std::vector<Batch>& batches) const {
+    Tensors all(names_.size());
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      const Tensor residuals = concatenate(terms_[i].residuals(trial, batches[i]), 1);
+      const Tensor penalties =
+          is_descent() ? pinn_.settings().penalty(residuals) : square(residuals);
+      Tensor& total = all[std::ranges::find(names_, terms_[i].name) - names_.begin()];
+      const Tensor loss = sum(penalties * batches[i].weights);
+      total = total.defined() ? total + loss : loss;
+    }
+    for (Tensor& total : all) {
+      if (!total.defined()) total = zeros({}, dtype());
+    }
+    return all;
+  }
+
+  /// Moves each weight towards that which gives its term the gradient of the first (Wang, Teng and
+  /// Perdikaris, 2021).
+  void rebalance(Tensors weights, const Tensors& data, Tensor& balance) {
+    if (!gradient_sizes_) {
+      const auto sizes = [this, count = std::ssize(weights)](const Tensors& in) {
+        const Tensors own(in.begin(), in.begin() + count);
+        Tensors all;
+        for (const Tensor& loss : named_losses(Trial(pinn_.networks(), own, stage_.round),
+                                               batches_of({in.begin() + count, in.end()}))) {
+          Tensor total = zeros({}, dtype());
+          const Tensors gradients = grad(loss, own, Unused::zero);
+          for (const std::size_t i : pinn_.networks().trained_in(stage_.round))
+            total += sum(square(gradients[i]));
+          all.push_back(sqrt(total));
+        }
+        return Tensors{stack(all, 0)};
+      };
+      CompileOptions options{.batched_inputs = batched()};
+      for (int& position : options.batched_inputs) position += static_cast<int>(weights.size());
+      gradient_sizes_ = compile(sizes, options);
+    }
+    for (Tensor& weight : weights) weight = to(weight, Device::cpu());
+    weights.insert(weights.end(), data.begin(), data.end());
+    const Tensor sizes = cast((*gradient_sizes_)(weights)[0], DType::float64);
+    const Tensor wanted = reshape(clamp(where(sizes > 0, sizes[0] / sizes, 1), 1e-2, 1e3), {1, -1});
+    balance = pow(wanted, 0.1) * (balance.defined() ? pow(balance, 0.9) : ones_like(wanted));
+  }
+
+  const Pinn& pinn_;
+  Stage stage_;
+  std::int64_t seed_;
+  std::vector<std::string> names_;
+  std::vector<Term> terms_;
+  LossWeights weighting_;
+  double multiple_ = 1;
+  std::optional<Sampler> sampler_;
+  std::optional<CompiledFunction> gradient_sizes_;
+};
+
+}  // namespace
+
+Objective pinn_objective(const Pinn& pinn, std::int64_t seed) {
+  Objective objective{pinn.networks().initial_parameters(seed), pinn.term_names()};
+  const std::size_t weight_count = objective.initial_parameters.size();
+  const bool learns_weights = pinn.settings().loss_weights == LossWeights::learned;
+  if (learns_weights) {
+    objective.initial_parameters.push_back(
+        {"loss_weights",
+         full({1, std::ssize(objective.term_names)}, 1, pinn.settings().precision)});
+  }
+  objective.task = [&pinn, seed, learns_weights, weight_count](const Stage& stage) {
+    const auto own = std::make_shared<PinnTask>(pinn, stage, seed);
+    Task task{pinn.networks().trained_in(stage.round), std::bind_front(&PinnTask::draw, own),
+              own->batched(), std::bind_front(&PinnTask::losses, own),
+              std::bind_front(&PinnTask::residuals, own)};
+    if (learns_weights && stage.method == Method::descent) task.trained.push_back(weight_count);
+    return task;
+  };
+  objective.begin_round = [&pinn](Tensors& parameters, int round) {
+    // The window before has learned the right scales, though not the right fields.
+    const std::vector<std::size_t> before = pinn.networks().trained_in(round - 1);
+    for (std::size_t i = 0; const std::size_t place : pinn.networks().trained_in(round))
+      parameters[place] = parameters[before[i++]];
+  };
+  return objective;
+}
+
+}  // namespace poynting::solvers

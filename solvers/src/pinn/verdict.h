@@ -1,0 +1,12 @@
+// Whether a trained PINN can be trusted, judged without any reference.
+#pragma once
+
+#include "pinn/pinn.h"
+#include "runs/report.h"
+
+namespace poynting::solvers {
+
+/// Fills in the summary's verdict and unknowns, and warns unless the verdict is good.
+void judge(const Pinn& pinn, const Tensors& weights, std::int64_t seed, Report& report);
+
+}  // namespace poynting::solvers

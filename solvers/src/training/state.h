@@ -1,0 +1,28 @@
+#pragma once
+
+#include "training/history.h"
+#include "training/run_tuning.h"
+#include "training/settings.h"
+
+namespace poynting::solvers {
+
+/// All that changes as a run goes on. Random numbers follow from the seed and the step.
+struct TrainingState {
+  std::int64_t step = 0;
+  double seconds = 0;
+  double step_ms = 0;
+  int stage = 0;
+  /// The step at which that began.
+  std::int64_t stage_start = 0;
+  Tensors parameters;
+  std::vector<Tensors> optimizer;
+  Memory memory;
+  LossHistory history;
+  TuningChoices tuning;
+
+  void move_to(Device device);
+};
+
+TrainingState initial_state(const Objective& objective, const TrainingSettings& settings);
+
+}  // namespace poynting::solvers

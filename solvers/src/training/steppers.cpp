@@ -1,0 +1,168 @@
+#include "training/steppers.h"
+
+#include <poynting/autodiff/internal/least_squares.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/autodiff/optim.h>
+
+namespace poynting::solvers {
+namespace {
+
+/// A step of L-BFGS keeps its points for so many iterations.
+constexpr std::int64_t iterations_in_a_step = 100;
+
+Tensors joined(Tensors first, const Tensors& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+template <class T>
+std::vector<T> trained_of(const Task& task, const std::vector<T>& all) {
+  std::vector<T> picked;
+  for (const std::size_t i : task.trained) picked.push_back(all[i]);
+  return picked;
+}
+
+template <class T>
+void put_trained(const Task& task, std::vector<T> picked, std::vector<T>& all) {
+  for (std::size_t i = 0; i < picked.size(); ++i) all[task.trained[i]] = std::move(picked[i]);
+}
+
+/// What every method has: the losses and their gradients at the step's data.
+class Evaluating : public Stepper {
+ public:
+  Evaluating(const Task& task, const TrainingState& state, const CompileOptions& options)
+      : task_(task),
+        function_(compile(losses_and_gradients(task, state.parameters.size()),
+                          options_for(task, state.parameters.size(), options))) {}
+
+  std::vector<double> evaluate(TrainingState& state) override {
+    data_ = task_.draw(state.parameters, state.memory, state.step, 0);
+    outputs_ = function_(joined(state.parameters, data_));
+    return outputs_.back().values();
+  }
+
+  [[nodiscard]] bool is_fused(const TrainingState& state) const override {
+    return function_.explain(joined(state.parameters, data_)).is_fused();
+  }
+
+ protected:
+  const Task& task_;
+  CompiledFunction function_;
+  Tensors data_, outputs_;
+};
+
+class Descent : public Evaluating {
+ public:
+  Descent(const Task& task, const TrainingSettings& settings, const TrainingState& state,
+          const CompileOptions& options)
+      : Evaluating(task, state, options),
+        settings_(settings),
+        updater_(std::vector(state.parameters.size(), settings.optimizer), state.parameters, 0,
+                 options) {}
+
+  void advance(TrainingState& state, const std::function<bool()>& /*must_end*/) override {
+    Tensors gradients(state.parameters.size());
+    outputs_.pop_back();
+    put_trained(task_, std::move(outputs_), gradients);
+    updater_.update(
+        state.parameters, state.optimizer, gradients,
+        settings_.learning_rate(state.step, state.seconds, state.stage, state.stage_start),
+        std::vector(gradients.size(), state.step - state.stage_start));
+  }
+
+ private:
+  const TrainingSettings& settings_;
+  optim::Updater updater_;
+};
+
+class QuasiNewton : public Evaluating {
+ public:
+  using Evaluating::Evaluating;
+
+  void advance(TrainingState& state, const std::function<bool()>& must_end) override {
+    NamedVariables variables;
+    for (const std::size_t i : task_.trained)
+      variables.push_back({std::to_string(i), Variable(state.parameters[i])});
+    const auto update = [&] {
+      for (std::size_t i = 0; i < variables.size(); ++i) {
+        const NoGrad no_grad;
+        state.parameters[task_.trained[i]] = detach(variables[i].variable);
+      }
+    };
+    // The compiled step gives the gradient with the loss, so the tape gets a sum that has both.
+    const auto loss = [&] {
+      update();
+      const Tensors outputs = function_(joined(state.parameters, data_));
+      Tensor total = outputs.back()[0];
+      for (std::size_t i = 0; i < variables.size(); ++i)
+        total += sum((variables[i].variable - state.parameters[task_.trained[i]]) * outputs[i]);
+      return total;
+    };
+    optim::minimize(variables, loss,
+                    {.max_iterations = iterations_in_a_step,
+                     .history = 50,
+                     .gradient_tolerance = 0,
+                     .on_iteration = [&](std::int64_t, double) { return !must_end(); }});
+    update();
+  }
+};
+
+class LeastSquares : public Evaluating {
+ public:
+  LeastSquares(const Task& task, const TrainingState& state, const CompileOptions& options)
+      : Evaluating(task, state, options),
+        solver_(
+            [&task, count = std::ssize(state.parameters)](const Tensors& in) {
+              const auto all = in.begin() + std::ssize(task.trained);
+              Tensors parameters(all, all + count);
+              put_trained(task, Tensors(in.begin(), all), parameters);
+              return task.residuals(parameters, {all + count, in.end()});
+            },
+            task.trained.size(),
+            options_for(task, task.trained.size() + state.parameters.size(), options)) {}
+
+  void advance(TrainingState& state, const std::function<bool()>& /*must_end*/) override {
+    const Tensors fresh = task_.draw(state.parameters, state.memory, state.step, 1);
+    Tensor& damping = state.memory["damping"];
+    Tensors trained = trained_of(task_, state.parameters);
+    damping = full(
+        {1},
+        solver_.step(trained, joined(state.parameters, data_), joined(state.parameters, fresh),
+                     damping.defined() ? damping.item() : optim::LevenbergMarquardt::first_damping),
+        DType::float64);
+    put_trained(task_, std::move(trained), state.parameters);
+  }
+
+ private:
+  optim::LevenbergMarquardt solver_;
+};
+
+}  // namespace
+
+TensorFunction losses_and_gradients(const Task& task, std::size_t count) {
+  return [&task, count](const Tensors& inputs) {
+    const auto data = inputs.begin() + static_cast<std::ptrdiff_t>(count);
+    const Tensors parameters(inputs.begin(), data);
+    const Tensors losses = task.losses(parameters, {data, inputs.end()});
+    Tensors outputs = grad(losses.front(), trained_of(task, parameters), Unused::zero);
+    outputs.push_back(stack(losses, 0));
+    return outputs;
+  };
+}
+
+CompileOptions options_for(const Task& task, std::size_t count, CompileOptions options) {
+  for (const int position : task.batched)
+    options.batched_inputs.push_back(static_cast<int>(count) + position);
+  return options;
+}
+
+std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& settings,
+                                      const TrainingState& state, const CompileOptions& options) {
+  const Method method = settings.stage(state.stage).method;
+  if (method == Method::descent) return std::make_unique<Descent>(task, settings, state, options);
+  // A finishing stage's time is not in its tiles, so they are neither tuned nor saved.
+  if (method == Method::lbfgs) return std::make_unique<QuasiNewton>(task, state, CompileOptions());
+  return std::make_unique<LeastSquares>(task, state, CompileOptions());
+}
+
+}  // namespace poynting::solvers

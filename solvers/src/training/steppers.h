@@ -1,0 +1,30 @@
+// One step of each method of training.
+#pragma once
+
+#include "training/state.h"
+
+namespace poynting::solvers {
+
+/// Takes (parameters…, data…), with `count` of the first, and gives (the gradients of the trained
+/// ones…, losses), the last as one vector.
+TensorFunction losses_and_gradients(const Task& task, std::size_t count);
+/// With the task's batched data, as arguments after `count` parameters.
+CompileOptions options_for(const Task& task, std::size_t count, CompileOptions options = {});
+
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+
+  /// Draws the step's data, and gives the loss and then its terms.
+  virtual std::vector<double> evaluate(TrainingState& state) = 0;
+  /// Updates the parameters from that. Long work asks `must_end` as it goes.
+  virtual void advance(TrainingState& state, const std::function<bool()>& must_end) = 0;
+  /// After `evaluate`.
+  [[nodiscard]] virtual bool is_fused(const TrainingState& state) const = 0;
+};
+
+/// For the state's stage. The task and the settings must outlive it.
+std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& settings,
+                                      const TrainingState& state, const CompileOptions& options);
+
+}  // namespace poynting::solvers
