@@ -89,7 +89,7 @@ def refracted_beam(x: Array, y: Array, t: float) -> Array:
 
     The walls are images of the beam, which holds until a wave has come back from the right one.
     """
-    permittivity, step = 4, 0.02
+    permittivity, step, path = 4, 0.02, C0 * t
     gx, gy = np.meshgrid(np.arange(-8, 8, step), np.arange(-1, 2.8 - step / 2, step), indexing="ij")
     along, across = (
         a * (np.abs(gx + 1.1) - 1.1) + b * (0.9 - np.abs(gy - 0.9))
@@ -102,15 +102,20 @@ def refracted_beam(x: Array, y: Array, t: float) -> Array:
     kx = kx[:, None]
     omega = np.maximum(np.hypot(kx, ky), 1e-9)
     rate = 0.06 * omega**2 * np.fft.fft2(envelope)
-    waves = (np.fft.fft2(-u * envelope) + 1j * rate / omega) / gx.size
-    waves *= np.exp(-1j * (kx * gx[0, 0] + ky * gy[0, 0] + omega * C0 * t))
-    inner = np.sqrt(permittivity * omega**2 - ky**2)
-    passed = np.where(kx > 0, 2 * kx / (np.abs(kx) + inner / permittivity), 0)
-    turned = np.where(kx > 0, passed - 1, np.where(kx == 0, -1, 0))
-    by_ky = [
-        (waves * passed * np.exp(1j * inner * at)).sum(axis=0)
-        if at > 0
-        else (waves * (np.exp(1j * kx * at) + turned * np.exp(-1j * kx * at))).sum(axis=0)
-        for at in x
-    ]
-    return np.asarray((np.array(by_ky) @ np.exp(1j * ky[:, None] * y)).real)
+    start = np.fft.fft2(-u * envelope)
+    free = start * np.cos(omega * path) + rate * np.sin(omega * path) / omega
+    by_ky = np.exp(1j * np.outer(x - gx[0, 0], kx)) @ free / len(kx) * (x < 0)[:, None]
+    # What the interface adds is found for each ky by Laplace's transform, along this line.
+    spacing = 0.25
+    s = 0.5 + 1j * spacing * np.arange(-320, 321)
+    near = (gx[:, 0] < 0) & (gx[:, 0] > -2.2)
+    values, rates = (np.fft.ifft(each, axis=0)[near] for each in (start, rate))
+    for j in np.flatnonzero(np.abs(ky) < 70):
+        outer, inner = (np.sqrt(each * s**2 + ky[j] ** 2) for each in (1, permittivity))
+        kernel = np.exp(np.outer(outer, gx[near, 0])) * step
+        arriving = (s * (kernel @ values[:, j]) + kernel @ rates[:, j]) / (2 * outer)
+        arriving *= np.exp(s * path) * spacing / (2 * np.pi)
+        turned = (outer - inner / permittivity) / (outer + inner / permittivity)
+        by_ky[x < 0, j] += np.exp(np.outer(x[x < 0], outer)) @ (turned * arriving)
+        by_ky[x >= 0, j] += np.exp(-np.outer(x[x >= 0], inner)) @ ((1 + turned) * arriving)
+    return np.asarray((by_ky @ np.exp(1j * np.outer(ky, y - gy[0, 0]))).real / len(ky))

@@ -8,8 +8,6 @@ problem:
     Ez: "-3 * sin(pi*x) * sin(pi*y) * cos(pi*z)"
   boundary: pec
 
-training: {max_seconds: 300}
-
 evaluation:
   exact:
     Ex: "cos(pi*x) * sin(pi*y) * sin(pi*z) * cos(sqrt(3)*pi*c0*t)"

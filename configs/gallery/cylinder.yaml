@@ -8,5 +8,3 @@ problem:
   sources:
     - {type: plane_wave, direction: x}
   boundary: pml
-
-training: {max_seconds: 300}

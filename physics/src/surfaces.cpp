@@ -24,15 +24,29 @@ Box clipped(Box box, const Box& within) {
   return box;
 }
 
+/// A patch that is the part, within a box, of the surface from which `distance` is measured.
+Patch patch_in(const Box& box, double area, decltype(Patch::at) at,
+               const std::function<double(const Vector&)>& distance) {
+  const double slack = 1e-9 * std::max({box.extent(0), box.extent(1), box.extent(2)});
+  return {area, std::move(at), [=](const Vector& place) {
+            for (int axis = 0; axis < 3; ++axis) {
+              if (place[axis] < box.min[axis] - slack || place[axis] > box.max[axis] + slack)
+                return false;
+            }
+            return std::abs(distance(place)) <= slack;
+          }};
+}
+
 /// The side of a cylinder or polygon: a curve across its axis, drawn out along it.
 template <class Curve>
-Patch drawn_out(const Solid& solid, const Box& ends, int dimensions, double length, Curve curve) {
-  return {length * (dimensions == 3 ? ends.extent(solid.axis) : 1),
-          [axis = solid.axis, ends, curve](double u, double v) {
-            SurfacePoint point = curve(u);
-            point.place[axis] = std::lerp(ends.min[axis], ends.max[axis], v);
-            return point;
-          }};
+Patch drawn_out(const Solid& solid, const Box& ends, int dimensions, double length, Curve curve,
+                const std::function<double(const Vector&)>& distance) {
+  const auto at = [axis = solid.axis, ends, curve](double u, double v) {
+    SurfacePoint point = curve(u);
+    point.place[axis] = std::lerp(ends.min[axis], ends.max[axis], v);
+    return point;
+  };
+  return patch_in(ends, length * (dimensions == 3 ? ends.extent(solid.axis) : 1), at, distance);
 }
 
 void add_sides(const Solid& solid, const Box& ends, int dimensions, std::vector<Patch>& patches) {
@@ -46,24 +60,36 @@ void add_sides(const Solid& solid, const Box& ends, int dimensions, std::vector<
     point.normal[b] = std::sqrt(1 - height * height) * std::sin(2 * pi * u);
     return SurfacePoint{point.beside(radius), point.normal};
   };
+  const auto from_round = [=, is_ball = solid.kind == Kind::sphere](const Vector& place) {
+    const Vector offset = rescaled(place, centre.place, 1);
+    return std::hypot(offset[a], offset[b], is_ball ? offset[3 - a - b] : 0) - radius;
+  };
   if (solid.kind == Kind::sphere) {
-    patches.push_back(
-        {4 * pi * radius * radius, [=](double u, double v) { return on_round(u, 2 * v - 1); }});
+    patches.push_back(patch_in(
+        ends, 4 * pi * radius * radius, [=](double u, double v) { return on_round(u, 2 * v - 1); },
+        from_round));
   } else if (solid.kind == Kind::cylinder) {
-    patches.push_back(drawn_out(solid, ends, dimensions, 2 * pi * radius,
-                                [=](double u) { return on_round(u, 0); }));
+    patches.push_back(drawn_out(
+        solid, ends, dimensions, 2 * pi * radius, [=](double u) { return on_round(u, 0); },
+        from_round));
   }
   for (std::size_t i = 0; i < solid.vertices.size(); ++i) {
     const auto from = solid.vertices[i], to = solid.vertices[(i + 1) % solid.vertices.size()];
-    const double length = std::hypot(to[0] - from[0], to[1] - from[1]);
-    patches.push_back(drawn_out(solid, ends, dimensions, length, [=](double u) {
+    const double da = to[0] - from[0], db = to[1] - from[1], length = std::hypot(da, db);
+    const auto on_edge = [=](double u) {
       SurfacePoint point{};
       point.place[a] = std::lerp(from[0], to[0], u);
       point.place[b] = std::lerp(from[1], to[1], u);
-      point.normal[a] = (to[1] - from[1]) / length;
-      point.normal[b] = (from[0] - to[0]) / length;
+      point.normal[a] = db / length;
+      point.normal[b] = -da / length;
       return point;
-    }));
+    };
+    const auto from_edge = [=](const Vector& place) {
+      const double pa = place[a] - from[0], pb = place[b] - from[1];
+      const double u = std::clamp((pa * da + pb * db) / (length * length), 0.0, 1.0);
+      return std::hypot(pa - u * da, pb - u * db);
+    };
+    patches.push_back(drawn_out(solid, ends, dimensions, length, on_edge, from_edge));
   }
 }
 
@@ -90,15 +116,18 @@ std::vector<Patch> faces_of(const Box& box, int dimensions) {
     const int axis = face / 2;
     double area = 1;
     for (int other = 0; other < dimensions; ++other) area *= other == axis ? 1 : box.extent(other);
-    faces.push_back({area, [=](double u, double v) {
-                       SurfacePoint point{};
-                       const auto [a, b] = axes_across(axis);
-                       point.place[a] = std::lerp(box.min[a], box.max[a], u);
-                       point.place[b] = std::lerp(box.min[b], box.max[b], v);
-                       point.place[axis] = face % 2 == 0 ? box.min[axis] : box.max[axis];
-                       point.normal[axis] = face % 2 == 0 ? -1 : 1;
-                       return point;
-                     }});
+    const double level = face % 2 == 0 ? box.min[axis] : box.max[axis];
+    const auto at = [=](double u, double v) {
+      SurfacePoint point{};
+      const auto [a, b] = axes_across(axis);
+      point.place[a] = std::lerp(box.min[a], box.max[a], u);
+      point.place[b] = std::lerp(box.min[b], box.max[b], v);
+      point.place[axis] = level;
+      point.normal[axis] = face % 2 == 0 ? -1 : 1;
+      return point;
+    };
+    faces.push_back(
+        patch_in(box, area, at, [=](const Vector& place) { return place[axis] - level; }));
   }
   return faces;
 }

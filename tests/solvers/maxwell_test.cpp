@@ -38,7 +38,7 @@ evaluation:
 /// Onto a half-space of permittivity 4 at x = 0, which reflects −1/3 of E and passes 2/3.
 std::string half_space(const std::string& problem, const std::string& exact) {
   return R"(
-solver: {network: {width: 24, depth: 2}, points: {interior: 256}}
+solver: {network: {width: 24, depth: 2}, points: {interior: 256, walls: 64, interfaces: 96}}
 training: {steps: 2500}
 problem:
   materials: [{shape: {type: box, min: [0, 0], max: [0.3, 0.2]}, permittivity: 4}]
@@ -92,8 +92,8 @@ problem:
   materials: [{shape: {type: box, min: [-1, -1], max: [1, 1]}, permittivity: 2.25}]
   sources: [{field: Ez, position: [at, 0.1], sigma: 2 mm}]
   boundary: pml
-solver: {network: {width: 32, depth: 3}}
-training: {steps: 3500}
+solver: {network: {width: 32, depth: 3}, points: {interior: 384, sources: 96, walls: 64}}
+training: {steps: 4200}
 )",
                                              .output = folder.path(),
                                              .autotune = false});
@@ -113,6 +113,7 @@ TEST(Accuracy, AWaveScatteredByAConductorGivesItsSeries) {
   solve(gallery_run("cylinder", folder.path(), "{steps: 2500}",
                     {"problem.equation=maxwell_tm", "problem.frequency=143.1404 MHz",
                      "solver.network={width: 32, depth: 3}",
+                     "solver.points={interior: 384, walls: 64, interfaces: 96}",
                      "problem.materials=[{shape: {type: circle, center: [0, 0], radius: 0.3}, "
                      "conductor: pec}]"}));
   const auto hankel = [](int n, double x) {

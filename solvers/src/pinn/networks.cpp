@@ -50,7 +50,7 @@ nn::Separable separable_for(const PinnSettings& settings, const Space& space) {
 /// of problems is mostly a few patterns in space, with strengths that depend on the problem.
 std::int64_t series_degree(const Space& space) {
   const std::int64_t swept = std::ssize(space.inputs) - space.coordinate_count();
-  return swept == 0 ? 0 : (getenv("DEG") ? atoi(getenv("DEG")) : 12) / swept;
+  return swept == 0 ? 0 : 12 / swept;
 }
 
 nn::Network with_series(nn::Network network, const Space& space) {

@@ -85,7 +85,7 @@ void read_network(const Setting& section, const PinnDefaults& defaults, PinnSett
     scales.fail("needs solver.network.type: multiscale or fourier");
   }
   if (architecture.name != "multiscale")
-    settings.gains = {.first = 4, .hidden = 1, .last = 0.1, .first_bias = 1};
+    settings.gains = {.first = defaults.first_gain, .hidden = 1, .last = 0.1, .first_bias = 1};
   read_experts(section, network);
   if (section["rank"].given() || defaults.rank > 0)
     settings.rank = section["rank"].integer(0, max_width, defaults.rank);

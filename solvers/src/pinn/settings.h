@@ -42,6 +42,8 @@ struct PinnDefaults {
   std::int64_t width = 48, depth = 4, rank = 0;
   std::string_view activation = "sine";
   bool skip = true;
+  /// Of the first layer's initial weights.
+  double first_gain = 4;
   Sampling sampling = Sampling::importance;
   /// Just the kinds that it has, in the order of the resolved config.
   std::vector<std::pair<std::string_view, std::int64_t>> points;

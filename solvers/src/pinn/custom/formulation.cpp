@@ -237,6 +237,11 @@ class Custom : public Formulation {
                         .sampling = Sampling::residual,
                         .points = {{"interior", 512}},
                         .finishes = true};
+    // The high derivatives of a steep tanh are spikes, which training does not recover from.
+    if (order_in_space() > 2) {
+      result.activation = "sine";
+      result.first_gain = 2;
+    }
     // Formulas are worked out in SI units, which may be beyond float32 in size or in place.
     const auto is_far = [](const Input& input) {
       return std::abs(input.origin) > 100 * input.scale;
@@ -249,18 +254,20 @@ class Custom : public Formulation {
     return result;
   }
 
-  void warn_of_missing_conditions() {
-    bool is_second_order = false;
-    for (const Symbol& symbol : symbols_of(problem_.residuals))
-      is_second_order |= physics::total_of(symbol.orders) -
-                             (space.has_time ? symbol.orders[space.dimensions] : 0) >
-                         1;
-    if (is_second_order && boundary_->has_free_part) {
-      warnings.emplace_back(
-          "a part of the boundary has no condition, so the problem may have many solutions, and "
-          "the "
-          "network will find any one of them");
+  [[nodiscard]] int order_in_space() const {
+    int order = 0;
+    for (const Symbol& symbol : symbols_of(problem_.residuals)) {
+      order = std::max(order, physics::total_of(symbol.orders) -
+                                  (space.has_time ? symbol.orders[space.dimensions] : 0));
     }
+    return order;
+  }
+
+  void warn_of_missing_conditions() {
+    if (order_in_space() < 2 || !boundary_->has_free_part) return;
+    warnings.emplace_back(
+        "a part of the boundary has no condition, so the problem may have many solutions, and the "
+        "network will find any one of them");
   }
 
   physics::CustomProblem problem_;

@@ -114,7 +114,8 @@ PinnDefaults maxwell_defaults(const physics::NaturalUnits& units, const Regions&
   const Problem& problem = units.problem;
   const bool is_pulses = te::pulses_of(problem).has_value();
   PinnDefaults defaults;
-  const std::int64_t interior = 384;
+  // Wider networks gain more from a larger batch than from more steps.
+  const std::int64_t interior = is_pulses || choices.has_standing_waves ? 384 : 1024;
   if (!is_pulses) choose_network(units, regions, choices, defaults);
   // An initial formula is given SI coordinates, which float32 cannot resolve far from the origin.
   if (!problem.initial.empty() &&
@@ -125,7 +126,7 @@ PinnDefaults maxwell_defaults(const physics::NaturalUnits& units, const Regions&
   if (problem.dimensions() == 2 && std::ranges::any_of(problem.sources, is_current))
     defaults.points.emplace_back("sources", interior / 4);
   if (!is_closed(problem))
-    defaults.points.emplace_back("walls", interior / (problem.has_wall(Wall::pml) ? 6 : 3));
+    defaults.points.emplace_back("walls", interior / (problem.has_wall(Wall::pml) ? 8 : 3));
   if (choices.integrated_walls && has_mur_corner(problem))
     defaults.points.emplace_back("corners", 32);
   if (!problem.materials.empty()) defaults.points.emplace_back("interfaces", interior / 4);

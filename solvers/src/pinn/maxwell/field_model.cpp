@@ -19,7 +19,7 @@ using std::numbers::pi;
 // Lengths are in natural units, so these serve any problem.
 
 /// What the network's inputs change by over half of a parameter's range.
-const double parameter_slope = getenv("PSLOPE") ? atof(getenv("PSLOPE")) : 0.4;
+constexpr double parameter_slope = 0.4;
 /// Distance and direction from a source are rounded off within this radius.
 constexpr double core_radius = 0.3;
 /// The distance from a source at which the input that gives it is zero.
@@ -30,6 +30,17 @@ constexpr double start_rate = 0.6;
 constexpr double wall_rate = 0.7;
 
 constexpr std::int64_t features_of_a_source = 4;
+
+/// How many of the inputs the network is given. A lone parameter of a medium is left to the series
+/// on the outputs, which follows it better alone.
+std::int64_t inputs_given(const physics::Problem& problem, const Space& space) {
+  const auto is_named = [](const physics::Material& material) {
+    return std::ranges::count(material.medium.names, physics::Name(0)) > 0;
+  };
+  const bool is_left = std::ssize(space.inputs) == space.coordinate_count() + 1 &&
+                       std::ranges::any_of(problem.materials, is_named);
+  return std::ssize(space.inputs) - (is_left ? 1 : 0);
+}
 
 }  // namespace
 
@@ -60,7 +71,7 @@ std::vector<const Source*> FieldModel::known_sources() const {
 
 std::int64_t FieldModel::input_count() const {
   std::int64_t count =
-      std::ssize(space_.inputs) + features_of_a_source * std::ssize(known_sources());
+      inputs_given(problem_, space_) + features_of_a_source * std::ssize(known_sources());
   for (int axis = 0; axis < space_.dimensions; ++axis)
     count += problem_.walls[axis][0] == Wall::periodic ? 1 : 0;
   return count;
@@ -174,7 +185,7 @@ Tensors FieldModel::coordinate_features(const Trial& trial, int region, const Te
                       ? t * (units_.time * given_scale(space_.dimensions))
                       : (t - (start + end) / 2) * (choices.input_slope / time_scale()));
   }
-  for (std::size_t i = space_.coordinate_count(); i < at.size(); ++i)
+  for (std::int64_t i = space_.coordinate_count(); i < inputs_given(problem_, space_); ++i)
     all.push_back(at[i] * parameter_slope);
   return all;
 }

@@ -113,8 +113,7 @@ void warn_of_initial_fields(const Problem& si, const physics::NaturalUnits& unit
       if (misfit < 0.01) continue;
       warnings.push_back(
           fmt::format("problem.initial.{} is {:.2g} of the largest field away from what the wall "
-                      "{} allows, and "
-                      "a network cannot follow the sharp front that this sends out",
+                      "{} allows, and a network cannot follow the sharp front that this sends out",
                       physics::field_names[field], misfit, physics::face_names[face]));
       break;
     }

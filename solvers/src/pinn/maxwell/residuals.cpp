@@ -15,7 +15,7 @@ using Part = FieldModel::Part;
 /// Gauss's law repeats what the other equations say, and counts for less.
 constexpr double gauss_weight = 0.7;
 /// A wave that crosses a layer head on falls by e to this power.
-const double layer_attenuation = getenv("ATT") ? atof(getenv("ATT")) : 4;
+constexpr double layer_attenuation = 4;
 
 void append(Tensors& all, const auto& more) {
   for (const Tensor& tensor : more) {

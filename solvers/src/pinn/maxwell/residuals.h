@@ -8,7 +8,7 @@
 namespace poynting::solvers {
 
 /// In natural units.
-inline const double layer_thickness = getenv("LAYER") ? atof(getenv("LAYER")) : 2.5;
+inline constexpr double layer_thickness = 2.5;
 
 struct MaxwellResiduals {
   [[nodiscard]] Tensors interior(int region, const Trial& trial, const Batch& batch) const;

@@ -44,6 +44,25 @@ struct Piece {
   double u, v;
 };
 
+/// For each patch, the earlier ones that lie partly on it. What they share counts as theirs.
+std::vector<std::vector<std::size_t>> overlaps_of(const std::vector<Patch>& patches) {
+  constexpr int probe_count = 8;
+  std::vector<std::vector<std::size_t>> overlaps(patches.size());
+  Sequence probes(Spread::lattice, 2, probe_count, 0);
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    for (int probe = 0; probe < probe_count; ++probe) {
+      const std::span<const double> u = probes.next();
+      const Vector place = patches[i].at(u[0], u[1]).place;
+      for (std::size_t j = 0; j < patches.size(); ++j) {
+        std::vector<std::size_t>& earlier = overlaps[std::max(i, j)];
+        if (j != i && patches[j].covers(place) && std::ranges::count(earlier, std::min(i, j)) == 0)
+          earlier.push_back(std::min(i, j));
+      }
+    }
+  }
+  return overlaps;
+}
+
 }  // namespace
 
 Population volume_of(const Box& box, int dimensions, const std::function<bool(const Vector&)>& test,
@@ -80,7 +99,12 @@ Population volume_of(const Box& box, int dimensions, const std::function<bool(co
 
 Population surface_of(const std::vector<Patch>& patches, int dimensions,
                       const std::function<bool(const SurfacePoint&)>& test) {
-  const auto passing = [test](SurfacePoint point) -> std::optional<SurfacePoint> {
+  const auto passing = [test, patches, overlaps = overlaps_of(patches)](
+                           std::size_t patch, double u, double v) -> std::optional<SurfacePoint> {
+    SurfacePoint point = patches[patch].at(u, v);
+    for (const std::size_t earlier : overlaps[patch]) {
+      if (patches[earlier].covers(point.place)) return std::nullopt;
+    }
     if (test(point)) return point;
     for (double& component : point.normal) component = -component;
     return test(point) ? std::optional(point) : std::nullopt;
@@ -100,8 +124,7 @@ Population surface_of(const std::vector<Patch>& patches, int dimensions,
       int passed = 0;
       for (int i = 0; i < probe_count; ++i) {
         const std::span<const double> w = probes.next();
-        passed +=
-            passing(patches[patch].at((u + w[0]) / u_count, (v + w.back()) / v_count)) ? 1 : 0;
+        passed += passing(patch, (u + w[0]) / u_count, (v + w.back()) / v_count) ? 1 : 0;
       }
       if (passed == 0) continue;
       pieces.push_back({patch, static_cast<double>(u), static_cast<double>(v)});
@@ -114,8 +137,9 @@ Population surface_of(const std::vector<Patch>& patches, int dimensions,
     const auto after = std::upper_bound(areas_before.begin(), areas_before.end() - 1, area);
     const Piece& piece = pieces[after - areas_before.begin() - 1];
     const double within = (area - after[-1]) / (after[0] - after[-1]);
-    const std::optional<SurfacePoint> point = passing(patches[piece.patch].at(
-        (piece.u + within) / u_count, dimensions == 3 ? (piece.v + u[1]) / v_count : 0));
+    const std::optional<SurfacePoint> point =
+        passing(piece.patch, (piece.u + within) / u_count,
+                dimensions == 3 ? (piece.v + u[1]) / v_count : 0);
     if (!point) return 0.0;
     std::copy_n(point->place.begin(), dimensions, row.begin());
     std::copy_n(point->normal.begin(), dimensions, row.end() - dimensions);

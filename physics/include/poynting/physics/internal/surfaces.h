@@ -20,6 +20,8 @@ struct SurfacePoint {
 struct Patch {
   double area;
   std::function<SurfacePoint(double u, double v)> at;
+  /// Whether a place lies on it, but for rounding.
+  std::function<bool(const Vector& place)> covers = [](const Vector&) { return false; };
 };
 
 /// In the order of `face_names`, with outward normals.
