@@ -60,9 +60,11 @@ std::vector<std::string> read_names(const Setting& setting, std::size_t max_coun
                       "no digit, and be neither pi nor a function's",
                       data::quoted_text(name)));
     }
-    // Keys and the headers of tables are read in any letter case.
+    // Keys and the headers of tables are read in any letter case. But t is no key, and a table
+    // tells it from a temperature.
     for (const std::string& other : taken) {
-      if (data::lower_case(other) != data::lower_case(name)) continue;
+      if (data::lower_case(other) != data::lower_case(name) || (other == "t" && name == "T"))
+        continue;
       setting.fail(fmt::format("has the name {}, but {} is in use already", name, other));
     }
     taken.push_back(name);

@@ -55,7 +55,7 @@ void require_same_run(const Job& job, const Checkpoint& checkpoint,
                       const std::filesystem::path& file) {
   require_same_config(checkpoint.config(), job.resolved_config,
                       {"training.steps", "training.max_seconds", "training.checkpoint_every",
-                       "training.start_from", "evaluation"},
+                       "training.start_from", "problem.observations.file", "evaluation"},
                       file);
 }
 

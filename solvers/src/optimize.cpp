@@ -22,8 +22,6 @@ using namespace solvers;
 using namespace solvers::fdtd;
 using data::Dimension;
 
-constexpr Int format_version = 1;
-
 class DesignRun {
  public:
   explicit DesignRun(const OptimizeOptions& options)
@@ -151,7 +149,7 @@ class DesignRun {
     const std::string name(property_names[design_.property]);
     data::Hdf5Contents contents{
         {{"format", std::string(design_format)},
-         {"format_version", format_version},
+         {"format_version", design_format_version},
          {"property", name}},
         {{"values", values}, {"loss", Tensor(losses_, {std::ssize(losses_)})}}};
     add_axes(contents, "", lattice, mesh.dimensions());

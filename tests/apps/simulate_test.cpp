@@ -207,6 +207,10 @@ TEST_F(Simulate, AShapedLensIsTwoMaterialsAndASimulationConfirmsItsGoal) {
                                            {3, 2})[2])
                                   .item()),
               level, 3);
+  finer.emplace_back("--set=design.region.max[0]=3.4 um");
+  EXPECT_THAT(run(finer).err, HasSubstr("does not cover design.region"));
+  finer.back() = "--set=design.property=permeability";
+  EXPECT_THAT(run(finer).err, HasSubstr("is no design of the permeability"));
 }
 
 TEST_F(Simulate, AGoalForAPortIsMet) {

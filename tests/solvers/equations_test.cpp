@@ -221,11 +221,70 @@ TEST(Equations, ConditionsAreBuiltInUnlessTheyDisagreeOrHaveAKink) {
   EXPECT_THAT(terms_with("problem.boundary.x_max.u=t^2"), ElementsAre("interior"));
   EXPECT_THAT(terms_with("problem.initial.u=1"), ElementsAre("interior", "initial"));
   EXPECT_THAT(terms_with("problem.initial.u=1 - abs(x)"), ElementsAre("interior", "initial"));
+  EXPECT_THAT(terms_with("problem.initial.u=asin(sin(pi*x))"), ElementsAre("interior", "initial"));
+  EXPECT_THAT(
+      solvers::Pinn(shipped("gallery/burgers",
+                            {"problem.parameters={a: {min: 0, max: 1}, b: {min: 0, max: 1}}",
+                             "problem.initial.u=a", "problem.boundary={rest: {u: b}}"}))
+          .term_names(),
+      ElementsAre("interior", "initial"));
   EXPECT_THAT(terms_with("problem.boundary.x_max.u={neumann: 0}"),
               ElementsAre("interior", "boundary"));
   EXPECT_THAT(terms_with("problem.boundary=periodic"), ElementsAre("interior"));
   EXPECT_THAT(solvers::Pinn(shipped("gallery/allen_cahn")).term_names(),
               ElementsAre("interior", "initial"));
+}
+
+TEST(Equations, EachFieldOfSecondOrderNeedsACondition) {
+  const auto warnings = [](const std::string& boundary) {
+    return solvers::Pinn(
+               shipped("gallery/burgers",
+                       {"problem.fields=[u, T]", "problem.boundary=" + boundary,
+                        "problem.residuals=['diff(u, t) - diff(T, x, x)', 'T - diff(u, x, x)']"}))
+        .formulation()
+        .warnings;
+  };
+  EXPECT_THAT(warnings("{rest: {u: 0}}"), ::testing::ElementsAre(HasSubstr("1 of the 2")));
+  EXPECT_THAT(warnings("{rest: {u: 0, T: 0}}"), ::testing::IsEmpty());
+}
+
+const std::string square_hole = brief + R"yaml(
+problem:
+  equation: custom
+  coordinates: [x, y]
+  fields: [u]
+  residuals: ["diff(u, x, x) + diff(u, y, y)"]
+  domain:
+    coord_min: [-1, -1]
+    coord_max: [1, 1]
+    shape:
+      type: difference
+      shapes: [{type: box, min: [-1, -1], max: [1, 1]}, {type: box, min: [0.1, -0.1], max: [0.3, 0.1]}]
+  boundary: {x_min: periodic, x_max: periodic, y_min: {u: -1}, y_max: {u: 1}, rest: {u: {neumann: 0}}}
+)yaml";
+
+// The value is extrapolated from finite volumes on 100², 200² and 400² cells. Without the hole it
+// is 0.1.
+TEST(Accuracy, ASmallHoleWithCornersIsFeltAndLeavesTheDomainPeriodic) {
+  const ScratchFolder folder;
+  solve(TrainOptions{.config_text = square_hole,
+                     .overrides = {"solver.network={width: 12, depth: 2}",
+                                   "training={steps: 1060, finish: {type: lm, steps: 60}}"},
+                     .output = folder.path()});
+  const std::vector<double> u =
+      Model(folder.path())(Tensor({-1.0, 0.3, 1.0, 0.3, 0.2, 0.1}, {3, 2}, DType::float64))
+          .values();
+  EXPECT_NEAR(u[0], u[1], 1e-9);
+  EXPECT_NEAR(u[2], 0.2335, 0.005);
+}
+
+TEST(Equations, TheExampleOfTheManualRuns) {
+  const std::string page = bytes_of(source_file("docs/equations.md"));
+  const std::size_t start = page.find("problem:");
+  EXPECT_LT(
+      good_error(trained(brief + page.substr(start, page.find("```", start) - start),
+                         {"evaluation.exact.T=80 * sin(pi*x/0.4) * exp(-k * (pi/0.4)^2 * t)"})),
+      1e-3);
 }
 
 TEST(Equations, FaultsNameTheKeyAndTheCause) {

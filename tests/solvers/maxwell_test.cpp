@@ -130,6 +130,27 @@ TEST(Accuracy, AWaveScatteredByAConductorGivesItsSeries) {
   EXPECT_EQ(max(abs(found[1])).item(), 0);
 }
 
+TEST(Parameters, HoldingOneLeavesWhatATrainedNetworkMeans) {
+  const ScratchFolder folder;
+  solve(gallery_run("any_permittivity", folder / "all", "{steps: 20}", {small_network}));
+  solve(gallery_run("any_permittivity", folder / "one", "{steps: 1, learning_rate: 1e-12}",
+                    {small_network, "problem.parameters.eps.value=3.3",
+                     "training.start_from=\"" + (folder / "all").string() + "\""}));
+  const Tensor rows({0.1, 0.1, 3.3, 0.5, -0.2, 3.3}, {2, 3}, DType::float64);
+  const Tensor before = Model(folder / "all")(rows);
+  EXPECT_LT((norm(Model(folder / "one")(rows) - before) / norm(before)).item(), 1e-5);
+}
+
+TEST(Regions, AGapTooThinToFindIsRefusedRatherThanClosed) {
+  const ScratchFolder folder;
+  const TrainOptions options =
+      gallery_run("cube", folder.path(), "{steps: 1}",
+                  {"problem.materials=[{permittivity: 2, shape: {type: difference, shapes: [{type: "
+                   "box, min: [0, 0, 0], max: [1, 1, 1]}, {type: sphere, center: [0.5, 0.5, 0.5], "
+                   "radius: 0.05}]}}]"});
+  EXPECT_THAT(complaint_of([&] { solve(options); }), ::testing::HasSubstr("leaves a vacuum"));
+}
+
 TEST(Verdict, ACavityThatIsTooLongForItsNetworkIsFlaggedByItsEnergy) {
   const ScratchFolder folder;
   const Summary summary =

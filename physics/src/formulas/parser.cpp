@@ -28,8 +28,8 @@ struct Named {
 
 const std::map<std::string_view, Named<Expression::Unary>> unary_functions{
     {"abs", {poynting::abs, false}},
-    {"acos", {poynting::acos}},
-    {"asin", {poynting::asin}},
+    {"acos", {poynting::acos, false}},
+    {"asin", {poynting::asin, false}},
     {"atan", {poynting::atan}},
     {"cos", {poynting::cos}},
     {"cosh", {poynting::cosh}},

@@ -31,17 +31,41 @@ void read_bounds(const Setting& section, Design& design) {
     design.upper = section["max"].number(dimension_of(design.property), {design.lower, 1e9, true});
 }
 
-bool is_design_file(const std::filesystem::path& file) {
-  return file.extension() == ".h5" && data::read_hdf5(file).attributes["format"] ==
-                                          data::Hdf5Attribute(std::string(design_format));
-}
-
-/// Each new cell takes the old one that holds its centre.
-Tensor resampled(Tensor values, const Shape& shape) {
+/// The values of a design.h5 on this region's cells, each of which takes the nearest stored one.
+/// Undefined if the file is another kind.
+Tensor stored_design(const std::filesystem::path& file, const Design& design, const Shape& shape) {
+  if (file.extension() != ".h5") return {};
+  auto [attributes, datasets] = data::read_hdf5(file);
+  const auto refuse = [&](std::string_view why) {
+    throw InputError(fmt::format("{}: {}", file.string(), why));
+  };
+  if (attributes["format"] != data::Hdf5Attribute(std::string(design_format))) return {};
+  if (attributes["format_version"] != data::Hdf5Attribute(design_format_version))
+    refuse("has a format that this release of Poynting does not know; use a later one");
+  if (attributes["property"] != data::Hdf5Attribute(std::string(property_names[design.property])))
+    refuse(fmt::format("is no design of the {}", property_names[design.property]));
+  Tensor values = data::read_array(file);
+  if (values.rank() != std::ssize(shape)) return values;
+  const Box box = design.study.mesh.box_of(*design.nodes);
   for (int axis = 0; axis < values.rank(); ++axis) {
-    const double ratio = static_cast<double>(values.size(axis)) / static_cast<double>(shape[axis]);
-    values =
-        take(values, cast((arange(shape[axis], DType::float64) + 0.5) * ratio, DType::int64), axis);
+    const auto* const stored =
+        std::get_if<Tensor>(&datasets[std::string(physics::axis_names[axis])]);
+    const std::int64_t count = values.size(axis);
+    if (stored == nullptr || !stored->defined() || stored->shape() != Shape{count} || count == 0)
+      refuse("is damaged: its coordinates do not match its values");
+    const double first = (*stored)[0].item(), last = (*stored)[-1].item();
+    const double cell = box.extent(axis) / static_cast<double>(shape[axis]);
+    const double spacing =
+        count > 1 ? (last - first) / static_cast<double>(count - 1) : box.extent(axis);
+    const double slack = 1.5 * std::max(cell, spacing);
+    if (!(spacing > 0 && box.min[axis] > first - slack && box.max[axis] < last + slack)) {
+      refuse(fmt::format("has {} from {:.6g} to {:.6g}, which does not cover design.region",
+                         physics::axis_names[axis], first, last));
+    }
+    const Tensor centres = (arange(shape[axis], DType::float64) + 0.5) * cell + box.min[axis];
+    const Tensor nearest =
+        clamp((centres - first) / spacing + 0.5, 0, static_cast<double>(count - 1));
+    values = take(values, cast(nearest, DType::int64), axis);
   }
   return values;
 }
@@ -81,9 +105,8 @@ Tensor read_start(const Setting& section, const Design& design) {
   const std::filesystem::path file = setting.path();
   Tensor values;
   try {
-    values = data::read_array(file);
-    if (values.rank() == std::ssize(shape) && is_design_file(file))
-      values = resampled(values, shape);
+    values = stored_design(file, design, shape);
+    if (!values.defined()) values = data::read_array(file);
   } catch (const InputError& error) {
     setting.fail(fmt::format("must be a file with a value for each cell, but {}", error.what()));
   }

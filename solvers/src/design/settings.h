@@ -6,6 +6,7 @@
 namespace poynting::solvers {
 
 inline constexpr std::string_view design_format = "poynting-design";
+inline constexpr std::int64_t design_format_version = 1;
 
 struct Design {
   fdtd::Study study;

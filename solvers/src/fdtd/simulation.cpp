@@ -75,6 +75,7 @@ void Simulation::excite() {
 }
 
 void Simulation::resume() {
+  for (std::size_t i = 0; !records.empty() && i < records.back().checks.size(); ++i) note_check(i);
   if (!state.defined()) return;
   state = autodiff::own_copy(state, engine_.device());
   for (Tensor& traces : records.back().held[0]) traces = autodiff::own_copy(traces, Device::cpu());
@@ -83,6 +84,7 @@ void Simulation::resume() {
 
 void Simulation::begin_shot() {
   ShotRecord& record = records.emplace_back();
+  peak_ = driven_peak_ = 0;
   excite();
   for (const Monitor* monitor : monitors_.all()) {
     Tensors& held = record.held.emplace_back();
@@ -156,8 +158,8 @@ void Simulation::advance() {
   check_energy();
   const bool is_quiet = scheme_.mesh.time_after(record.steps - 1, false) >
                         study_.end_of(study_.shots[records.size() - 1]);
-  if (is_last || (is_quiet && study_.stop_below && record.energy_left() < *study_.stop_below))
-    state = {};
+  const bool has_decayed = std::abs(record.energies.back()) < study_.stop_below.value_or(0) * peak_;
+  if (is_last || (is_quiet && has_decayed)) state = {};
 }
 
 void Simulation::check_energy() {
@@ -165,20 +167,22 @@ void Simulation::check_energy() {
   record.checks.push_back(record.steps);
   record.energies.push_back(engine_.energy(state) * record.unit * record.unit *
                             physics::vacuum_permittivity * scheme_.mesh.cell_volume() / 2);
+  note_check(record.checks.size() - 1);
+}
+
+void Simulation::note_check(std::size_t index) {
+  const ShotRecord& record = records.back();
+  peak_ = std::max(peak_, record.energies[index]);
+  // The sources' own end is allowed for, and energy that poles and inductors hand back.
+  const double quiet_from =
+      2 * study_.end_of(study_.shots[records.size() - 1]) / scheme_.mesh.time_step + 256;
+  if (static_cast<double>(record.checks[index]) <= quiet_from) driven_peak_ = peak_;
 }
 
 bool Simulation::has_diverged() const {
   if (records.empty()) return false;
-  const ShotRecord& record = records.back();
-  // The sources' own end is allowed for, and energy that poles and inductors hand back.
-  const double quiet_from =
-      2 * study_.end_of(study_.shots[records.size() - 1]) / scheme_.mesh.time_step + 256;
-  double driven = 0;
-  for (std::size_t i = 0;
-       i < record.checks.size() && static_cast<double>(record.checks[i]) <= quiet_from; ++i)
-    driven = std::max(driven, record.energies[i]);
-  return !std::isfinite(record.energies.back()) ||
-         (driven > 0 && std::abs(record.energies.back()) > 1e6 * driven);
+  const double energy = records.back().energies.back();
+  return !std::isfinite(energy) || (driven_peak_ > 0 && std::abs(energy) > 1e6 * driven_peak_);
 }
 
 }  // namespace poynting::solvers::fdtd

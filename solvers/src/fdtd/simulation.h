@@ -75,6 +75,7 @@ class Simulation {
   [[nodiscard]] Batch next_batch(std::vector<std::vector<Int>>& recorded) const;
   [[nodiscard]] Int check_interval() const;
   void check_energy();
+  void note_check(std::size_t index);
 
   const Study& study_;
   const Scheme& scheme_;
@@ -84,6 +85,8 @@ class Simulation {
   Int check_every_;
   std::optional<Excitation> excitation_;
   std::optional<Drive> drive_;
+  /// The largest energy of the last shot, and that while its sources may still drive it.
+  double peak_ = 0, driven_peak_ = 0;
 };
 
 /// The most that the samples of a batch take, unless one step's take more.

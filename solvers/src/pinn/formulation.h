@@ -17,6 +17,9 @@ struct Batch {
   Tensors extras;
 };
 
+/// The name of the term whose residuals are misfits to data, and so partly noise.
+inline const std::string observations_term = "observations";
+
 struct Term {
   /// Terms of one name are reported together.
   std::string name;
@@ -50,7 +53,11 @@ class Formulation {
   [[nodiscard]] virtual Tensors state(const Trial& trial, int region, const Tensors& at) const = 0;
 
   /// Those of a later window leave the initial condition out.
-  [[nodiscard]] virtual std::vector<Term> terms(int window) const = 0;
+  [[nodiscard]] std::vector<Term> terms(int window) const {
+    std::vector<Term> all = terms_;
+    if (window > 0) std::erase_if(all, [](const Term& term) { return term.is_initial; });
+    return all;
+  }
   /// Terms whose three residuals add up, unsquared, to the energy that the equations supply, the
   /// energy that the fields account for, and the least energy that counts as any. Over time these
   /// are means. Empty if it has no such balance.
@@ -65,6 +72,9 @@ class Formulation {
   int region_count = 1;
   /// Why the network may fall short.
   std::vector<std::string> warnings;
+
+ protected:
+  std::vector<Term> terms_;
 };
 
 }  // namespace poynting::solvers

@@ -67,7 +67,7 @@ Term Pinn::read_observations(const data::Setting& section) const {
       residuals.push_back(all[chosen[i]] - batch.extras[i]);
     return residuals;
   };
-  return {"observations",
+  return {observations_term,
           population_of(concatenate(columns, 1), static_cast<int>(observed.outputs.size())),
           observations_in_a_step, misfits, observed.weight};
 }

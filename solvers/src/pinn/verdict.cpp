@@ -30,7 +30,7 @@ Tensor fresh_rows(const Pinn& pinn, const Term& term, int window, std::int64_t c
                      seed_of({seed, fresh_step, window}));
 }
 
-/// The mean over the windows of each name's loss.
+/// The mean over the windows of each name's loss, without the weight that observations are given.
 std::map<std::string, double> fresh_losses(const Pinn& pinn, const Tensors& weights,
                                            std::int64_t seed, bool is_silent) {
   std::map<std::string, double> losses;
@@ -42,7 +42,7 @@ std::map<std::string, double> fresh_losses(const Pinn& pinn, const Tensors& weig
       const Tensor rows = fresh_rows(pinn, term, window, fresh_points, seed);
       losses[term.name] +=
           sum(Survey(pinn, term, window, is_silent)(weights, rows, weights[0].dtype())).item() /
-          windows;
+          (term.name == observations_term ? term.scale : windows);
     }
   }
   return losses;
@@ -74,7 +74,7 @@ std::optional<double> missing_energy(const Pinn& pinn, const Tensors& weights, s
 /// The observations' misfit is mostly their noise, and says nothing of the equations.
 double residual_of(const std::map<std::string, double>& losses) {
   double total = 0;
-  for (const auto& [name, loss] : losses) total += name == "observations" ? 0 : loss;
+  for (const auto& [name, loss] : losses) total += name == observations_term ? 0 : loss;
   return std::sqrt(total);
 }
 
@@ -100,13 +100,14 @@ void judge(const Pinn& pinn, const Tensors& weights, std::int64_t seed, Report& 
   const double residual = residual_of(losses);
   // Where observations alone drive the fields, they are all that silence gets wrong.
   const double silent =
-      std::hypot(residual_of(silent_losses), std::sqrt(silent_losses["observations"]));
+      std::hypot(residual_of(silent_losses), std::sqrt(silent_losses[observations_term]));
   verdict.relative_residual = residual / std::max(silent, negligible_residual / doubtful_residual);
   const std::optional<double> missing = missing_energy(pinn, weights, seed);
   if (missing) verdict.energy_imbalance = std::abs(*missing);
-  const double misfit = losses.contains("observations") && silent_losses["observations"] > 0
-                            ? std::sqrt(losses.at("observations") / silent_losses["observations"])
-                            : 0;
+  const double misfit =
+      losses.contains(observations_term) && silent_losses[observations_term] > 0
+          ? std::sqrt(losses.at(observations_term) / silent_losses[observations_term])
+          : 0;
 
   std::string findings =
       fmt::format("at fresh points the residual is {:.2g} of what it is without a network",

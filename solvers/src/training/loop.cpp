@@ -106,7 +106,9 @@ class Loop {
     state_.stage_start = state_.step;
     state_.memory.clear();
     const Stage stage = settings_.stage(++state_.stage);
-    if (stage.method == Method::descent) objective_.begin_round(state_.parameters, stage.round);
+    // The weights of a checkpoint suit each round better than those of the round before.
+    if (stage.method == Method::descent && settings_.start_from.empty())
+      objective_.begin_round(state_.parameters, stage.round);
   }
 
   void take_up_stage() {

@@ -137,12 +137,14 @@ Problem read_grid_problem(const Setting& section) {
     if (section[key].given())
       section[key].fail("is for maxwell_train; maxwell_optimize fits a material through design");
   }
+  std::vector<double> values;
   for (const physics::Parameter& parameter : problem.parameters) {
     if (!parameter.value)
       section["parameters"][parameter.name]["value"].fail(
           "is missing; FDTD runs one value at a time");
+    values.push_back(parameter.value.value_or(0));
   }
-  return problem.at(typical_values(problem.parameters));
+  return problem.at(values);
 }
 
 Study read_study(const Setting& root, Problem problem, GridNeeds needs) {

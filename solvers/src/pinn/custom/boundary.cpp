@@ -1,6 +1,7 @@
 #include "pinn/custom/boundary.h"
 
 #include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
 
 #include <cmath>
 #include <numbers>
@@ -66,6 +67,32 @@ Boundary::Boundary(const physics::CustomProblem& problem, const Space& space,
     return is_on_boundary(point) && condition_at(point) == selectors_.size();
   };
   has_free_part = surface_of(patches, dimensions, is_free).measure > 0;
+}
+
+std::array<Tensor, 3> Boundary::offset(const Vector& corner, const Tensors& at) const {
+  std::array<Tensor, 3> result{at[0] - corner[0], at[1] - corner[1], zeros_like(at[0])};
+  for (const int axis : {0, 1}) {
+    const double radius = box.extent(axis) / (2 * std::numbers::pi);
+    const bool wraps = problem_.is_periodic[axis];
+    result[2] += square(wraps ? sin(result[axis] / (2 * radius)) * (2 * radius) : result[axis]);
+    if (wraps) result[axis] = sin(result[axis] / radius) * radius;
+  }
+  return result;
+}
+
+Tensor Boundary::easing(const Tensors& at) const {
+  Tensor least;
+  for (const Vector& corner : corners) {
+    double reach = corner_radius;
+    for (const Vector& other : corners) {
+      if (&other != &corner)
+        reach = std::min(reach, std::hypot(other[0] - corner[0], other[1] - corner[1]) / 2);
+    }
+    const Tensor r2 = offset(corner, at)[2];
+    const Tensor own = sqrt(r2 / (r2 + reach * reach));
+    least = least.defined() ? minimum(least, own) : own;
+  }
+  return least;
 }
 
 bool Boundary::contains(const Vector& place) const {

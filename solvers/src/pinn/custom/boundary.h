@@ -15,6 +15,11 @@ class Boundary {
   Boundary& operator=(const Boundary&) = delete;
   ~Boundary() = default;
 
+  /// From a corner to the points: along each axis, and squared. They are periodic where it is.
+  [[nodiscard]] std::array<Tensor, 3> offset(const Vector& corner, const Tensors& at) const;
+  /// Rises from 0 at each corner towards 1, before the next one. Undefined without corners.
+  [[nodiscard]] Tensor easing(const Tensors& at) const;
+
   Box box;
   Population inside;
   /// For each of the problem's conditions.

@@ -88,7 +88,11 @@ Tensor CustomModel::lift(int field, const Givens& givens, const Tensors& at, int
 }
 
 bool CustomModel::is_consistent(int field) const {
-  const Probe probe(problem_, space_, boundary_.inside);
+  Probe probe(problem_, space_, boundary_.inside);
+  for (int i = 0; i < std::ssize(problem_.parameters); ++i) {
+    probe.values[{problem_.field_variable(problem_.field_count + i)}] =
+        over_range(problem_.parameters[i], i);
+  }
   const Givens givens = [&](const Tensors& at) {
     return coordinates_in_si(space_, at, probe.values);
   };
@@ -150,8 +154,8 @@ Tensors CustomModel::features(const Trial& trial, const Tensors& at) const {
     all.push_back(at[i] * parameter_reach);
   // Near a corner a solution is a power of the distance times a function of the direction.
   for (const Vector& corner : boundary_.corners) {
-    const Tensor dx = at[0] - corner[0], dy = at[1] - corner[1];
-    const Tensor distance = sqrt(square(dx) + square(dy) + 1e-12);
+    const auto [dx, dy, squared_distance] = boundary_.offset(corner, at);
+    const Tensor distance = sqrt(squared_distance + 1e-12);
     all.insert(all.end(), {sqrt(distance) - 0.5, dx / distance * 0.5, dy / distance * 0.5});
   }
   return all;

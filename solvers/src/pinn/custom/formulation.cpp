@@ -1,6 +1,7 @@
 // Which terms a custom problem has, and the defaults that suit it.
 #include "pinn/custom/formulation.h"
 
+#include <fmt/format.h>
 #include <poynting/autodiff/ops.h>
 
 #include "pinn/custom/custom_model.h"
@@ -11,9 +12,6 @@ namespace {
 using data::Setting;
 using physics::Expression;
 using physics::Symbol;
-
-/// Within about this distance of a corner, a residual is eased.
-constexpr double corner_reach = 0.5;
 
 /// For a separable part, in radians over half of a range.
 constexpr double band_in_turns = 4, least_band = 16;
@@ -99,12 +97,6 @@ class Custom : public Formulation {
     return all;
   }
 
-  [[nodiscard]] std::vector<Term> terms(int window) const override {
-    std::vector<Term> all = terms_;
-    if (window > 0) std::erase_if(all, [](const Term& term) { return term.is_initial; });
-    return all;
-  }
-
   // A residual r = c ∂t v + … adds v r / c to the rate of change of v² / 2, which is the energy
   // here.
   [[nodiscard]] std::vector<Term> energy_terms() const override {
@@ -163,11 +155,8 @@ class Custom : public Formulation {
     int order = 0;
     for (const Symbol& symbol : formula.symbols())
       order = std::max(order, symbol.orders[0] + symbol.orders[1]);
-    for (const Vector& corner : boundary_->corners) {
-      const Tensor r2 = square(at[0] - corner[0]) + square(at[1] - corner[1]);
-      const Tensor nearness = sqrt(r2 / (r2 + corner_reach * corner_reach));
-      for (int i = is_inside ? 1 : 0; i < order; ++i) residual *= nearness;
-    }
+    const Tensor easing = boundary_->easing(at);
+    for (int i = is_inside ? 1 : 0; easing.defined() && i < order; ++i) residual *= easing;
     return residual;
   }
 
@@ -238,7 +227,7 @@ class Custom : public Formulation {
                         .points = {{"interior", 512}},
                         .finishes = true};
     // The high derivatives of a steep tanh are spikes, which training does not recover from.
-    if (order_in_space() > 2) {
+    if (std::ranges::max(orders_in_space()) > 2) {
       result.activation = "sine";
       result.first_gain = 2;
     }
@@ -254,27 +243,39 @@ class Custom : public Formulation {
     return result;
   }
 
-  [[nodiscard]] int order_in_space() const {
-    int order = 0;
-    for (const Symbol& symbol : symbols_of(problem_.residuals)) {
-      order = std::max(order, physics::total_of(symbol.orders) -
-                                  (space.has_time ? symbol.orders[space.dimensions] : 0));
+  /// Of each field's highest derivative in the residuals.
+  [[nodiscard]] std::vector<int> orders_in_space() const {
+    std::vector<int> orders(problem_.field_count);
+    for (Symbol symbol : symbols_of(problem_.residuals)) {
+      if (space.has_time) symbol.orders[space.dimensions] = 0;
+      if (const auto field = problem_.field_of(symbol))
+        orders[*field] = std::max(orders[*field], physics::total_of(symbol.orders));
     }
-    return order;
+    return orders;
   }
 
+  /// Two orders need a condition all over the boundary. On a line, both may be at one end.
   void warn_of_missing_conditions() {
-    if (order_in_space() < 2 || !boundary_->has_free_part) return;
-    warnings.emplace_back(
-        "a part of the boundary has no condition, so the problem may have many solutions, and the "
-        "network will find any one of them");
+    int needed = 0;
+    for (const int order : orders_in_space()) needed += order / 2;
+    int least = boundary_->has_free_part ? 0 : needed;
+    double total = 0;
+    for (std::size_t i = 0; const physics::Condition& condition : problem_.conditions) {
+      const auto count = static_cast<int>(condition.values.size() + condition.residuals.size());
+      least = std::min(least, count);
+      total += count * boundary_->parts[i++].measure;
+    }
+    if (least == needed || (space.dimensions == 1 && std::lround(total) >= 2L * needed)) return;
+    warnings.push_back(fmt::format(
+        "a part of the boundary has {} of the {} conditions that the orders of the derivatives "
+        "call for, so the problem may have many solutions, and the network will find any one",
+        least, needed));
   }
 
   physics::CustomProblem problem_;
   std::optional<Boundary> boundary_;
   std::optional<Scales> scales_;
   std::optional<CustomModel> model_;
-  std::vector<Term> terms_;
   /// The largest size, or inverse of one, among the derivatives and residuals in SI units.
   double widest_ = 1;
 };

@@ -25,6 +25,13 @@ double half_range(const Input& input) { return (input.max - input.min) / 2; }
 
 }  // namespace
 
+Tensor over_range(const physics::Parameter& parameter, int number) {
+  Sequence shares(Spread::latin_hypercube, 1, probe_count, number);
+  std::vector<double> values(probe_count);
+  for (double& value : values) value = std::lerp(parameter.min, parameter.max, shares.next()[0]);
+  return {values, {probe_count, 1}};
+}
+
 Probe::Probe(const physics::CustomProblem& problem, const Space& space,
              const Population& population, bool is_initial) {
   at = columns_of(draw_points(population, space, {0, is_initial ? 0 : space.duration()},
@@ -37,9 +44,8 @@ Probe::Probe(const physics::CustomProblem& problem, const Space& space,
     // Over its whole range, so that holding one leaves the scales, and a trained network, valid.
     const physics::Parameter& parameter = problem.parameters[i];
     values[{problem.field_variable(problem.field_count + i)}] =
-        parameter.role == physics::Parameter::Role::swept
-            ? reshape(linspace(parameter.min, parameter.max, probe_count, DType::float64), {-1, 1})
-            : ones_like(at[0]) * parameter.typical();
+        parameter.role == physics::Parameter::Role::swept ? over_range(parameter, i)
+                                                          : ones_like(at[0]) * parameter.typical();
   }
 }
 

@@ -6,6 +6,9 @@
 
 namespace poynting::solvers {
 
+/// A value for each point of a probe, unrelated to those of a parameter with another number.
+Tensor over_range(const physics::Parameter& parameter, int number);
+
 /// Some points at which to try formulas, in float64.
 class Probe {
  public:

@@ -117,12 +117,6 @@ class Maxwell : public Formulation {
     return (*model_)(trial, region, at);
   }
 
-  [[nodiscard]] std::vector<Term> terms(int window) const override {
-    std::vector<Term> all = terms_;
-    if (window > 0) std::erase_if(all, [](const Term& term) { return term.is_initial; });
-    return all;
-  }
-
   [[nodiscard]] std::vector<Term> energy_terms() const override {
     std::vector<Term> all;
     const std::vector<physics::Patch> faces = faces_of(problem_.domain, space.dimensions);
@@ -301,7 +295,6 @@ class Maxwell : public Formulation {
   Regions regions_;
   std::optional<FieldModel> model_;
   std::optional<MaxwellResiduals> residuals_;
-  std::vector<Term> terms_;
 };
 
 }  // namespace

@@ -58,6 +58,15 @@ Regions::Regions(const physics::Problem& problem, double layer, const data::Sett
           "selects no points: it has no thickness, lies outside the domain, or is covered by later "
           "materials; a PINN takes no sheets or wires");
     }
+    const auto has_it_ahead = [&](const SurfacePoint& point) {
+      const Vector place = point.beside(nudge_);
+      return Solid{Solid::Kind::box, padded}.contains(place) && is_its(place);
+    };
+    if (!is_there && surface_of(patches_, dimensions_, has_it_ahead).measure > 0) {
+      materials.fail(
+          "leaves a vacuum in under a thousandth of the domain, where a PINN cannot find it; close "
+          "the gap, or give it as a last material with permittivity: 1");
+    }
     const bool is_conductor =
         i >= 0 && problem.materials[i].kind != physics::Material::Kind::medium;
     labels_.push_back(is_conductor || !is_there

@@ -70,7 +70,7 @@ Sampler::Sampler(const Pinn& pinn, std::vector<Term> terms, const Stage& stage, 
       period_(stage.method == Method::descent ? 100 : 2),
       pool_factor_(stage.method == Method::descent ? 32 : 8) {
   for (std::size_t i = 0; (follows_residuals_ || is_causal_) && i < terms_.size(); ++i) {
-    if (follows_residuals_ ? terms_[i].name != "observations"
+    if (follows_residuals_ ? terms_[i].name != observations_term
                            : terms_[i].region && !terms_[i].is_initial)
       pools_.emplace(i, Pool{Survey(pinn, terms_[i], stage.round)});
   }

@@ -23,7 +23,10 @@ struct Parameter {
   /// What a swept one is held at, if anything; the first guess of an unknown.
   std::optional<double> value;
 
-  [[nodiscard]] double typical() const { return value.value_or((min + max) / 2); }
+  /// What scales are taken from. Holding a swept one leaves them, and so a trained network, valid.
+  [[nodiscard]] double typical() const {
+    return role == Role::swept ? (min + max) / 2 : value.value_or((min + max) / 2);
+  }
 };
 
 /// The swept ones come first.
