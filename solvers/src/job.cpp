@@ -33,9 +33,9 @@ Job read_job(const TrainOptions& options) {
   }
   Job job{std::make_unique<Pinn>(root, options.residuals)};
   const Pinn& pinn = *job.pinn;
-  job.training = read_training(
-      root["training"],
-      {pinn.settings().windows, pinn.networks().count_in_a_window(), pinn.settings().finishes});
+  job.training = read_training(root["training"],
+                               {pinn.settings().windows, pinn.networks().count_in_a_window(),
+                                pinn.settings().finishes, pinn.settings().points.at("interior")});
   job.warnings = pinn.formulation().warnings;
   try {
     job.references = read_evaluation(root, pinn.space(), options.device);

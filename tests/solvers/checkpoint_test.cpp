@@ -31,6 +31,19 @@ TEST(Checkpoint, FormatOneResumesToTheLossThatItReachedWhenItWasWritten) {
   EXPECT_NEAR(summary.loss / 2.586487e-02, 1, 1e-3);
 }
 
+// The heat equation over a range, which ended at step 406, in the finish of its second window.
+TEST(Checkpoint, FormatOneWithStagesPredictsAndResumesAsItDid) {
+  const Tensor rows({0.4, 0.3, 0.12, 0.7, 0.8, 0.17}, {2, 3}, DType::float64);
+  EXPECT_LT(difference(Model(fixture("stages_1.h5"))(rows),
+                       Tensor({0.68062441118, 0.30795343277}, {2, 1}, DType::float64)),
+            1e-9);
+  const ScratchFolder folder;
+  copy_file(fixture("stages_1.h5"), folder / "checkpoint.h5");
+  const Summary summary = solve(
+      TrainOptions{.overrides = {"training.steps=408"}, .output = folder.path(), .resume = true});
+  EXPECT_NEAR(summary.loss / 1.0928307e-2, 1, 1e-3);
+}
+
 TEST(Checkpoint, TheStoredModelCanBeDifferentiatedByItsRows) {
   Model model(fixture("format_1.h5"));
   const Tensors row = on_tape({Tensor({0.3, 0.6, 2e-9}, {1, 3}, DType::float64)});

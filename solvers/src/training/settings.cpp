@@ -18,11 +18,13 @@ constexpr double ten_years = 3.2e8;
 constexpr std::int64_t most_for_least_squares = 8000, most_by_default = 3500;
 /// A trained network would lose what it knows at the full rate.
 constexpr double tuning_rate_share = 0.1;
+/// From so many points on, the second moments need fewer steps to average their noise.
+constexpr std::int64_t large_batch = 1024;
 
 struct OptimizerKind {
   std::string_view name;
   double rate;
-  std::shared_ptr<const optim::Rule> (*read)(const Setting& section);
+  std::shared_ptr<const optim::Rule> (*read)(const Setting& section, const TrainingNeeds& needs);
 };
 
 optim::Moments read_moments(const Setting& section, const optim::Moments& defaults) {
@@ -34,12 +36,13 @@ optim::Moments read_moments(const Setting& section, const optim::Moments& defaul
 
 constexpr std::array optimizers{
     OptimizerKind{"soap", 7e-3,
-                  [](const Setting& section) {
+                  [](const Setting& section, const TrainingNeeds& needs) {
                     section.allow_keys({"type", "beta1", "beta2", "epsilon", "renew_every"});
-                    const optim::Moments moments = read_moments(section, {0.97, 0.99, 1e-15});
+                    const double beta2 = needs.batch_size < large_batch ? 0.99 : 0.95;
+                    const optim::Moments moments = read_moments(section, {0.97, beta2, 1e-15});
                     return optim::soap(moments, section["renew_every"].integer(1, max_steps, 10));
                   }},
-    OptimizerKind{"adam", 2e-3, [](const Setting& section) {
+    OptimizerKind{"adam", 2e-3, [](const Setting& section, const TrainingNeeds&) {
                     section.allow_keys({"type", "beta1", "beta2", "epsilon"});
                     return optim::adam(read_moments(section, {}));
                   }}};
@@ -155,7 +158,7 @@ TrainingSettings read_training(const Setting& section, const TrainingNeeds& need
     settings.checkpoint_every = section["checkpoint_every"].integer(1, max_steps);
   }
   const OptimizerKind& kind = section["optimizer"]["type"].pick(optimizers);
-  settings.optimizer = kind.read(section["optimizer"]);
+  settings.optimizer = kind.read(section["optimizer"], needs);
   if (section["start_from"].given()) settings.start_from = section["start_from"].path();
   const double rate = kind.rate * (settings.start_from.empty() ? 1 : tuning_rate_share);
   settings.schedule = read_schedule(

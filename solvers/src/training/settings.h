@@ -58,6 +58,7 @@ struct TrainingNeeds {
   /// Whether a run that is limited by time alone ends with Levenberg–Marquardt, unless it says
   /// otherwise.
   bool finishes = false;
+  std::int64_t batch_size = 0;
 };
 
 TrainingSettings read_training(const data::Setting& section, const TrainingNeeds& needs = {});
