@@ -29,7 +29,7 @@ std::vector<Expression> from_code(const CodedResiduals& coded, const Vocabulary&
     }
   };
   std::set<Symbol> symbols;
-  const Tensor column = ones({2, 1}, DType::float64);
+  Tensor column = ones({2, 1}, DType::float64);
   const Tensors trial = coded([&](const std::string& text) {
     const Expression formula = parsed(text);
     symbols.insert(formula.symbols().begin(), formula.symbols().end());

@@ -105,7 +105,7 @@ Expression Expression::bound(int first, const std::vector<double>& numbers) cons
 Tensor Expression::operator()(const Values& values) const {
   const Tensor& like = values.begin()->second;
   if (!constant_) {
-    const Tensor result = (*function_)(values);
+    Tensor result = (*function_)(values);
     if (result.shape() == like.shape()) return result;
     return zeros_like(like) + result;
   }

@@ -152,7 +152,7 @@ MakeReferences read_evaluation(const Setting& root, const Space& space, Device d
     if (setting.given() && cases.size() > 1)
       setting.fail(
           "is a file, so evaluation.parameters must list the one set of values that it is for");
-    const Reference reference =
+    Reference reference =
         section["exact"].given()
             ? exact_reference(root, space, grid)
             : file_reference(read_reference_file(setting, space.dimensions, field_count(space),

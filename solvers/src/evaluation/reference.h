@@ -42,7 +42,7 @@ struct ReferenceFile {
   Tensor fields;
 };
 /// A steady one has no axis of times in the file.
-ReferenceFile read_reference_file(const data::Setting& setting, int dimensions, std::int64_t fields,
+ReferenceFile read_reference_file(const data::Setting& setting, int dimensions, std::int64_t count,
                                   bool has_time = true);
 
 /// Extrapolated from FDTD on two grids. The problem has no parameters.

@@ -47,7 +47,8 @@ struct TrainingSettings {
 
  private:
   /// The shares of a stage's steps and of its time that have passed; 0 without that limit.
-  [[nodiscard]] std::array<double, 2> shares_of(int stage, std::int64_t step, double seconds) const;
+  [[nodiscard]] std::array<double, 2> shares_of(int number, std::int64_t step,
+                                                double seconds) const;
 };
 
 /// What the solver asks for.

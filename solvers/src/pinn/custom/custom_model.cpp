@@ -69,7 +69,7 @@ Tensor CustomModel::lift(int field, const Givens& givens, const Tensors& at, int
     if (!built.start || !is_first) return zeros_like(at[0]);
     const int time = space_.dimensions;
     const Values values = givens(moved(at, time, 0));
-    const Tensor value = problem_.initial[field][0](values);
+    Tensor value = problem_.initial[field][0](values);
     if (problem_.initial[field].size() == 1) return value;
     return value + problem_.initial[field][1](values) * tanh(at[time] * start_rate) *
                        (problem_.duration / start_rate);
