@@ -8,4 +8,4 @@ problem:
   initial: {u: "x^2 * cos(pi*x)"}
   boundary: periodic
 
-training: {max_seconds: 300}
+training: {max_seconds: 240}

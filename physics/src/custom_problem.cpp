@@ -258,6 +258,13 @@ std::optional<int> CustomProblem::field_of(const Symbol& symbol) const {
   return field >= 0 && field < field_count ? std::optional(field) : std::nullopt;
 }
 
+bool CustomProblem::has_values(int field) const {
+  const auto gives_it = [&](const Condition& condition) {
+    return condition.values.contains(field);
+  };
+  return !initial[field].empty() || std::ranges::any_of(conditions, gives_it);
+}
+
 Vocabulary::Constants read_constants(const Setting& section) {
   Vocabulary vocabulary;
   for (const std::string& name : section.keys(max_constants)) {

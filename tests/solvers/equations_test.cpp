@@ -248,6 +248,23 @@ TEST(Equations, EachFieldOfSecondOrderNeedsACondition) {
   EXPECT_THAT(warnings("{rest: {u: 0, T: 0}}"), ::testing::IsEmpty());
 }
 
+TEST(Equations, AWeakRobinTermSetsTheLevelAndWithoutOneThatIsFree) {
+  const std::string wall = brief + R"yaml(
+problem:
+  equation: custom
+  coordinates: [x]
+  fields: [T]
+  residuals: ["200 * diff(T, x, x)"]
+  domain: {coord_min: [0], coord_max: [1 cm]}
+  boundary: {x_min: {T: {neumann: 5}}, x_max: {T: {robin: {coefficient: 0.05, value: 0.05 * 293}}}}
+evaluation: {exact: {T: "393 + 5 * (0.01 - x)"}}
+)yaml";
+  EXPECT_LT(good_error(trained(wall, {"training={steps: 450, finish: {type: lm, steps: 150}}"})),
+            1e-4);
+  EXPECT_THAT(trained(wall, {"problem.boundary.x_max.T={neumann: -5}"}).warnings,
+              ::testing::Contains(HasSubstr("any constant")));
+}
+
 const std::string square_hole = brief + R"yaml(
 problem:
   equation: custom
@@ -293,6 +310,9 @@ TEST(Equations, FaultsNameTheKeyAndTheCause) {
       {"burgers", "residuals=['x - 1']", "residuals[0] has no field in it"},
       {"burgers", "residuals=['diff(u, t, t, t)']", "past the second derivative by t"},
       {"burgers", "residuals=['diff(u, t) * 0']", "does not change with the fields"},
+      {"burgers", "residuals=['diff(u, t) - diff((2 + sign(x)) * diff(u, x), x)']",
+       "the jump of a sign"},
+      {"burgers", "residuals=[diff(u, t)]", "put a formula with commas in quotes"},
       {"burgers", "fields=[u, v]", "has 1 formulas, which cannot fix 2 fields"},
       {"burgers", "fields=[U, u]", "U is in use already"},
       {"burgers", "constants={x: 1}", "in use already"},
@@ -302,7 +322,7 @@ TEST(Equations, FaultsNameTheKeyAndTheCause) {
       {"burgers", "initial_rate.u=1", "has no effect"},
       {"burgers", "boundary.x_min=periodic", "must both be periodic"},
       {"burgers", "boundary.rest.u=0", "boundary.rest selects no points"},
-      {"burgers", "domain.duration=null", "one of x must come here"},
+      {"burgers", "domain.duration=null", "t needs a domain.duration"},
       {"l_shape",
        "boundary.parts=[{shape: {type: circle, center: [-0.5, 0.5], radius: 0.2}, u: 0}]",
        "boundary.parts[0] selects no points"},

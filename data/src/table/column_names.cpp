@@ -63,11 +63,15 @@ std::vector<std::size_t> find_columns(std::span<const std::string_view> headings
                             }) > 1;
     // A heading that is the name itself wins over "time" or "x_m".
     const bool has_exact = std::ranges::find(headings, column) != headings.end();
+    const auto is_in_its_case = [&](std::string_view heading) {
+      return heading.starts_with(column) ||
+             (column == "t" && lower_case(heading).starts_with("time"));
+    };
     const auto matches = [&](std::string_view heading) {
       if (has_exact && heading.size() > column.size() &&
           heading.find_first_of("([/") == heading.npos)
         return false;
-      return is_heading_of(heading, column) && (!needs_case || heading.starts_with(column));
+      return is_heading_of(heading, column) && (!needs_case || is_in_its_case(heading));
     };
     const auto found = std::ranges::find_if(headings, matches);
     if (found == headings.end()) {

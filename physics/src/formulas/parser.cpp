@@ -9,6 +9,7 @@
 #include <charconv>
 #include <map>
 #include <numbers>
+#include <set>
 #include <utility>
 
 namespace poynting::physics {
@@ -101,7 +102,8 @@ class Parser {
       fail("a comma only parts a function's arguments; write decimals with a point");
     if (peek() == ')') fail("this ) closes nothing");
     if (peek() == '=') fail("there is no =; write the left side minus the right");
-    if (position_ < text_.size()) fail("an operator is missing here; write a product with *");
+    if (position_ < text_.size())
+      fail("an operator is missing here; write a product with *, and numbers without units");
     return result;
   }
 
@@ -180,11 +182,11 @@ class Parser {
     if (found == "diff" && vocabulary_.coordinates > 0) return derivative();
     if (unary_functions.contains(found)) {
       const auto [function, is_smooth] = unary_functions.at(found);
-      return smooth_if(is_smooth, arguments(1)[0].mapped(function));
+      return noted(found, smooth_if(is_smooth, arguments(1)[0].mapped(function)));
     }
     if (binary_functions.contains(found)) {
       const std::vector<Expression> both = arguments(2);
-      return smooth_if(false, both[0].combined(binary_functions.at(found), both[1]));
+      return noted(found, smooth_if(false, both[0].combined(binary_functions.at(found), both[1])));
     }
     position_ -= found.size();
     std::vector<std::string_view> known(vocabulary_.variables.begin(), vocabulary_.variables.end());
@@ -196,10 +198,18 @@ class Parser {
                      fmt::join(names_in(binary_functions), ", ")));
   }
 
+  Expression noted(std::string_view function, Expression call) {
+    if (function != "sign" && function != "floor" && function != "mod") return call;
+    for (const Symbol& symbol : call.symbols()) jumps_with_.insert(symbol.variable);
+    return call;
+  }
+
   Expression derivative() {
     expect("(");
     const int outer_order = std::exchange(order_, 0);
+    std::set<int> outer_jumps = std::exchange(jumps_with_, {});
     Expression result = sum();
+    if (peek() == '\0') fail("it ends here; in a YAML list, put a formula with commas in quotes");
     expect(",");
     do {
       const std::string_view by = word();
@@ -208,13 +218,21 @@ class Parser {
         const auto first = vocabulary_.variables.begin();
         fail(order_ > max_order
                  ? fmt::format("derivatives go up to order {}", max_order)
-                 : fmt::format("one of {} must come here, once for each order",
-                               fmt::join(first, first + vocabulary_.coordinates, ", ")));
+                 : fmt::format("one of {} must come here, once for each order{}",
+                               fmt::join(first, first + vocabulary_.coordinates, ", "),
+                               by == "t" ? "; t needs a domain.duration" : ""));
+      }
+      // Differentiated point by point, a jump would just be left out of the equation.
+      if (jumps_with_.contains(number_of(by)) ||
+          jumps_with_.lower_bound(vocabulary_.coordinates) != jumps_with_.end()) {
+        position_ -= by.size();
+        fail("this differentiates the jump of a sign, floor or mod; round it off with tanh");
       }
       result = result.derivative(number_of(by), vocabulary_);
     } while (take(","));
     expect(")");
     order_ = std::max(order_, outer_order);
+    jumps_with_.merge(outer_jumps);
     return result;
   }
 
@@ -261,6 +279,8 @@ class Parser {
   int depth_ = 0;
   /// The highest order of derivative so far, within the innermost `diff`.
   int order_ = 0;
+  /// Likewise, the variables with which something jumps.
+  std::set<int> jumps_with_;
 };
 
 }  // namespace

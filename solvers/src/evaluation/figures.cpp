@@ -16,6 +16,8 @@ using Frame = std::function<std::vector<double>(std::int64_t time_index)>;
 
 /// Off the middle, where symmetric fields have their nodes.
 constexpr double plane_height = 0.3;
+/// A field below this share of the largest is drawn faint, as it may be only the network's error.
+constexpr double faintest_share = 0.02;
 
 std::string amount(double value, const std::string& unit) {
   return unit.empty() ? fmt::format("{:.4g}", value) : data::prefixed(value, unit);
@@ -43,6 +45,28 @@ std::set<std::int64_t> telling_times(Model& model, const Space& space, const Gri
   return indices;
 }
 
+/// In natural units, and without a source's peak.
+double largest_field(const Space& space, std::vector<double> values) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Output& output = space.outputs[i % space.outputs.size()];
+    values[i] = output.field.empty() ? 0 : values[i] / output.scale;
+  }
+  return data::colour_limit(values);
+}
+
+/// A field that stays on one side of zero, such as a temperature, gets its own range.
+void fit_colours(data::Heatmap& panel, double least_limit) {
+  std::vector<double> finite = panel.values;
+  std::erase_if(finite, [](double value) { return !std::isfinite(value); });
+  const auto [low, high] = std::ranges::minmax(finite);
+  if (panel.limit < least_limit) {
+    panel.limit = least_limit;
+  } else if (low * high > 0 && high > low && high - low < 0.8 * panel.limit) {
+    panel.floor = low;
+    panel.limit = high;
+  }
+}
+
 void draw_frames(const std::filesystem::path& file, std::string title, std::string_view prefix,
                  const Space& space, const Grid& grid, const std::set<std::int64_t>& times,
                  const Frame& frame) {
@@ -62,6 +86,7 @@ void draw_frames(const std::filesystem::path& file, std::string title, std::stri
   int columns = 0;
   for (const std::int64_t k : times) {
     const std::vector<double> values = frame(k);
+    const double largest = largest_field(space, values);
     columns = 0;
     for (std::size_t output = 0; output < space.outputs.size(); ++output) {
       const std::string name = fmt::format("{}{}", prefix, space.outputs[output].name);
@@ -93,7 +118,11 @@ void draw_frames(const std::filesystem::path& file, std::string title, std::stri
                                                                grid.counts[1],
                                                                curve.y,
                                                                data::colour_limit(curve.y)});
-      if (!prefix.empty() || !space.outputs[output].field.empty()) continue;
+      if (!prefix.empty()) continue;
+      if (!space.outputs[output].field.empty()) {
+        fit_colours(panel, faintest_share * largest * space.outputs[output].scale);
+        continue;
+      }
       // An unknown field has a range of its own, which seldom holds zero.
       const physics::Parameter& unknown =
           *std::ranges::find(space.parameters, name, &physics::Parameter::name);

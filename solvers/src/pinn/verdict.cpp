@@ -83,7 +83,10 @@ void check_unknowns(const Pinn& pinn, Report& report) {
     const auto found = report.summary.unknowns.find(unknown.name);
     if (found == report.summary.unknowns.end()) continue;
     const double share = (found->second - unknown.min) / (unknown.max - unknown.min);
-    if (std::abs(share - 0.5) < 0.495) continue;
+    // A range of several decades has values that are near its lower end only on a linear scale.
+    if (std::abs(share - 0.5) < 0.495 ||
+        (share < 0.5 && unknown.min > 0 && found->second > 2 * unknown.min))
+      continue;
     report.warn(
         fmt::format("the unknown {} ended at {:.6g}, against an end of its range; widen that",
                     unknown.name, found->second));
@@ -119,7 +122,9 @@ void judge(const Pinn& pinn, const Tensors& weights, std::int64_t seed, Report& 
   if (misfit > 0)
     findings += fmt::format("; {:.2g}% of the observations is unexplained", 100 * misfit);
   const std::string_view advice =
-      pinn.space().has_time
+      misfit > unlearned_residual / 2
+          ? "check the observations, their units and the unknowns' first guesses"
+      : pinn.space().has_time
           ? "train for longer, cut the duration into solver.windows, or set solver.causal"
           : "train for longer, or with a larger solver.network";
   if (missing.value_or(0) > collapsed_imbalance || verdict.relative_residual > unlearned_residual) {

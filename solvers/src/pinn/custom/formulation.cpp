@@ -77,6 +77,7 @@ class Custom : public Formulation {
       term.count = scaled_count(settings.points.at(term.name), 1.0 / static_cast<double>(sharing));
     }
     warn_of_missing_conditions();
+    if (!section["observations"].given()) warn_of_free_levels();
   }
 
   [[nodiscard]] Tensors features(const Trial& trial, int /*region*/,
@@ -171,6 +172,9 @@ class Custom : public Formulation {
       if (!(sizes.back() > 0 && std::isfinite(sizes.back())))
         origin.fail("has a formula that does not change with the fields, or is nowhere finite");
       widest_ = std::max({widest_, sizes.back(), 1 / sizes.back()});
+      for (const auto& [symbol, slope] : scales_->terms_of(formula, probe, 1)) {
+        if (slope > 0) acting_.insert(symbol);
+      }
     }
     const std::set<Symbol> symbols = symbols_of(formulas);
     for (const Symbol& symbol : symbols) {
@@ -272,10 +276,22 @@ class Custom : public Formulation {
         least, needed));
   }
 
+  void warn_of_free_levels() {
+    for (int field = 0; field < problem_.field_count; ++field) {
+      if (problem_.has_values(field) || acting_.contains({problem_.field_variable(field)}))
+        continue;
+      warnings.push_back(fmt::format(
+          "only derivatives of {} are given, so the network will add any constant to it",
+          space.outputs[field].name));
+    }
+  }
+
   physics::CustomProblem problem_;
   std::optional<Boundary> boundary_;
   std::optional<Scales> scales_;
   std::optional<CustomModel> model_;
+  /// The fields and derivatives with which some residual changes.
+  std::set<Symbol> acting_;
   /// The largest size, or inverse of one, among the derivatives and residuals in SI units.
   double widest_ = 1;
 };

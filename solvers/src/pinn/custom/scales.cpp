@@ -202,6 +202,10 @@ void Scales::size_from_forcing(const Expression& residual, const Probe& probe,
   for (const auto& [symbol, slope] : terms_of(residual, probe, 0)) {
     double& largest = slopes[symbol.variable - problem_.vocabulary.coordinates];
     largest = std::max(largest, slope * of(symbol));
+    // Where no value is given, a term in the field itself sets its level, however weak that is.
+    const int field = symbol.variable - problem_.vocabulary.coordinates;
+    if (!problem_.has_values(field) && physics::total_of(symbol.orders) == 0 && slope > 0)
+      sizes[field] = std::max(sizes[field], forcing / slope);
   }
   for (int field = 0; field < problem_.field_count && forcing > 0; ++field) {
     // Without a linear term, all that is known is that the field is not zero.

@@ -32,6 +32,11 @@ class Scales {
   /// That of a residual's largest term, at these points.
   [[nodiscard]] double of(const physics::Expression& residual, const Probe& probe) const;
 
+  /// How much a residual changes with each field's symbol, where the fields are `share` of their
+  /// size.
+  [[nodiscard]] std::map<physics::Symbol, double> terms_of(const physics::Expression& residual,
+                                                           const Probe& probe, double share) const;
+
   /// The derivative by t that leads a residual, if it has one.
   [[nodiscard]] std::optional<physics::Symbol> leading_rate(const physics::Expression& residual,
                                                             const Probe& probe) const;
@@ -43,10 +48,6 @@ class Scales {
  private:
   /// How much larger than a field such a derivative of it is.
   [[nodiscard]] double rate_of(const physics::Orders& orders) const;
-  /// How much a residual changes with each field's symbol, where the fields are `share` of their
-  /// size.
-  [[nodiscard]] std::map<physics::Symbol, double> terms_of(const physics::Expression& residual,
-                                                           const Probe& probe, double share) const;
   [[nodiscard]] physics::Values with_fields(const physics::Expression& residual, const Probe& probe,
                                             double share) const;
   void note_turns(const physics::Expression& formula, const Probe& probe);

@@ -38,6 +38,8 @@ struct CustomProblem {
   [[nodiscard]] int field_variable(int field) const { return vocabulary.coordinates + field; }
   /// Which field a symbol is of, if any.
   [[nodiscard]] std::optional<int> field_of(const Symbol& symbol) const;
+  /// Whether it has an initial value, or one on some of the boundary.
+  [[nodiscard]] bool has_values(int field) const;
   [[nodiscard]] int normal_variable(int axis) const {
     return vocabulary.coordinates + vocabulary.dependents + axis;
   }
