@@ -119,7 +119,7 @@ def cavity_model(setup: Setup) -> Any:
     conditions = [dde.icbc.DirichletBC(space, lambda _: 0, on_wall(1 - i), i) for i in (0, 1)]
     conditions += [dde.icbc.IC(space, f, lambda _, on: on, i) for i, f in enumerate(starts)]
     net = network(setup, 3, 3)
-    net.apply_feature_transform(lambda x: (x - torch.tensor([0.5, 0.5, DURATION / 2])) * OMEGA)
+    net.apply_feature_transform(lambda x: (x - x.new_tensor([0.5, 0.5, DURATION / 2])) * OMEGA)
     if setup.is_exact:
         net.apply_output_transform(constrained)
     return dde.Model(time_pde(space, pde, conditions, setup), net)
