@@ -6,8 +6,30 @@ namespace {
 
 using namespace poynting;
 
+int report_dimensions(const Summary& summary) {
+  const std::filesystem::path simulations = summary.output / "simulations";
+  if (summary.status == RunStatus::interrupted) {
+    return apps::stopped(
+        fmt::format("Stopped after {} simulations. Go on from there with --set data.inputs={} "
+                    "--set data.labels={}",
+                    summary.steps, (simulations / "designs.csv").string(), simulations.string()));
+  }
+  fmt::print("Finished in {:.1f} s, after {} simulations.\n", summary.seconds, summary.steps);
+  for (const auto& [name, value] : summary.design) fmt::print("  {} = {:.6g}\n", name, value);
+  for (const auto& [key, judge] :
+       {std::pair("margin", "FDTD"), {"predicted_margin", "the surrogate alone"}}) {
+    if (!summary.figures.contains(key)) continue;
+    const double margin = summary.figures.at(key);
+    fmt::print("By {}, the goals are {}; the margin is {:.3g}.\n", judge,
+               margin >= 0 ? "met" : "NOT MET", margin);
+  }
+  return apps::finished(summary, summary.design.empty() ? "The simulations" : "best_design.csv");
+}
+
 int run(const OptimizeOptions& options) {
   const Summary summary = apps::watched(options, "loss", optimize);
+  if (summary.figures.contains("simulations") || !summary.design.empty())
+    return report_dimensions(summary);
   if (summary.status == RunStatus::interrupted) {
     return apps::stopped(
         fmt::format("Stopped at iteration {}. Go on from there with --set design.values={}",
@@ -29,7 +51,7 @@ int main(int argc, char** argv) {
   OptimizeOptions options;
   return apps::run_program(
       "maxwell_optimize",
-      "Fits a region's material to traces, or shapes it to goals, by gradients through FDTD.", argc,
+      "Chooses a design's dimensions to meet goals, or fits or shapes a region's material.", argc,
       argv, [&](CLI::App& app) { apps::declare_run_flags(app, options); },
       [&] { return run(options); });
 }

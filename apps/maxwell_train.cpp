@@ -47,6 +47,7 @@ int train(const TrainOptions& options) {
 int main(int argc, char** argv) {
   TrainOptions options;
   return apps::run_program(
-      "maxwell_train", "Trains a network to solve Maxwell's equations, or your own.", argc, argv,
-      [&](CLI::App& app) { declare_flags(app, options); }, [&] { return train(options); });
+      "maxwell_train",
+      "Trains a network to solve Maxwell's equations or your own, or a surrogate on data.", argc,
+      argv, [&](CLI::App& app) { declare_flags(app, options); }, [&] { return train(options); });
 }

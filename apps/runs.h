@@ -100,7 +100,8 @@ inline int finished(const Summary& summary, std::string_view files) {
     fmt::print("Before extrapolation, the reference's own error was {:.1e}.\n",
                summary.figures.at("reference_error"));
   }
-  fmt::print("{} and summary.json are in {}. Pictures:\n", files, summary.output.string());
+  fmt::print("{} and summary.json are in {}.{}\n", files, summary.output.string(),
+             summary.pictures.empty() ? "" : " Pictures:");
   for (const auto& picture : summary.pictures) fmt::print("  {}\n", picture.string());
   if (std::fflush(stdout) != 0) {
     throw RunError("standard output cannot be written; the results are in summary.json");

@@ -26,7 +26,8 @@ poynting_layer(autodiff
   src/ops/products.cpp src/ops/promotion.cpp src/ops/random.cpp src/ops/rearranging.cpp
   src/ops/reductions.cpp src/ops/window.cpp
   src/optim/jacobian_rows.cpp src/optim/lbfgs.cpp src/optim/least_squares.cpp
-  src/optim/optimizer.cpp src/optim/rules.cpp src/optim/schedule.cpp src/optim/updater.cpp
+  src/optim/optimizer.cpp src/optim/rules.cpp src/optim/schedule.cpp src/optim/small_batches.cpp
+  src/optim/updater.cpp
   src/run/call_stack.cpp src/run/compile.cpp src/run/gpu_machine.cpp src/run/interpreter.cpp
   src/run/machine.cpp src/run/optimize.cpp src/run/own_kernels.cpp src/run/plan.cpp
   src/run/stateful.cpp)

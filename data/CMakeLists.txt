@@ -5,7 +5,7 @@ find_file(POYNTING_FONT DejaVuSans.ttf REQUIRED
   DOC "The TrueType font that is built in for the pictures")
 
 poynting_layer(data
-  src/files.cpp src/system.cpp src/text.cpp src/touchstone.cpp src/vtk.cpp
+  src/files.cpp src/system.cpp src/text.cpp src/vtk.cpp
   src/config/advice.cpp src/config/config.cpp src/config/override.cpp src/config/parser.cpp
   src/config/record.cpp src/config/setting.cpp src/config/tree.cpp src/config/units.cpp
   src/engine/folders.cpp src/engine/variables.cpp
@@ -14,7 +14,11 @@ poynting_layer(data
   src/pictures/axis.cpp src/pictures/canvas.cpp src/pictures/curves.cpp src/pictures/font.cpp
   src/pictures/heatmaps.cpp
   src/table/column_names.cpp src/table/csv.cpp src/table/csv_cells.cpp src/table/csv_layout.cpp
-  src/table/npy.cpp src/table/table.cpp)
+  src/table/finite.cpp src/table/npy.cpp src/table/npz.cpp src/table/table.cpp
+  src/responses/answers.cpp src/responses/arrays.cpp src/responses/curve_tables.cpp
+  src/responses/curves.cpp src/responses/designs.cpp src/responses/headings.cpp
+  src/responses/label_arrays.cpp src/responses/responses.cpp src/responses/sheet.cpp
+  src/touchstone/read.cpp src/touchstone/write.cpp)
 target_include_directories(poynting_data SYSTEM PRIVATE ${POYNTING_STB_DIR})
 set_source_files_properties(src/pictures/font.cpp PROPERTIES
   COMPILE_DEFINITIONS POYNTING_FONT="${POYNTING_FONT}")
@@ -25,4 +29,5 @@ else()
   set(yaml_target yaml-cpp)
 endif()
 target_link_libraries(poynting_data PUBLIC poynting_autodiff
-                                    PRIVATE ${yaml_target} HDF5::HDF5 PNG::PNG Threads::Threads)
+                                    PRIVATE ${yaml_target} HDF5::HDF5 PNG::PNG ZLIB::ZLIB
+                                            Threads::Threads)

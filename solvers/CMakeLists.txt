@@ -25,9 +25,10 @@ poynting_layer(solvers
   src/fdtd/setup/checks.cpp src/fdtd/setup/meshing.cpp src/fdtd/setup/monitor_settings.cpp
   src/fdtd/setup/resolution.cpp src/fdtd/setup/study.cpp
   src/fdtd/sources/excitation.cpp src/fdtd/sources/initial_fields.cpp src/fdtd/sources/plane_wave.cpp
-  src/fit.cpp src/job.cpp src/optimize.cpp src/predict.cpp src/simulate.cpp src/simulator.cpp
-  src/train.cpp
-  src/design/density.cpp src/design/objective.cpp src/design/settings.cpp
+  src/fit.cpp src/job.cpp src/optimize.cpp src/predict.cpp src/predictor.cpp src/simulate.cpp
+  src/simulator.cpp src/train.cpp
+  src/design/density.cpp src/design/dimensions.cpp src/design/objective.cpp src/design/search.cpp
+  src/design/settings.cpp src/design/specification.cpp src/design/trials.cpp
   src/evaluation/figures.cpp src/evaluation/grid.cpp src/evaluation/reference.cpp
   src/evaluation/simulated_reference.cpp
   src/pinn/networks.cpp src/pinn/objective.cpp src/pinn/pinn.cpp src/pinn/settings.cpp
@@ -38,6 +39,9 @@ poynting_layer(solvers
   src/pinn/maxwell/field_model.cpp src/pinn/maxwell/formulation.cpp src/pinn/maxwell/limits.cpp
   src/pinn/maxwell/plane_waves.cpp src/pinn/maxwell/regions.cpp src/pinn/maxwell/residuals.cpp
   src/pinn/sampling/populations.cpp src/pinn/sampling/sampler.cpp src/pinn/sampling/sequences.cpp
+  src/surrogate/assessment.cpp src/surrogate/blend.cpp src/surrogate/dataset.cpp
+  src/surrogate/gaussian_process.cpp src/surrogate/learner.cpp src/surrogate/networks.cpp
+  src/surrogate/objective.cpp src/surrogate/poles.cpp src/surrogate/surrogate.cpp
   src/training/checkpoint.cpp src/training/history.cpp src/training/loop.cpp
   src/training/settings.cpp src/training/steppers.cpp
   src/runs/report.cpp src/runs/run_folder.cpp)

@@ -28,7 +28,8 @@ Parameter read_range(const Setting& section, const std::string& name) {
 
 double read_amount(const Setting& setting, data::Bounds bounds, std::optional<double> fallback) {
   for (const Dimension dimension :
-       {Dimension::length, Dimension::time, Dimension::frequency, Dimension::conductivity}) {
+       {Dimension::length, Dimension::time, Dimension::frequency, Dimension::conductivity,
+        Dimension::resistance, Dimension::inductance, Dimension::capacitance}) {
     try {
       if (setting.given()) data::parse_quantity(setting.text(), dimension);
     } catch (const InputError&) {
@@ -76,10 +77,14 @@ Parameters read_parameters(const Setting& problem, std::vector<std::string>& tak
   Parameters parameters;
   for (const std::string& name : read_names(problem["parameters"], max_swept, taken)) {
     const Setting section = problem["parameters"][name];
-    section.allow_keys({"min", "max", "value"});
+    section.allow_keys({"min", "max", "value", "step"});
     Parameter& parameter = parameters.emplace_back(read_range(section, name));
     if (section["value"].given())
       parameter.value = read_amount(section["value"], {parameter.min, parameter.max});
+    // The range may be one step, but for rounding.
+    if (section["step"].given())
+      parameter.step =
+          read_amount(section["step"], {0, (parameter.max - parameter.min) * (1 + 1e-9), true});
   }
   for (const std::string& name : read_names(problem["unknowns"], max_unknowns, taken)) {
     const Setting section = problem["unknowns"][name];

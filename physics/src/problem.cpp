@@ -75,8 +75,8 @@ void for_each_name(Problem& problem, Visit visit) {
   }
 }
 
-void require_parameters_in_use(Problem& problem, const Setting& section) {
-  std::set<std::size_t> used;
+void require_parameters_in_use(Problem& problem, const Setting& section,
+                               std::set<std::size_t> used) {
   for_each_name(problem, [&](const Name& name, double) {
     if (name) used.insert(*name);
   });
@@ -90,7 +90,8 @@ void require_parameters_in_use(Problem& problem, const Setting& section) {
     section[parameter.role == Parameter::Role::swept ? "parameters" : "unknowns"][parameter.name]
         .fail(
             "is not used; it may stand for a permittivity, a permeability, a conductivity, the "
-            "frequency or a source's coordinate, or be in an initial field");
+            "frequency or a source's coordinate, be in an initial field or, with a value, be in "
+            "any number");
   }
 }
 
@@ -202,6 +203,7 @@ Problem read_problem(const Setting& section) {
   std::vector<std::string> taken{"x", "y", "z", "t"};
   taken.insert(taken.end(), field_names.begin(), field_names.end());
   problem.parameters = read_parameters(section, taken);
+  const auto in_formulas = allow_formulas(section, problem.parameters);
   section["domain"].allow_keys({"coord_min", "coord_max", "duration"});
   problem.domain = read_domain(section["domain"], problem.dimensions());
   read_times(section, problem);
@@ -220,7 +222,7 @@ Problem read_problem(const Setting& section) {
   read_initial(section["initial"], problem);
   read_walls(section["boundary"], problem);
   require_excitation(problem, section);
-  require_parameters_in_use(problem, section);
+  require_parameters_in_use(problem, section, *in_formulas);
   return problem;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runs/report.h"
+#include "surrogate/assessment.h"
 
 namespace poynting::solvers {
 namespace {
@@ -16,26 +17,14 @@ bool inherits_reference(const TrainOptions& options) {
          std::ranges::none_of(options.overrides, sets_it);
 }
 
-}  // namespace
-
-Job read_job(const TrainOptions& options) {
-  if (!options.config.empty() && !options.config_text.empty())
-    throw InputError("TrainOptions has both a config and a config_text; give one");
-  const data::Config config =
-      options.config_text.empty()
-          ? find_config(options.config, options.overrides, options.resume ? options.output : "")
-          : data::Config::parse(options.config_text, "config_text", ".", options.overrides);
-  const data::Setting root = config.root();
+Job pinn_job(const data::Setting& root, const TrainOptions& options) {
   root.allow_keys({"problem", "solver", "training", "evaluation", "monitors"});
-  if (root["solver"]["type"].is("fdtd")) {
-    root["solver"]["type"].fail(
-        "is fdtd, which maxwell_simulate runs; to train a network, make it pinn");
-  }
   Job job{std::make_unique<Pinn>(root, options.residuals)};
   const Pinn& pinn = *job.pinn;
-  job.training = read_training(root["training"],
-                               {pinn.settings().windows, pinn.networks().count_in_a_window(),
-                                pinn.settings().finishes, pinn.settings().points.at("interior")});
+  job.training = read_training(
+      root["training"],
+      {std::vector<std::int64_t>(pinn.settings().windows, 1), pinn.networks().count_in_a_window(),
+       pinn.settings().finishes, pinn.settings().points.at("interior")});
   job.warnings = pinn.formulation().warnings;
   try {
     job.references = read_evaluation(root, pinn.space(), options.device);
@@ -47,16 +36,50 @@ Job read_job(const TrainOptions& options) {
                     "the reference is now: {}",
                     error.what()));
   }
+  return job;
+}
+
+Job surrogate_job(const data::Setting& root) {
+  root.allow_keys({"data", "solver", "training", "design"});
+  Job job{.surrogate = std::make_unique<Surrogate>(root)};
+  job.training = job.surrogate->training;
+  job.notes = notes_on(*job.surrogate);
+  return job;
+}
+
+}  // namespace
+
+Objective Job::objective() const {
+  return pinn ? pinn_objective(*pinn, training.seed) : surrogate_objective(*surrogate);
+}
+
+InferenceGraph Job::inference_graph(const TrainingState& state) const {
+  return pinn ? pinn->inference_graph(state.parameters) : surrogate->inference_graph(state);
+}
+
+Job read_job(const TrainOptions& options) {
+  if (!options.config.empty() && !options.config_text.empty())
+    throw InputError("TrainOptions has both a config and a config_text; give one");
+  const data::Config config =
+      options.config_text.empty()
+          ? find_config(options.config, options.overrides, options.resume ? options.output : "")
+          : data::Config::parse(options.config_text, "config_text", ".", options.overrides);
+  const data::Setting root = config.root(), type = root["solver"]["type"];
+  if (type.is("fdtd"))
+    type.fail("is fdtd, which maxwell_simulate runs; to train a network, make it pinn");
+  const bool has_only_data = root["data"].given() && !root["problem"].given();
+  Job job = type.is("surrogate") || has_only_data ? surrogate_job(root) : pinn_job(root, options);
   job.resolved_config = config.resolved();
   return job;
 }
 
 void require_same_run(const Job& job, const Checkpoint& checkpoint,
                       const std::filesystem::path& file) {
-  require_same_config(checkpoint.config(), job.resolved_config,
-                      {"training.steps", "training.max_seconds", "training.checkpoint_every",
-                       "training.start_from", "problem.observations.file", "evaluation"},
-                      file);
+  require_same_config(
+      checkpoint.config(), job.resolved_config,
+      {"training.steps", "training.max_seconds", "training.checkpoint_every", "training.start_from",
+       "problem.observations.file", "evaluation", "data.inputs", "data.labels", "data.coordinates"},
+      file);
 }
 
 }  // namespace poynting::solvers

@@ -3,17 +3,23 @@
 
 #include "evaluation/reference.h"
 #include "pinn/pinn.h"
+#include "surrogate/surrogate.h"
 
 namespace poynting::solvers {
 
 struct Job {
+  [[nodiscard]] Objective objective() const;
+  [[nodiscard]] InferenceGraph inference_graph(const TrainingState& state) const;
+
+  /// One of the two.
   std::unique_ptr<const Pinn> pinn;
+  std::unique_ptr<const Surrogate> surrogate;
   TrainingSettings training;
   /// Empty if the run is not scored.
   MakeReferences references;
   std::string resolved_config;
   /// What a user should know before the training starts.
-  std::vector<std::string> warnings;
+  std::vector<std::string> notes, warnings;
 };
 
 /// Reads the config that the options name or, to resume without one, that of the run's folder.

@@ -8,6 +8,7 @@
 #include <poynting/solvers/simulate.h>
 
 #include "design/density.h"
+#include "design/dimensions.h"
 #include "design/objective.h"
 #include "fdtd/output/doubts.h"
 #include "fdtd/output/pictures.h"
@@ -24,9 +25,9 @@ using data::Dimension;
 
 class DesignRun {
  public:
-  explicit DesignRun(const OptimizeOptions& options)
+  DesignRun(data::Config config, const OptimizeOptions& options)
       : options_(options),
-        config_(find_config(options.config, options.overrides)),
+        config_(std::move(config)),
         design_(read_design(config_.root(), options.device)),
         operation_(operation_for(design_, config_.root(), options.device)),
         objective_(read_objective(config_.root(), design_.study,
@@ -184,7 +185,11 @@ class DesignRun {
 }  // namespace
 
 Summary optimize(const OptimizeOptions& options) {
-  return on_device([&] { return DesignRun(options).execute(); });
+  const data::Config config = find_config(options.config, options.overrides);
+  return on_device([&] {
+    return chooses_dimensions(config.root()) ? choose_dimensions(config, options)
+                                             : DesignRun(config, options).execute();
+  });
 }
 
 }  // namespace poynting

@@ -6,83 +6,124 @@
 
 #include <cmath>
 
-#include "runs/run_folder.h"
-#include "training/checkpoint.h"
+#include "predictor.h"
 
 namespace poynting {
+namespace {
+
+namespace fs = std::filesystem;
+using solvers::Predictor;
+
+/// 4 GiB, as for any table.
+constexpr std::int64_t most_values = std::int64_t{1} << 29;
+
+void require_free(const fs::path& output, std::string_view flag, const PredictOptions& options) {
+  data::check_table_destination(
+      data::touchstone_ports(output) ? fs::path(output).replace_extension(".csv") : output);
+  for (const fs::path& source : {options.checkpoint, options.input}) {
+    if (std::error_code absent; fs::equivalent(source, output, absent)) {
+      throw InputError(
+          fmt::format("{}: is being read, and the output would replace it; choose another {}",
+                      source.string(), flag));
+    }
+  }
+  if (solvers::is_checkpoint(output)) {
+    throw InputError(
+        fmt::format("{}: is a checkpoint, and the output would replace it; choose another {}",
+                    output.string(), flag));
+  }
+}
+
+/// Gives the rows that it read.
+Tensor predict_labels(const Predictor& model, const data::LabelLayout& layout,
+                      const PredictOptions& options) {
+  data::check_label_destination(options.output, layout);
+  const data::Designs designs{model.graph.input_names,
+                              data::read_designs(options.input, model.graph.input_names)};
+  if (const std::int64_t most = most_values / (layout.parts() * layout.points());
+      designs.values.size(0) > most) {
+    throw InputError(
+        fmt::format("{}: has {} designs, and the labels of {} take 4 GiB; give it in parts",
+                    options.input.string(), designs.values.size(0), most));
+  }
+  if (!options.uncertainty.empty())
+    data::write_labels(options.uncertainty, designs, model.half_widths(designs.values), layout);
+  data::write_labels(options.output, designs, model(designs.values), layout);
+  return designs.values;
+}
+
+Tensor predict_fields(const Predictor& model, const PredictOptions& options) {
+  data::check_table_destination(options.output);
+  const Tensor rows = data::read_table(options.input, model.graph.input_names);
+  if (!options.uncertainty.empty()) std::ignore = model.half_widths(rows);
+  data::write_table(options.output, model(rows), model.graph.output_names);
+  return rows;
+}
+
+}  // namespace
 
 struct Model::State {
-  explicit State(const solvers::Checkpoint& checkpoint)
-      : graph(checkpoint.inference_graph()), share_trained(checkpoint.share_done()) {}
+  Predictor predictor;
 
-  solvers::InferenceGraph graph;
-  double share_trained;
-  CompiledFunction function = compile(graph.listing, {.batched_inputs = {0}});
-
-  [[nodiscard]] Tensor checked(const Tensor& rows) const {
-    if (rows.rank() != 2 || rows.shape()[1] != std::ssize(graph.input_names)) {
-      throw std::invalid_argument(fmt::format("the model takes rows of ({}), but the shape is [{}]",
-                                              fmt::join(graph.input_names, ", "),
-                                              fmt::join(rows.shape(), ", ")));
-    }
-    return cast(rows, DType::float64);
+  [[nodiscard]] Tensor laid_out(const Tensor& rows) const {
+    return predictor.graph.labels ? predictor.graph.labels->labels_of(rows) : rows;
   }
 };
 
-Model::Model(const std::filesystem::path& checkpoint)
-    : state_(std::make_unique<State>(solvers::Checkpoint(
-          is_directory(checkpoint) ? checkpoint / solvers::checkpoint_file : checkpoint))) {}
+Model::Model(const fs::path& checkpoint)
+    : state_(std::make_unique<State>(State{Predictor(checkpoint)})) {}
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;
 
-const std::vector<std::string>& Model::input_names() const { return state_->graph.input_names; }
-const std::vector<std::string>& Model::output_names() const { return state_->graph.output_names; }
-double Model::share_trained() const { return state_->share_trained; }
+const std::vector<std::string>& Model::input_names() const {
+  return state_->predictor.graph.input_names;
+}
+const std::vector<std::string>& Model::output_names() const {
+  return state_->predictor.graph.output_names;
+}
+double Model::share_trained() const { return state_->predictor.share_trained; }
 
-Tensor Model::operator()(const Tensor& rows) {
-  return state_->function({state_->checked(rows)})[0];
+Tensor Model::operator()(const Tensor& rows) { return state_->laid_out(state_->predictor(rows)); }
+
+Tensor Model::uncertainty(const Tensor& rows) {
+  return state_->laid_out(state_->predictor.half_widths(rows));
 }
 
 std::int64_t Model::count_outside(const Tensor& rows) const {
-  const solvers::InferenceGraph& graph = state_->graph;
-  const Tensor values = state_->checked(rows);
-  // The margin forgives a boundary that was rounded to float32.
-  const Tensor margin = (graph.input_max - graph.input_min) * 1e-4;
-  const Tensor misses = values < graph.input_min - margin || values > graph.input_max + margin;
-  return sum(any(misses, 1)).item<std::int64_t>();
+  return state_->predictor.count_outside(rows);
 }
 
 PredictSummary solve(const PredictOptions& options) {
-  data::check_table_destination(options.output);
-  for (const std::filesystem::path& source : {options.checkpoint, options.input}) {
-    if (std::error_code absent; std::filesystem::equivalent(source, options.output, absent)) {
-      throw InputError(
-          fmt::format("{}: is being read, and the output would replace it; choose "
-                      "another --output",
-                      source.string()));
-    }
+  require_free(options.output, "--output", options);
+  if (!options.uncertainty.empty()) {
+    data::check_table_destination(options.uncertainty);
+    require_free(options.uncertainty, "--uncertainty", options);
+    if (weakly_canonical(absolute(options.uncertainty)) ==
+        weakly_canonical(absolute(options.output)))
+      throw InputError(options.output.string() + ": is named as both --output and --uncertainty");
   }
-  if (solvers::is_checkpoint(options.output)) {
-    throw InputError(
-        fmt::format("{}: is a checkpoint, and the output would replace it; choose another --output",
-                    options.output.string()));
-  }
-  Model model(options.checkpoint);
-  const Tensor rows = data::read_table(options.input, model.input_names());
-  data::write_table(options.output, model(rows), model.output_names());
+  const Predictor model(options.checkpoint);
+  const std::optional<data::LabelLayout>& labels = model.graph.labels;
+  const Tensor rows =
+      labels ? predict_labels(model, *labels, options) : predict_fields(model, options);
   PredictSummary summary{rows.shape()[0], {}};
-  if (model.share_trained() < 1) {
+  if (model.share_trained < 1) {
     summary.warnings.push_back(
         fmt::format("the checkpoint is from {:.0f}% of the way through a run that has not "
                     "finished, and most of a model's accuracy comes late",
-                    std::floor(100 * model.share_trained())));
+                    std::floor(100 * model.share_trained)));
   }
   if (const std::int64_t outside = model.count_outside(rows); outside > 0) {
+    std::vector<std::string> columns = model.graph.input_names;
+    for (std::int64_t i = 0; labels && i < std::ssize(columns); ++i)
+      columns[i] += fmt::format(" from {:.6g} to {:.6g}", model.graph.input_min[{0, i}].item(),
+                                model.graph.input_max[{0, i}].item());
     summary.warnings.push_back(fmt::format(
-        "{} of {} rows lie outside the domain that the model was trained on, where its answers "
-        "mean nothing; the columns are ({}) in SI units",
-        outside, summary.rows, fmt::join(model.input_names(), ", ")));
+        "{} of {} rows lie outside the {} that the model was trained on, where its answers "
+        "mean nothing; the columns are ({}){}",
+        outside, summary.rows, labels ? "range" : "domain", fmt::join(columns, ", "),
+        labels ? "" : " in SI units"));
   }
   return summary;
 }

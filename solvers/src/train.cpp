@@ -13,6 +13,7 @@
 #include "job.h"
 #include "pinn/verdict.h"
 #include "runs/report.h"
+#include "surrogate/assessment.h"
 
 namespace poynting {
 namespace {
@@ -24,7 +25,7 @@ class Run {
   explicit Run(const TrainOptions& options)
       : options_(options),
         job_(read_job(options)),
-        objective_(pinn_objective(*job_.pinn, job_.training.seed)),
+        objective_(job_.objective()),
         state_(first_state()),
         start_(checked_start(options)),
         folder_(claim_folder(options.config, options.output, options.device)),
@@ -38,14 +39,18 @@ class Run {
           device.index, gpu_info(device).name));
     if (options_.device.is_gpu() && job_.training.finish)
       report_.tell("The finishing stage will run on the CPU; training.finish: none leaves it out");
+    for (const std::string& note : job_.notes) report_.tell(note);
     for (const std::string& warning : job_.warnings) report_.warn(warning);
     const LoopResult result = train();
-    if (result.status == RunStatus::finished) {
+    if (result.status == RunStatus::finished && job_.surrogate) {
+      assess(*job_.surrogate, state_.findings, folder_, report_);
+    } else if (result.status == RunStatus::finished) {
       state_.move_to(Device::cpu());
       judge(*job_.pinn, state_.parameters, job_.training.seed, report_);
       evaluate();
     }
-    draw_loss(report_.new_picture(folder_ / loss_picture), state_.history, objective_.term_names);
+    if (!objective_.term_names.empty())
+      draw_loss(report_.new_picture(folder_ / loss_picture), state_.history, objective_.term_names);
     summary_.status = result.status;
     summary_.steps = state_.step;
     summary_.seconds = state_.seconds;
@@ -111,7 +116,7 @@ class Run {
       TrainingState here = state;
       here.move_to(Device::cpu());
       write_checkpoint(folder_ / checkpoint_file, job_.resolved_config, {objective_, job_.training},
-                       here, job_.pinn->inference_graph(here.parameters));
+                       here, job_.inference_graph(here));
       has_own_checkpoint_ = true;
       take_over();
     };

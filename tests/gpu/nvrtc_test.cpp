@@ -27,7 +27,7 @@ std::vector<std::string> sources_for(const std::filesystem::path& config, const 
   const solvers::Objective objective = pinn_objective(*job.pinn, 1);
   const solvers::TrainingState state = initial_state(objective, job.training);
   Tensors of_step = state.parameters;
-  const solvers::Task task = objective.task({});
+  const solvers::Task task = objective.task({}, {});
   solvers::Memory memory;
   of_step = autodiff::joined(of_step, task.draw(state.parameters, memory, 0, 0));
   Tensors of_update;

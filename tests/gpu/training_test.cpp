@@ -2,7 +2,7 @@
 #include <poynting/autodiff/internal/updater.h>
 
 #include "gpu/gpu.h"
-#include "solvers/runs.h"
+#include "solvers/resonators.h"
 
 namespace poynting::testing {
 namespace {
@@ -58,6 +58,15 @@ TEST(GpuTraining, PointsFromTheHostAndAFinishingStageGiveTheCpusLosses) {
       "l_shape", {}, "{steps: 20, schedule: {warmup_steps: 0}, finish: {type: lm, steps: 1}}",
       {adam,
        "solver={points: {interior: 37, boundary: 21}, network: {width: 6, depth: 1, rank: 2}}"}));
+}
+
+TEST(GpuTraining, ASurrogatesRoundsGiveTheCpusLosses) {
+  const ScratchFolder folder;
+  const Tensor designs = resonator_designs(9);
+  expect_twenty_steps_to_match(
+      surrogate_run(folder, designs, in_decibels(reflections(designs)), 20,
+                    {adam, "training.schedule.warmup_steps=0",
+                     "solver={model: poles, poles: 1, network: {width: 3, depth: 0}}"}));
 }
 
 TEST(GpuTraining, TwentyStepsOfThePulseWithAdamHaveTheCpusLosses) {

@@ -20,6 +20,43 @@ TEST(Problem, APulsesSpectrumFallsToATenthAtItsMaxFrequency) {
   EXPECT_NEAR(waveform.delay, 3.65 * 4.82741e-10, 1e-14);
 }
 
+const std::string held = "parameters={h: {min: 0, max: 1 m, value: 30 cm}, n: {min: 1, max: 9}}";
+
+double sigma_given(const std::string& formula) {
+  return pulse_with({held, "sources[0].position=[h, n/10]", "parameters.n.value=2",
+                     "sources[0].sigma='" + formula + "'"})
+      .sources[0]
+      .sigma;
+}
+
+TEST(Problem, ANumberMayBeAFormulaOfParametersWithUnitsInIt) {
+  EXPECT_NEAR(sigma_given("h/100"), 3e-3, 1e-17);
+  EXPECT_NEAR(sigma_given("h - 29cm + 1e-1 mm * n^2"), 1.04e-2, 1e-16);
+  EXPECT_NEAR(sigma_given("sqrt(2*n) * 1.5 µm"), 3e-6, 1e-20);
+  EXPECT_THAT(complaint_of([] { sigma_given("-h"); }), HasSubstr("but comes to -0.3"));
+  EXPECT_THAT(complaint_of([] { sigma_given("2 h"); }), HasSubstr("an operator is missing"));
+  EXPECT_THAT(complaint_of([] { sigma_given("h * w"); }), HasSubstr("^"));
+  EXPECT_THAT(complaint_of([] {
+                pulse_with({held, "sources[0].sigma=h/n"});
+              }),
+              HasSubstr("n must be held at one value"));
+}
+
+TEST(Problem, AnyFormulaIsRefusedOrGivesANumberWithinItsBounds) {
+  std::mt19937 random(1);
+  const std::vector<std::string> pieces{"h", "n",  "1", "2.", "e", "-", "+", "/",  "*",
+                                        " ", "mm", "µ", "(",  ")", "^", "0", "log"};
+  int accepted = 0;
+  for (int round = 0; round < 600; ++round) {
+    std::string formula = "h/99";
+    for (auto count = random() % 5; count > 0; --count) formula += pieces[random() % pieces.size()];
+    accepted += complaint_of([&] { EXPECT_GT(sigma_given(formula), 0) << formula; }) == "(no error)"
+                    ? 1
+                    : 0;
+  }
+  EXPECT_GT(accepted, 100);
+}
+
 TEST(Problem, FaultsNameTheKeyAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> faults{
       {"domain.coord_max=[0, 1]", "coord_max[0] is 0, which must be above coord_min[0] = 0"},

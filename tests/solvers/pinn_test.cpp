@@ -33,7 +33,7 @@ TEST_P(PinnGradients, FusedEqualsTapeEqualsFiniteDifferences) {
                                     "solver.network.type=gated"})}) {
     const Pinn pinn(config);
     const Objective objective = pinn_objective(pinn, 3);
-    const Task task = objective.task({});
+    const Task task = objective.task({}, {});
     RandomTensors random;
     Tensors parameters;
     Tensors direction;

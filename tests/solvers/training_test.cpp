@@ -17,7 +17,7 @@ TrainingSettings settings_of(const std::string& yaml) {
 
 TEST(Training, ANaNEndsTheRunAndIsNeverSaved) {
   // Adam takes x down by the rate at each step, so that √x is NaN at step 6.
-  const auto task = [](const Stage&) {
+  const auto task = [](const Stage&, const Memory&) {
     return Task{
         .trained = {0},
         .draw = [](const Tensors&, Memory&, std::int64_t, int) { return Tensors(); },
@@ -50,7 +50,7 @@ TEST(Training, EachRoundHasItsShareAndEndsWithItsFinish) {
   const TrainingSettings settings = read_training(
       data::Config::parse("{max_seconds: 100, finish: {type: lbfgs, share: 0.2}}", "test", ".", {})
           .root(),
-      {.rounds = 2});
+      {.rounds = {1, 1}});
   ASSERT_EQ(settings.stage_count(), 4);
   EXPECT_EQ(settings.stage(3).round, 1);
   EXPECT_EQ(settings.stage(3).method, Method::lbfgs);

@@ -34,6 +34,24 @@ struct Product {
   std::int64_t right_stride;
 };
 
+/// The backward pass of some rows of a dense layer for a small batch, with their update by Adam.
+/// The gradient is never stored, so each weight and its moments are visited once.
+struct AdamPass {
+  static constexpr int batch = 8;
+
+  /// [rows, columns], where `columns` is a multiple of the lane count.
+  float *weights, *means, *variances;
+  std::int64_t rows, columns;
+  /// [batch, rows], and the cotangent of the outputs as [batch, columns].
+  const float* inputs;
+  std::int64_t input_stride;
+  const float* cotangents;
+  /// Gets that of the inputs, as [rows, batch].
+  float* input_cotangents;
+  /// A weight falls by rate × mean / (√variance + epsilon).
+  float beta1, beta2, rate, epsilon;
+};
+
 /// `count` is a multiple of the granule. `out` may be an operand that is not repeated.
 template <class T>
 using Map = void (*)(T* out, const MapOperand<T>* operands, std::int64_t count);
@@ -74,6 +92,7 @@ inline constexpr std::int64_t max_granule = 32;
 struct KernelSet {
   Kernels<float> float32;
   Kernels<double> float64;
+  void (*adam_pass)(const AdamPass& pass);
 
   [[nodiscard]] std::int64_t lanes(DType dtype) const {
     return dtype == DType::float32 ? float32.lanes : float64.lanes;

@@ -59,6 +59,8 @@ class Adam : public Rule {
     return state[mean] / spread * (scalars.rate / gathered(moments_.beta1));
   }
 
+  [[nodiscard]] std::optional<Moments> as_adam() const override { return moments_; }
+
  protected:
   [[nodiscard]] const Moments& moments() const { return moments_; }
 
@@ -95,6 +97,7 @@ class RotatedAdam : public Adam {
     return rotate_back(state, Adam::advance(state, rotate(state, gradient), scalars));
   }
 
+  [[nodiscard]] std::optional<Moments> as_adam() const override { return std::nullopt; }
   [[nodiscard]] bool renews(std::int64_t step) const override { return step % renew_every_ == 0; }
 
   void renew(Tensors& state, const Tensor& gradient, std::int64_t step) const override {

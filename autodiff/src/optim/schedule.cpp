@@ -12,7 +12,9 @@ double Schedule::at(std::int64_t step, double progress) const {
   for (const std::int64_t milestone : milestones) {
     if (step >= milestone) value *= milestone_factor;
   }
-  return value;
+  const auto parts = static_cast<double>(intervals);
+  return value *
+         std::pow(milestone_factor, std::clamp(std::floor(progress * parts), 0.0, parts - 1));
 }
 
 }  // namespace poynting::optim

@@ -61,9 +61,15 @@ Config Config::load(const std::filesystem::path& file, const std::vector<std::st
 Config Config::parse(std::string_view text, std::string name,
                      const std::filesystem::path& directory,
                      const std::vector<std::string>& overrides) {
-  ConfigNode root = parse_root(text, std::move(name));
+  return Config(std::make_shared<ConfigState>(
+                    ConfigState{parse_root(text, std::move(name)), directory.string()}))
+      .with(overrides);
+}
+
+Config Config::with(const std::vector<std::string>& overrides) const {
+  ConfigNode root = state_->root;
   for (const std::string& argument : overrides) root = overridden(root, argument);
-  return Config(std::make_shared<ConfigState>(ConfigState{std::move(root), directory.string()}));
+  return Config(std::make_shared<ConfigState>(ConfigState{std::move(root), state_->directory}));
 }
 
 std::string Config::resolved() const { return state_->record.document(); }

@@ -1,6 +1,8 @@
 // The values that have been read from a config, and their text as YAML.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +34,7 @@ struct ConfigState {
   ConfigNode root;
   std::string directory;  ///< Paths in the file are relative to it.
   Record record;
+  std::function<std::optional<double>(std::string_view)> evaluate_formula;
 };
 
 }  // namespace poynting::data

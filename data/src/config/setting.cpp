@@ -142,11 +142,27 @@ std::vector<Setting> Setting::items(std::size_t max_count) const {
 
 double Setting::number(Dimension dimension, Bounds bounds, std::optional<double> fallback) const {
   const auto text = scalar("a number", fallback.has_value());
-  const double value =
-      text ? parsed(*this, [&] { return parse_quantity(*text, dimension); }) : *fallback;
-  if (const auto bound = broken_bound(value, bounds)) fail(out_of_bounds(text, value, *bound));
-  note(number_text(value));
+  std::optional<double> by_formula;
+  const auto parse = [&] {
+    try {
+      return parse_quantity(*text, dimension);
+    } catch (const InputError&) {
+      if (state_->evaluate_formula) by_formula = state_->evaluate_formula(*text);
+      if (!by_formula) throw;
+      return *by_formula;
+    }
+  };
+  const double value = text ? parsed(*this, parse) : *fallback;
+  if (const auto bound = broken_bound(value, bounds))
+    fail(out_of_bounds(text, value,
+                       by_formula ? fmt::format("{}, but comes to {}", *bound, value) : *bound));
+  note(by_formula ? yaml_string(*text) : number_text(value));
   return value == 0 ? 0 : value;
+}
+
+void Setting::allow_formulas(
+    std::function<std::optional<double>(std::string_view)> evaluate) const {
+  state_->evaluate_formula = std::move(evaluate);
 }
 
 std::vector<double> Setting::numbers(std::size_t count, Dimension dimension, Bounds bounds,

@@ -45,7 +45,7 @@ constexpr auto units = std::to_array<Unit>({
     {"uF", capacitance, -6},   {"nF", capacitance, -9},
     {"pF", capacitance, -12},  {"fF", capacitance, -15},
     {"S/m", conductivity, 0},  {"mS/m", conductivity, -3},
-    {"MS/m", conductivity, 6},
+    {"MS/m", conductivity, 6}, {"dB", level, 0},
 });
 
 /// ±digits × 10^exponent. It is exact, so that the one rounding is the conversion to double.
@@ -122,9 +122,9 @@ Decimal take_decimal(std::string_view& rest) {
 }
 
 std::string_view name_of(Dimension dimension) {
-  constexpr std::array<std::string_view, 10> names{
-      "a number",  "a length",     "a time",        "a frequency",   "a voltage",
-      "a current", "a resistance", "an inductance", "a capacitance", "a conductivity"};
+  constexpr std::array<std::string_view, 11> names{
+      "a number",     "a length",      "a time",        "a frequency",    "a voltage", "a current",
+      "a resistance", "an inductance", "a capacitance", "a conductivity", "a level"};
   return names[static_cast<std::size_t>(dimension)];
 }
 
@@ -199,6 +199,26 @@ double parse_quantity(std::string_view text, Dimension dimension) {
 
 bool is_unit(std::string_view symbol) {
   return std::ranges::any_of(units, [&](const Unit& unit) { return unit.symbol == symbol; });
+}
+
+std::optional<double> frequency_unit_of(std::string_view symbol) {
+  for (const Unit& unit : units) {
+    if (unit.dimension == frequency && lower_case(unit.symbol) == lower_case(symbol))
+      return parse_quantity(fmt::format("1 {}", unit.symbol), frequency);
+  }
+  return std::nullopt;
+}
+
+std::optional<double> si_factor(std::string_view symbol) {
+  const bool is_micro = take(symbol, "\u00B5") || take(symbol, "\u03BC");
+  const std::string written = fmt::format("{}{}", is_micro ? "u" : "", symbol),
+                    lower = lower_case(written);
+  if (lower == "deg" || lower == "rad" || lower == "°") return 1;
+  for (const Unit& unit : units) {
+    if (unit.symbol == (unit.dimension == length ? lower : written))
+      return parse_quantity(fmt::format("1 {}", unit.symbol), unit.dimension);
+  }
+  return frequency_unit_of(symbol);
 }
 
 std::int64_t parse_integer(std::string_view text) {

@@ -130,4 +130,11 @@ std::optional<std::uint64_t> declared_size(std::string_view image) {
   return size;
 }
 
+Handle complex_type(const char* real, const char* imaginary) {
+  Handle type(H5Tcreate(H5T_COMPOUND, 2 * sizeof(double)));
+  checked(H5Tinsert(type, real, 0, H5T_NATIVE_DOUBLE));
+  checked(H5Tinsert(type, imaginary, sizeof(double), H5T_NATIVE_DOUBLE));
+  return type;
+}
+
 }  // namespace poynting::data::hdf5

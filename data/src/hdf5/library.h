@@ -68,4 +68,7 @@ Handle open_in_memory(std::string& image);
 /// Nothing if there is no superblock.
 std::optional<std::uint64_t> declared_size(std::string_view image);
 
+/// std::complex<double>; by default with the names that h5py gives its parts.
+Handle complex_type(const char* real = "r", const char* imaginary = "i");
+
 }  // namespace poynting::data::hdf5

@@ -38,14 +38,15 @@ class Stored {
     const bool is_single = bounded_bytes(extents_, 1) == 1;
     const bool is_number = kind_ == H5T_FLOAT || kind_ == H5T_INTEGER;
     is_wanted_ = H5Sget_simple_extent_type(space) != H5S_NULL &&
-                 (is_number ? is_single || !is_attribute_
-                            : kind_ == H5T_STRING && (is_single || is_attribute_));
+                 (is_complex() ? !is_attribute_
+                  : is_number  ? is_single || !is_attribute_
+                               : kind_ == H5T_STRING && (is_single || is_attribute_));
   }
 
   [[nodiscard]] bool is_wanted() const { return is_wanted_; }
   [[nodiscard]] std::int64_t unpacked_bytes() const {
     if (kind_ == H5T_STRING) return bounded_bytes(extents_, H5Tget_size(type_));
-    return bounded_bytes(extents_, is_float32() ? 4 : 8);
+    return bounded_bytes(extents_, is_complex() ? 16 : is_float32() ? 4 : 8);
   }
 
   [[nodiscard]] Hdf5Attribute as_attribute() const {
@@ -62,12 +63,28 @@ class Stored {
       throw Unsupported(
           fmt::format("it has more than the {} axes that can be read", Shape::max_rank));
     const Shape shape(extents_.begin(), extents_.end());
+    if (is_complex()) {
+      const bool is_short = H5Tget_member_index(type_, "r") >= 0;
+      return Tensor(numbers<std::complex<double>>(is_short ? hdf5::complex_type()
+                                                           : hdf5::complex_type("real", "imag")),
+                    shape);
+    }
     if (is_float32()) return Tensor(numbers<float>(H5T_NATIVE_FLOAT), shape);
     return Tensor(numbers<double>(H5T_NATIVE_DOUBLE), shape);
   }
 
  private:
   [[nodiscard]] bool is_float32() const { return kind_ == H5T_FLOAT && H5Tget_size(type_) <= 4; }
+
+  /// As h5py and MATLAB store them.
+  [[nodiscard]] bool is_complex() const {
+    const auto has = [&](const char* name) {
+      const int index = H5Tget_member_index(type_, name);
+      return index >= 0 && H5Tget_member_class(type_, index) == H5T_FLOAT;
+    };
+    return kind_ == H5T_COMPOUND && H5Tget_nmembers(type_) == 2 &&
+           ((has("r") && has("i")) || (has("real") && has("imag")));
+  }
 
   void check_storage() const {
     const Handle properties(H5Dget_create_plist(object_));

@@ -77,7 +77,9 @@ class Writer {
 
   void dataset(const std::string& name, const Tensor& tensor) {
     const Extents extents(tensor.shape().begin(), tensor.shape().end());
-    if (tensor.dtype() == DType::float32) {
+    if (tensor.dtype() == DType::complex128) {
+      dataset(name, hdf5::complex_type(), extents, tensor.values<std::complex<double>>().data());
+    } else if (tensor.dtype() == DType::float32) {
       dataset(name, H5T_NATIVE_FLOAT, extents, tensor.values<float>().data());
     } else {
       dataset(name, H5T_NATIVE_DOUBLE, extents, tensor.values<double>().data());

@@ -10,14 +10,7 @@
 #include <array>
 
 namespace poynting::data {
-namespace {
 
-struct Heading {
-  std::string_view name;
-  std::string_view unit;
-};
-
-/// Splits "x (m)", "x [m]", "x / m" and "x_m".
 Heading split_heading(std::string_view text) {
   const std::size_t start = text.find_first_of("([/");
   if (start == std::string_view::npos) {
@@ -30,8 +23,6 @@ Heading split_heading(std::string_view text) {
   if (text[start] != '/' && (unit.ends_with(')') || unit.ends_with(']'))) unit.remove_suffix(1);
   return {trimmed(text.substr(0, start)), trimmed(unit)};
 }
-
-}  // namespace
 
 bool is_heading_of(std::string_view heading, std::string_view column) {
   const auto matches = [&](std::string_view name) {

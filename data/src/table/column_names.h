@@ -8,6 +8,13 @@
 
 namespace poynting::data {
 
+struct Heading {
+  std::string_view name;
+  std::string_view unit;
+};
+/// Splits "x (m)", "x [m]", "x / m" and "x_m".
+Heading split_heading(std::string_view text);
+
 /// Whether the heading is this column's, in any letter case and with any unit.
 bool is_heading_of(std::string_view heading, std::string_view column);
 

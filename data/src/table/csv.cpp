@@ -15,55 +15,6 @@ namespace {
 
 using csv::refuse;
 
-/// Tells decimal marks from marks that group thousands, by the evidence of the whole file.
-class DecimalMarks {
- public:
-  explicit DecimalMarks(const std::string& file) : file_(file) {}
-
-  void note(const csv::Number& number, std::string_view cell, std::int64_t line) {
-    if (number.decimal_mark == 0) return;
-    if (mark_ == 0) {
-      mark_ = number.decimal_mark;
-      first_cell_ = cell;
-      first_line_ = line;
-    }
-    if (number.decimal_mark != mark_) {
-      refuse(file_, line,
-             fmt::format("{} and {} on line {} have different decimal marks; use one mark, and no "
-                         "thousands separators",
-                         quoted_text(cell), quoted_text(first_cell_), first_line_));
-    }
-    is_certain_ |= !number.may_be_grouped;
-  }
-
-  /// A point is decimal by default, and so is a comma between semicolons.
-  void check_certain(char delimiter) const {
-    if (mark_ != ',' || is_certain_ || delimiter == ';') return;
-    refuse(file_, first_line_,
-           fmt::format("the comma in {} may be a decimal mark or group thousands; save the file "
-                       "with decimal points and no thousands separators",
-                       quoted_text(first_cell_)));
-  }
-
- private:
-  const std::string& file_;
-  char mark_ = 0;
-  std::string_view first_cell_;
-  std::int64_t first_line_ = 0;
-  bool is_certain_ = false;
-};
-
-std::string complaint_about(std::string_view cell) {
-  if (cell.empty()) return "is empty; every row needs a number there";
-  if (csv::parse_number(cell)) {
-    return fmt::format("is {}, which is not a finite float64 number", quoted_text(cell));
-  }
-  const bool is_grouped = cell.find_first_not_of("+-0123456789.,' \u00A0\u202F") == cell.npos &&
-                          cell.find_first_of("0123456789") != cell.npos;
-  return fmt::format("is {}, which is not a number{}", quoted_text(cell),
-                     is_grouped ? "; check the delimiters and leave out thousands separators" : "");
-}
-
 /// Where the first column holds labels, "#7,0.1,0.2" may be a row as well as a comment.
 bool may_be_labelled_row(std::string_view comment, const csv::Layout& layout) {
   if (std::ranges::count(layout.positions, 0) > 0) return false;
@@ -73,7 +24,9 @@ bool may_be_labelled_row(std::string_view comment, const csv::Layout& layout) {
          });
 }
 
-std::string as_heading(const std::string& name) {
+std::string as_heading(const std::string& given) {
+  // A spreadsheet would take it for a formula.
+  std::string name = given.find_first_of("=+-@") == 0 ? fmt::format("'{}", given) : given;
   if (name.find_first_of(",;\t\"\n") == std::string::npos) return name;
   std::string heading = "\"";
   for (const char c : name) heading.append(c == '"' ? 2 : 1, c);
@@ -93,7 +46,7 @@ void append_rows(std::string& text, const std::vector<T>& values, std::size_t wi
 Tensor parse_csv(std::string_view text, const std::string& file,
                  std::span<const std::string> columns) {
   const csv::Layout layout = csv::find_layout(text, file, columns);
-  DecimalMarks marks(file);
+  csv::DecimalMarks marks(file);
   std::vector<double> values;
   csv::Cells cells;
   for (csv::Cursor cursor = layout.first_row; !cursor.rest.empty();) {
@@ -124,7 +77,7 @@ Tensor parse_csv(std::string_view text, const std::string& file,
       if (!number || !std::isfinite(number->value)) {
         const std::string name =
             columns.empty() ? std::to_string(layout.positions[column] + 1) : columns[column];
-        refuse(file, line, fmt::format("column {} {}", name, complaint_about(cell)));
+        refuse(file, line, fmt::format("column {} {}", name, csv::complaint_about(cell)));
       }
       marks.note(*number, cell, line);
       values.push_back(number->value);

@@ -154,4 +154,39 @@ std::optional<Number> parse_number(std::string_view cell) {
   return number;
 }
 
+std::string complaint_about(std::string_view cell) {
+  if (cell.empty()) return "is empty; every row needs a number there";
+  if (parse_number(cell)) {
+    return fmt::format("is {}, which is not a finite float64 number", quoted_text(cell));
+  }
+  const bool is_grouped = cell.find_first_not_of("+-0123456789.,' \u00A0\u202F") == cell.npos &&
+                          cell.find_first_of("0123456789") != cell.npos;
+  return fmt::format("is {}, which is not a number{}", quoted_text(cell),
+                     is_grouped ? "; check the delimiters and leave out thousands separators" : "");
+}
+
+void DecimalMarks::note(const Number& number, std::string_view cell, std::int64_t line) {
+  if (number.decimal_mark == 0) return;
+  if (mark_ == 0) {
+    mark_ = number.decimal_mark;
+    first_cell_ = cell;
+    first_line_ = line;
+  }
+  if (number.decimal_mark != mark_) {
+    refuse(file_, line,
+           fmt::format("{} and {} on line {} have different decimal marks; use one mark, and no "
+                       "thousands separators",
+                       quoted_text(cell), quoted_text(first_cell_), first_line_));
+  }
+  is_certain_ |= !number.may_be_grouped;
+}
+
+void DecimalMarks::check_certain(char delimiter) const {
+  if (mark_ != ',' || is_certain_ || delimiter == ';') return;
+  refuse(file_, first_line_,
+         fmt::format("the comma in {} may be a decimal mark or group thousands; save the file "
+                     "with decimal points and no thousands separators",
+                     quoted_text(first_cell_)));
+}
+
 }  // namespace poynting::data::csv

@@ -50,5 +50,24 @@ struct Number {
 
 /// Also takes a decimal comma, a plus sign, a Unicode minus and Fortran's 1D3.
 std::optional<Number> parse_number(std::string_view cell);
+/// Why a cell is no finite number, to follow the name of its column.
+std::string complaint_about(std::string_view cell);
+
+/// Tells decimal marks from marks that group thousands, by the evidence of the whole file.
+class DecimalMarks {
+ public:
+  explicit DecimalMarks(const std::string& file) : file_(file) {}
+
+  void note(const Number& number, std::string_view cell, std::int64_t line);
+  /// A point is decimal by default, and so is a comma between semicolons.
+  void check_certain(char delimiter) const;
+
+ private:
+  const std::string& file_;
+  char mark_ = 0;
+  std::string_view first_cell_;
+  std::int64_t first_line_ = 0;
+  bool is_certain_ = false;
+};
 
 }  // namespace poynting::data::csv

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <poynting/autodiff/ops.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/text.h>
 
@@ -180,13 +181,14 @@ std::vector<double> in_row_major_order(const std::vector<double>& values, const 
 }
 
 template <class T>
-void append_values(std::string& bytes, const std::vector<T>& values) {
-  bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+void append_values(std::string& bytes, const Tensor& array) {
+  const Tensor values = contiguous(cast(to(array, Device::cpu()), dtype_of<T>));
+  bytes.append(reinterpret_cast<const char*>(values.data<T>()), values.size() * sizeof(T));
 }
 
 }  // namespace
 
-Tensor parse_npy(std::string_view bytes, const std::string& file) {
+Tensor parse_npy(std::string_view bytes, const std::string& file, Numbers numbers) {
   if (bytes.starts_with("PK")) refuse(file, "is an .npz archive; save one array with numpy.save");
   if (!magic.starts_with(bytes.substr(0, magic.size()))) refuse(file, "is not a .npy file");
   const auto take = [&](std::size_t count) {
@@ -201,31 +203,43 @@ Tensor parse_npy(std::string_view bytes, const std::string& file) {
                                        ? load<std::uint16_t>(take(2).data(), native_order != '<')
                                        : load<std::uint32_t>(take(4).data(), native_order != '<');
   const Header header = HeaderParser(take(header_bytes), file).parse();
-  const ElementType type = element_type(*header.type, file);
+  const bool is_complex =
+      numbers == Numbers::any && (header.type->ends_with("c8") || header.type->ends_with("c16"));
+  const std::int64_t parts = is_complex ? 2 : 1;
+  const ElementType type = element_type(!is_complex                   ? *header.type
+                                        : header.type->ends_with('8') ? "f4"
+                                                                      : "f8",
+                                        file);
   const Shape& shape = *header.shape;
-  if (bounded_bytes(shape, sizeof(double)) > max_data_bytes) {
+  if (bounded_bytes(shape, parts * sizeof(double)) > max_data_bytes) {
     refuse(file, fmt::format("its shape [{}] exceeds {}", fmt::join(shape, ", "), max_data_text));
   }
-  const std::int64_t needed = bounded_bytes(shape, type.bytes);
+  const std::int64_t needed = bounded_bytes(shape, parts * type.bytes);
   if (std::ssize(bytes) != needed) {
     refuse(file, fmt::format("{}: its shape [{}] needs {} bytes of values, but it has {}",
                              std::ssize(bytes) < needed ? "is truncated" : "is too long",
                              fmt::join(shape, ", "), needed, bytes.size()));
   }
   const bool is_swapped = header.type->starts_with(native_order == '<' ? '>' : '<');
-  std::vector<double> values(needed / type.bytes);
-  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
-    values[i] = type.load(bytes.data() + i * type.bytes, is_swapped);
-  }
-  if (*header.is_fortran_order) values = in_row_major_order(values, shape);
-  return {values, shape, DType::float64};
+  const auto part = [&](std::int64_t which) {
+    std::vector<double> values(needed / type.bytes / parts);
+    for (std::int64_t i = 0; i < std::ssize(values); ++i)
+      values[i] = type.load(bytes.data() + (i * parts + which) * type.bytes, is_swapped);
+    if (*header.is_fortran_order) values = in_row_major_order(values, shape);
+    return Tensor(values, shape);
+  };
+  return is_complex ? make_complex(part(0), part(1)) : part(0);
 }
 
 std::string format_npy(const Tensor& array) {
-  const bool is_float32 = array.dtype() == DType::float32;
+  const bool is_float32 = array.dtype() == DType::float32,
+             is_complex = array.dtype() == DType::complex128;
   std::string header =
-      fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({}{}), }}", native_order,
-                  is_float32 ? 4 : 8, fmt::join(array.shape(), ", "), array.rank() == 1 ? "," : "");
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", native_order,
+                  is_complex   ? "c16"
+                  : is_float32 ? "f4"
+                               : "f8",
+                  fmt::join(array.shape(), ", "), array.rank() == 1 ? "," : "");
   constexpr std::size_t prefix_bytes = 10;
   constexpr std::size_t alignment = 64;
   header.append(alignment - 1 - (prefix_bytes + header.size()) % alignment, ' ');
@@ -233,10 +247,12 @@ std::string format_npy(const Tensor& array) {
   std::string bytes(magic);
   bytes += {1, 0, static_cast<char>(header.size() & 255), static_cast<char>(header.size() >> 8)};
   bytes += header;
-  if (is_float32) {
-    append_values(bytes, array.values<float>());
+  if (is_complex) {
+    append_values<std::complex<double>>(bytes, array);
+  } else if (is_float32) {
+    append_values<float>(bytes, array);
   } else {
-    append_values(bytes, array.values<double>());
+    append_values<double>(bytes, array);
   }
   return bytes;
 }

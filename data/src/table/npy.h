@@ -8,8 +8,10 @@
 
 namespace poynting::data {
 
-/// Floats or integers as float64. Throws InputError, with `file` at the start of the message.
-Tensor parse_npy(std::string_view bytes, const std::string& file);
+enum class Numbers : std::uint8_t { real, any };
+
+/// As float64 or complex128. Throws InputError, with `file` at the start of the message.
+Tensor parse_npy(std::string_view bytes, const std::string& file, Numbers numbers = Numbers::real);
 
 /// The bytes that numpy.save would write.
 std::string format_npy(const Tensor& array);

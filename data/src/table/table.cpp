@@ -14,6 +14,7 @@
 #include "table/column_names.h"
 #include "table/csv.h"
 #include "table/csv_cells.h"
+#include "table/finite.h"
 #include "table/npy.h"
 
 namespace poynting::data {
@@ -28,21 +29,8 @@ constexpr std::int64_t format_version = 1;
   throw InputError(fmt::format("{}: {}", file.string(), cause));
 }
 
-Tensor checked_finite(const Path& file, const Tensor& array) {
-  const std::vector<double> values = array.values();
-  const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
-  if (bad == values.end()) return {values, array.shape(), DType::float64};
-  Shape index = array.shape();
-  std::int64_t position = bad - values.begin();
-  for (int axis = array.rank(); axis-- > 0; position /= array.shape()[axis]) {
-    index[axis] = position % array.shape()[axis];
-  }
-  refuse(file, fmt::format("the value at [{}] is {}, but all must be finite",
-                           fmt::join(index, ", "), *bad));
-}
-
 Tensor read_npy(const Path& file, const Columns& /*columns*/) {
-  return checked_finite(file, parse_npy(read_bytes(file, max_data_bytes), file.string()));
+  return checked_finite(file.string(), parse_npy(read_bytes(file, max_data_bytes), file.string()));
 }
 
 Tensor read_csv(const Path& file, const Columns& columns) {
@@ -52,6 +40,8 @@ Tensor read_csv(const Path& file, const Columns& columns) {
 std::string main_dataset(const Path& file, const Hdf5Contents& contents) {
   std::vector<std::string> names;
   for (const auto& [name, dataset] : contents.datasets) {
+    const auto* const tensor = std::get_if<Tensor>(&dataset);
+    if (tensor != nullptr && tensor->dtype() == DType::complex128) continue;
     if (!std::holds_alternative<std::string>(dataset)) names.push_back(name);
   }
   if (names.empty()) refuse(file, "has no dataset of real numbers");
@@ -65,12 +55,6 @@ std::string main_dataset(const Path& file, const Hdf5Contents& contents) {
     }
   }
   return names.front();
-}
-
-Tensor as_tensor(const Hdf5Dataset& dataset) {
-  if (const auto* tensor = std::get_if<Tensor>(&dataset)) return *tensor;
-  const auto& integers = std::get<std::vector<std::int64_t>>(dataset);
-  return {integers, {std::ssize(integers)}, DType::float64};
 }
 
 template <class T>
@@ -94,10 +78,10 @@ Tensor read_h5(const Path& file, const Columns& columns) {
   const csv::Cells headings = header != nullptr ? csv::cells_of(*header, ',') : csv::Cells{};
   if (columns.empty() || headings.empty() || array.rank() < 1 || array.rank() > 2 ||
       array.shape().back() != std::ssize(headings)) {
-    return checked_finite(file, array);
+    return checked_finite(file.string(), array);
   }
   const auto positions = find_columns(headings, columns, file.string() + ": attribute columns");
-  const std::vector<double> values = checked_finite(file, array).values();
+  const std::vector<double> values = checked_finite(file.string(), array).values();
   std::vector<double> chosen;
   for (std::size_t row = 0; row < values.size(); row += headings.size()) {
     for (const std::size_t position : positions) chosen.push_back(values[row + position]);

@@ -7,6 +7,7 @@
 #include <poynting/data/internal/hdf5.h>
 #include <poynting/data/internal/table.h>
 
+#include "design/dimensions.h"
 #include "design/objective.h"
 #include "fdtd/setup/checks.h"
 
@@ -125,7 +126,7 @@ Tensor read_start(const Setting& section, const Design& design) {
 }  // namespace
 
 Design read_design(const Setting& root, Device device) {
-  root.allow_keys({"problem", "solver", "monitors", "design", "training", "evaluation"});
+  root.allow_keys({"problem", "solver", "monitors", "design", "training", "evaluation", "data"});
   const Problem problem = read_grid_problem(root["problem"]);
   const Setting section = root["design"];
   Design design;
@@ -136,7 +137,7 @@ Design read_design(const Setting& root, Device device) {
     require_memory(device.is_gpu() ? 0 : bytes, bytes, device, design.study.mesh,
                    root["solver"]["cell"]);
   };
-  if (!section.given()) {
+  if (!section.given() || chooses_dimensions(root)) {
     read_grid({});
     return design;
   }

@@ -184,7 +184,7 @@ Objective pinn_objective(const Pinn& pinn, std::int64_t seed) {
         {"loss_weights",
          full({1, std::ssize(objective.term_names)}, 1, pinn.settings().precision)});
   }
-  objective.task = [&pinn, seed, learns_weights, weight_count](const Stage& stage) {
+  objective.task = [&pinn, seed, learns_weights, weight_count](const Stage& stage, const Memory&) {
     const auto own = std::make_shared<PinnTask>(pinn, stage, seed);
     Task task{pinn.networks().trained_in(stage.round), std::bind_front(&PinnTask::draw, own),
               own->batched(), std::bind_front(&PinnTask::losses, own),
@@ -192,7 +192,7 @@ Objective pinn_objective(const Pinn& pinn, std::int64_t seed) {
     if (learns_weights && stage.method == Method::descent) task.trained.push_back(weight_count);
     return task;
   };
-  objective.begin_round = [&pinn](Tensors& parameters, int round) {
+  objective.begin_round = [&pinn](Tensors& parameters, Memory&, int round) {
     // The window before has learned the right scales, though not the right fields.
     const std::vector<std::size_t> before = pinn.networks().trained_in(round - 1);
     for (std::size_t i = 0; const std::size_t place : pinn.networks().trained_in(round))

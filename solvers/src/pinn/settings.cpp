@@ -135,7 +135,7 @@ void allow_pinn_keys(const Setting& section, std::span<const std::string_view> o
   std::vector<std::string_view> keys(pinn_keys.begin(), pinn_keys.end());
   keys.insert(keys.end(), own.begin(), own.end());
   section.allow_keys(keys);
-  section["type"].choice({"pinn"}, 0);
+  section["type"].choice({"pinn", "surrogate"}, 0);
 }
 
 PinnSettings read_pinn(const Setting& section, const PinnDefaults& defaults, bool has_time) {

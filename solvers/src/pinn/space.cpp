@@ -29,7 +29,7 @@ std::vector<std::string> Space::output_names() const {
 
 void Space::add_parameters(const physics::Parameters& all) {
   parameters = all;
-  for (const auto& [name, role, min, max, value] : all) {
+  for (const auto& [name, role, min, max, value, step] : all) {
     if (role == physics::Parameter::Role::field) outputs.push_back({name});
     if (role != physics::Parameter::Role::swept) continue;
     // One that is held keeps the units of its whole range, so a network trained on that fits it.

@@ -38,6 +38,7 @@ void write_summary(const std::filesystem::path& file, const Summary& summary, bo
     if (verdict->energy_imbalance) json["verdict"]["energy_imbalance"] = *verdict->energy_imbalance;
   }
   if (!summary.unknowns.empty()) json["unknowns"] = summary.unknowns;
+  if (!summary.design.empty()) json["design"] = summary.design;
   for (const auto& [name, value] : summary.figures) json[name] = value;
   if (!summary.errors.empty()) {
     json["errors"] = summary.errors;

@@ -19,11 +19,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view config_heading = "# Written by Poynting: this run's config";
-constexpr std::array result_files{
-    summary_file,      fields_picture, error_picture,       loss_picture,
-    profile_trace,     profile_table,  fields_file,         geometry_picture,
-    spectra_picture,   traces_picture, sparameters_picture, flux_picture,
-    far_field_picture, design_file,    design_image,        design_picture};
+constexpr std::array result_files{summary_file,         fields_picture,       error_picture,
+                                  loss_picture,         profile_trace,        profile_table,
+                                  fields_file,          geometry_picture,     spectra_picture,
+                                  traces_picture,       sparameters_picture,  flux_picture,
+                                  far_field_picture,    design_file,          design_image,
+                                  design_picture,       winner_file,          response_picture,
+                                  held_out_pictures[0], held_out_pictures[1], held_out_pictures[2]};
 
 /// The results that a folder holds, among them those whose names have numbers.
 std::vector<fs::path> results_in(const fs::path& folder) {

@@ -3,6 +3,7 @@
 
 #include <poynting/autodiff/device.h>
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -30,6 +31,11 @@ inline constexpr std::string_view far_field_picture = "far_field.png";
 inline constexpr std::string_view design_file = "design.h5";
 inline constexpr std::string_view design_image = "design.vti";
 inline constexpr std::string_view design_picture = "design.png";
+inline constexpr std::string_view winner_file = "best_design.csv";
+inline constexpr std::string_view response_picture = "response.png";
+inline constexpr std::string_view surrogate_folder = "surrogate";
+inline constexpr std::array<std::string_view, 3> held_out_pictures{"best.png", "median.png",
+                                                                   "worst.png"};
 
 /// Whether a config.yaml is a run's, rather than a user's own.
 bool was_written_by_a_run(const std::filesystem::path& config);

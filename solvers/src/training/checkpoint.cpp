@@ -14,7 +14,8 @@ using Integers = std::vector<std::int64_t>;
 
 constexpr std::string_view format_name = "poynting-checkpoint";
 constexpr std::int64_t format_version = 1;
-constexpr std::string_view tuning_group = "tuning/", memory_group = "memory/";
+constexpr std::string_view tuning_group = "tuning/", memory_group = "memory/",
+                           findings_group = "findings/";
 
 std::string joined(const std::vector<std::string>& words) {
   return fmt::format("{}", fmt::join(words, " "));
@@ -34,6 +35,19 @@ std::string optimizer_path(const nn::Parameter& parameter, const std::string& st
 }
 
 std::string constant_path(std::size_t index) { return fmt::format("graph/constants/{}", index); }
+
+void add_labels(data::Hdf5Contents& contents, const data::LabelLayout& layout, bool is_passive) {
+  const auto row_of = [](const std::vector<double>& values) {
+    return Tensor(values, {std::ssize(values)});
+  };
+  contents.datasets.insert({{"labels/shape", Integers(layout.shape.begin(), layout.shape.end())},
+                            {"labels/flags", Integers{layout.is_complex, layout.unit == "dB",
+                                                      layout.is_long, is_passive}},
+                            {"labels/frequencies", row_of(layout.frequencies)},
+                            {"labels/frequency_unit", row_of({layout.frequency_unit})},
+                            {"labels/impedances", row_of(layout.impedances)}});
+  if (layout.is_field()) contents.datasets["labels/coordinates"] = layout.coordinates;
+}
 
 void add_graph(data::Hdf5Contents& contents, const InferenceGraph& graph) {
   std::vector<std::string> operations;
@@ -55,6 +69,7 @@ void add_graph(data::Hdf5Contents& contents, const InferenceGraph& graph) {
                             {"graph/output_names", joined(graph.output_names)},
                             {"graph/input_min", graph.input_min},
                             {"graph/input_max", graph.input_max}});
+  if (graph.labels) add_labels(contents, *graph.labels, graph.is_passive);
 }
 
 /// Takes a count and that many integers from the front of `rest`.
@@ -94,7 +109,9 @@ void write_checkpoint(const std::filesystem::path& file, const std::string& reso
        {"step", state.step},
        {"seconds", state.seconds},
        {"step_ms", state.step_ms},
-       {"share_done", std::min(1.0, layout.settings.share_done(state.step, state.seconds))}},
+       {"share_done", state.has_run_out
+                          ? 1.0
+                          : std::min(1.0, layout.settings.share_done(state.step, state.seconds))}},
       {{"config", resolved_config},
        {"random_state", Integers{layout.settings.seed, state.step}},
        {"history/terms", joined(layout.objective.term_names)},
@@ -112,6 +129,8 @@ void write_checkpoint(const std::filesystem::path& file, const std::string& reso
   if (state.stage > 0) contents.datasets["stage"] = Integers{state.stage, state.stage_start};
   for (const auto& [key, values] : state.memory)
     contents.datasets[std::string(memory_group) + key] = values;
+  for (const auto& [key, values] : state.findings)
+    contents.datasets[std::string(findings_group) + key] = values;
   add_graph(contents, graph);
   data::write_hdf5(file, contents);
 }
@@ -162,6 +181,14 @@ const std::string& Checkpoint::config() const {
 double Checkpoint::share_done() const { return entry<double>(contents_.attributes, "share_done"); }
 
 TrainingState Checkpoint::training_state(const StateLayout& layout) const {
+  for (const auto& [key, values] : layout.objective.initial_findings) {
+    if (tensor_like(std::string(findings_group) + key, values).values() == values.values())
+      continue;
+    throw InputError(
+        fmt::format("{}: belongs to another run: its data have changed; change them back, or start "
+                    "afresh with --overwrite in place of --resume",
+                    file_.string()));
+  }
   TrainingState state = initial_state(layout.objective, layout.settings);
   state.step = entry<std::int64_t>(contents_.attributes, "step");
   state.seconds = entry<double>(contents_.attributes, "seconds");
@@ -197,6 +224,8 @@ TrainingState Checkpoint::training_state(const StateLayout& layout) const {
       state.tuning[name.substr(tuning_group.size())] = entry<std::string>(contents_.datasets, name);
     if (name.starts_with(memory_group))
       state.memory[name.substr(memory_group.size())] = entry<Tensor>(contents_.datasets, name);
+    if (name.starts_with(findings_group))
+      state.findings[name.substr(findings_group.size())] = entry<Tensor>(contents_.datasets, name);
   }
   return state;
 }
@@ -217,6 +246,29 @@ Tensors Checkpoint::parameters_like(const std::vector<nn::Parameter>& wanted) co
   return parameters;
 }
 
+data::LabelLayout Checkpoint::label_layout(const std::vector<std::string>& channels) const {
+  const auto& datasets = contents_.datasets;
+  const auto& shape = entry<Integers>(datasets, "labels/shape");
+  const auto& flags = entry<Integers>(datasets, "labels/flags");
+  if (shape.empty() || flags.size() != 4) fail("its labels are malformed");
+  data::LabelLayout layout{
+      .shape = {shape.begin(), shape.end()},
+      .channels = channels,
+      .is_complex = flags[0] != 0,
+      .unit = flags[1] != 0 ? "dB" : "",
+      .frequencies = entry<Tensor>(datasets, "labels/frequencies").values(),
+      .frequency_unit = tensor_like("labels/frequency_unit", zeros({1}, DType::float64)).item(),
+      .impedances = entry<Tensor>(datasets, "labels/impedances").values(),
+      .is_long = flags[2] != 0};
+  if (datasets.contains("labels/coordinates"))
+    layout.coordinates = entry<Tensor>(datasets, "labels/coordinates");
+  const std::size_t ports = layout.impedances.size();
+  if ((ports > 0 && ports * ports != channels.size()) ||
+      (!layout.frequencies.empty() && std::ssize(layout.frequencies) != shape[0]))
+    fail("its labels do not agree with their ports and frequencies");
+  return layout;
+}
+
 InferenceGraph Checkpoint::inference_graph() const {
   const auto& datasets = contents_.datasets;
   InferenceGraph graph{{.argument_count = 1, .outputs = entry<Integers>(datasets, "graph/outputs")},
@@ -234,10 +286,18 @@ InferenceGraph Checkpoint::inference_graph() const {
          words_of(entry<std::string>(datasets, "graph/operations"))) {
       graph.listing.lines.push_back({operation, take_list(operands), take_list(operands)});
     }
+    std::int64_t width = std::ssize(graph.output_names);
+    if (datasets.contains("labels/shape")) {
+      const data::LabelLayout& layout = graph.labels.emplace(label_layout(graph.output_names));
+      graph.is_passive = entry<Integers>(datasets, "labels/flags")[3] != 0;
+      width = layout.parts() * layout.points();
+    }
     const Tensors answer = graph.listing({row});
-    if (answer.size() != 1 || answer[0].shape() != Shape{1, std::ssize(graph.output_names)}) {
+    if (answer.empty() || answer.size() > (graph.labels ? 2 : 1) ||
+        answer[0].shape() != Shape{1, width} || answer.back().shape() != Shape{1, width}) {
       throw std::invalid_argument("it does not give one value for each output name");
     }
+    if (graph.labels) std::ignore = graph.labels->labels_of(answer[0]);
   } catch (const std::invalid_argument& error) {
     fail(fmt::format("its graph is malformed ({})", error.what()));
   }

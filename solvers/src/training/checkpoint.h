@@ -3,6 +3,7 @@
 
 #include <poynting/autodiff/internal/listing.h>
 #include <poynting/data/internal/hdf5.h>
+#include <poynting/data/internal/responses.h>
 
 #include "training/loop.h"
 
@@ -14,6 +15,10 @@ struct InferenceGraph {
   std::vector<std::string> input_names, output_names;
   /// The range of each input over which the model was trained, as [1, inputs].
   Tensor input_min, input_max;
+  /// For a surrogate, whose outputs are its channels. The listing gives rows of labels and, if the
+  /// model was validated, the half-widths of their intervals.
+  std::optional<data::LabelLayout> labels{};
+  bool is_passive = false;
 };
 
 /// What names the tensors of a TrainingState.
@@ -46,6 +51,7 @@ class Checkpoint {
   const T& entry(const Entries& entries, const std::string& name) const;
   /// A dataset that must have the shape and dtype of `model`.
   [[nodiscard]] Tensor tensor_like(const std::string& name, const Tensor& model) const;
+  [[nodiscard]] data::LabelLayout label_layout(const std::vector<std::string>& channels) const;
   [[noreturn]] void fail(std::string_view fault) const;
 
   std::filesystem::path file_;

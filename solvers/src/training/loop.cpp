@@ -59,14 +59,18 @@ class Loop {
         state_(state),
         hooks_(hooks),
         compilation_(compilation),
-        device_(state.parameters[0].device()),
+        device_(state.parameters.empty() ? Device::cpu() : state.parameters[0].device()),
         earlier_seconds_(state.seconds) {}
 
   LoopResult run() {
     for (;;) {
       while (state_.stage + 1 < settings_.stage_count() && has_stage_ended()) next_stage();
       const bool is_first = stepper_ == nullptr;
-      if (is_first) take_up_stage();
+      if (is_first && !take_up_stage()) {
+        if (state_.stage + 1 == settings_.stage_count()) return run_out();
+        next_stage();
+        continue;
+      }
       const Stopwatch evaluation;
       const std::vector<double> losses = stepper_->evaluate(state_);
       const std::vector<double> terms(losses.begin() + 1, losses.end());
@@ -102,19 +106,38 @@ class Loop {
   }
 
   void next_stage() {
+    if (stepper_) stepper_->settle(state_);
     stepper_.reset();
     state_.stage_start = state_.step;
     state_.memory.clear();
     const Stage stage = settings_.stage(++state_.stage);
     // The weights of a checkpoint suit each round better than those of the round before.
     if (stage.method == Method::descent && settings_.start_from.empty())
-      objective_.begin_round(state_.parameters, stage.round);
+      objective_.begin_round(state_.parameters, state_.findings, stage.round);
   }
 
-  void take_up_stage() {
+  LoopResult run_out() {
+    state_.has_run_out = true;
+    state_.seconds = earlier_seconds_ + clock_.seconds();
+    if (step_times_.count() > 0) state_.step_ms = 1e3 * step_times_.median();
+    hooks_.save(state_);
+    result_.status = RunStatus::finished;
+    return result_;
+  }
+
+  /// False if it trains nothing.
+  bool take_up_stage() {
     const Stage stage = settings_.stage(state_.stage);
     const bool is_descent = stage.method == Method::descent;
-    task_ = objective_.task(stage);
+    task_ = objective_.task(stage, state_.findings);
+    if (task_.trained.empty()) return false;
+    // Descent counts its updates from the stage's start, so its averages must start there too.
+    if (is_descent && state_.stage > 0 && state_.step == state_.stage_start) {
+      for (const std::size_t i : task_.trained) {
+        state_.optimizer[i] =
+            settings_.optimizer->initial_state(objective_.initial_parameters[i].value);
+      }
+    }
     state_.move_to(is_descent ? device_ : Device::cpu());
     for (const std::size_t i : task_.trained) {
       state_.parameters[i] =
@@ -122,6 +145,7 @@ class Loop {
                is_descent ? objective_.initial_parameters[i].value.dtype() : DType::float64);
     }
     stepper_ = make_stepper(task_, settings_, state_, compilation_);
+    return true;
   }
 
   /// Saves if that is due, and says whether the run is over.
@@ -134,6 +158,7 @@ class Loop {
             : state_.step == 0 || clock_.seconds() - saved_at_ > seconds_between_checkpoints;
     if (ends || is_due) {
       if (step_times_.count() > 0) state_.step_ms = 1e3 * step_times_.median();
+      stepper_->settle(state_);
       if (is_finite) hooks_.save(state_);
       saved_at_ = clock_.seconds();
     }
@@ -161,7 +186,8 @@ class Loop {
 }  // namespace
 
 TrainingState initial_state(const Objective& objective, const TrainingSettings& settings) {
-  TrainingState state{.history = LossHistory(std::ssize(objective.term_names))};
+  TrainingState state{.findings = objective.initial_findings,
+                      .history = LossHistory(std::ssize(objective.term_names))};
   for (const nn::Parameter& parameter : objective.initial_parameters) {
     state.parameters.push_back(parameter.value);
     state.optimizer.push_back(settings.optimizer->initial_state(parameter.value));

@@ -24,7 +24,7 @@ using Memory = std::map<std::string, Tensor>;
 
 /// What one stage minimises.
 struct Task {
-  /// The parameters that it changes.
+  /// The parameters that it changes. With none, the stage is passed over.
   std::vector<std::size_t> trained;
   /// A step's data, such as its points. A step that needs several draws numbers them by `turn`.
   std::function<Tensors(const Tensors& parameters, Memory& memory, std::int64_t step, int turn)>
@@ -35,14 +35,21 @@ struct Task {
   std::function<Tensors(const Tensors& parameters, const Tensors& data)> losses;
   /// For least squares: matrices with a row for each point, whose squares add up to the loss.
   std::function<Tensors(const Tensors& parameters, const Tensors& data)> residuals;
+  /// If given, descent tells it before each draw what share of the stage has passed.
+  std::function<void(double share)> pace;
+  /// Whether the loss, and its one term, is that of SmallBatchAdam for the data (inputs, labels).
+  bool has_small_batches = false;
 };
 
 struct Objective {
   std::vector<nn::Parameter> initial_parameters;
   std::vector<std::string> term_names;
-  std::function<Task(const Stage&)> task;
+  /// `findings` last the whole run, and are saved with it.
+  std::function<Task(const Stage&, const Memory& findings)> task;
   /// Called before each round but the first.
-  std::function<void(Tensors& parameters, int round)> begin_round;
+  std::function<void(Tensors& parameters, Memory& findings, int round)> begin_round;
+  /// A run resumes only if these are what it began with.
+  Memory initial_findings;
 };
 
 }  // namespace poynting::solvers

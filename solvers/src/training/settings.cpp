@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace poynting::solvers {
 namespace {
@@ -47,18 +48,22 @@ constexpr std::array optimizers{
                     return optim::adam(read_moments(section, {}));
                   }}};
 
-optim::Schedule read_schedule(const Setting& section, double rate) {
-  section.allow_keys({"warmup_steps", "decay_power", "milestones", "factor"});
+optim::Schedule read_schedule(const Setting& section, double rate,
+                              const std::optional<Recipe>& recipe) {
+  section.allow_keys({"warmup_steps", "decay_power", "milestones", "intervals", "factor"});
   optim::Schedule schedule{.rate = rate};
-  schedule.warmup_steps = section["warmup_steps"].integer(0, max_steps, 200);
+  schedule.warmup_steps = section["warmup_steps"].integer(0, max_steps, recipe ? 0 : 200);
   for (const Setting& item : section["milestones"].items(1000)) {
     schedule.milestones.push_back(item.integer(0, max_steps));
   }
-  const bool is_stepped = !schedule.milestones.empty();
+  if (section["intervals"].given() || (recipe && schedule.milestones.empty()))
+    schedule.intervals = section["intervals"].integer(2, 1000, recipe.value_or(Recipe()).intervals);
+  const bool is_stepped = !schedule.milestones.empty() || schedule.intervals > 1;
   if (is_stepped) {
-    schedule.milestone_factor = section["factor"].number(Dimension::none, data::positive, 0.1);
+    schedule.milestone_factor = section["factor"].number(Dimension::none, data::positive,
+                                                         schedule.intervals > 1 ? 0.5 : 0.1);
   } else if (section["factor"].given()) {
-    section["factor"].fail("has no effect without milestones");
+    section["factor"].fail("has no effect without milestones or intervals");
   }
   schedule.power = section["decay_power"].number(Dimension::none, {0, 100}, is_stepped ? 0 : 1.5);
   return schedule;
@@ -82,7 +87,7 @@ std::optional<Finish> read_finish(const Setting& section, const TrainingSettings
                     most_for_least_squares, needs.parameter_count));
   }
   if (finish.method == Method::lbfgs) finish.share = 0.3;
-  const std::int64_t in_a_round = settings.steps.value_or(0) / settings.rounds;
+  const std::int64_t in_a_round = settings.steps.value_or(0) / std::ssize(settings.rounds);
   finish.steps = std::min<std::int64_t>(200, (in_a_round + 9) / 10);
   if (is_named) return finish;
   if (section["share"].given()) {
@@ -116,16 +121,21 @@ std::array<double, 2> TrainingSettings::shares_of(int number, std::int64_t step,
     (current.method == Method::descent ? end : start) = end - finishing;
     return end > start ? (now - start) / (end - start) : 1;
   };
-  const auto steps_before = [&](int round) {
-    const std::int64_t whole = steps.value_or(0) * round / rounds;
+  const auto begin = rounds.begin();
+  const std::int64_t first = std::reduce(begin, begin + current.round);
+  const std::int64_t end = first + rounds[current.round], total = std::reduce(begin, rounds.end());
+  const auto steps_at = [&](std::int64_t length) {
+    const std::int64_t whole = steps.value_or(0) * length / total;
     return static_cast<double>(whole);
   };
-  const double length = max_seconds.value_or(0) / rounds;
-  return {steps ? share(static_cast<double>(step), steps_before(current.round),
-                        steps_before(current.round + 1), static_cast<double>(last_part.steps))
+  const auto seconds_at = [&](std::int64_t length) {
+    return max_seconds.value_or(0) / static_cast<double>(total) * static_cast<double>(length);
+  };
+  return {steps ? share(static_cast<double>(step), steps_at(first), steps_at(end),
+                        static_cast<double>(last_part.steps))
                 : 0,
-          max_seconds ? share(seconds, length * current.round, length * (current.round + 1),
-                              length * last_part.share)
+          max_seconds ? share(seconds, seconds_at(first), seconds_at(end),
+                              seconds_at(end - first) * last_part.share)
                       : 0};
 }
 
@@ -133,23 +143,30 @@ bool TrainingSettings::has_ended(int stage, std::int64_t step, double seconds) c
   return std::ranges::max(shares_of(stage, step, seconds)) >= 1;
 }
 
-double TrainingSettings::learning_rate(std::int64_t step, double seconds, int stage,
-                                       std::int64_t first_step) const {
+double TrainingSettings::progress(int stage, std::int64_t step, double seconds) const {
   // With both limits, the clock counts only from half time, and then twice as fast. A run that
   // will reach its steps in time never feels it, and so repeats bit for bit; one that will not
   // still ends with its rate decayed.
   const auto [by_steps, by_time] = shares_of(stage, step, seconds);
-  return schedule.at(step - first_step,
-                     std::clamp(std::max(by_steps, steps ? 2 * by_time - 1 : by_time), 0.0, 1.0));
+  return std::clamp(std::max(by_steps, steps ? 2 * by_time - 1 : by_time), 0.0, 1.0);
 }
+
+double TrainingSettings::learning_rate(std::int64_t step, double seconds, int stage,
+                                       std::int64_t first_step) const {
+  return schedule.at(step - first_step, progress(stage, step, seconds));
+}
+
+std::int64_t read_seed(const Setting& section) { return section["seed"].integer(0, max_seed, 1); }
 
 TrainingSettings read_training(const Setting& section, const TrainingNeeds& needs) {
   section.allow_keys({"seed", "steps", "max_seconds", "checkpoint_every", "optimizer",
                       "learning_rate", "schedule", "finish", "start_from"});
   TrainingSettings settings;
   settings.rounds = needs.rounds;
-  settings.seed = section["seed"].integer(0, max_seed, 1);
-  if (section["steps"].given()) settings.steps = section["steps"].integer(1, max_steps);
+  settings.seed = read_seed(section);
+  const std::optional<Recipe>& recipe = needs.recipe;
+  if (section["steps"].given() || (recipe && !section["max_seconds"].given()))
+    settings.steps = section["steps"].integer(1, max_steps, recipe.value_or(Recipe()).steps);
   if (section["max_seconds"].given() || !settings.steps) {
     settings.max_seconds =
         section["max_seconds"].number(Dimension::time, {0, ten_years, true}, default_seconds);
@@ -157,12 +174,14 @@ TrainingSettings read_training(const Setting& section, const TrainingNeeds& need
   if (section["checkpoint_every"].given()) {
     settings.checkpoint_every = section["checkpoint_every"].integer(1, max_steps);
   }
-  const OptimizerKind& kind = section["optimizer"]["type"].pick(optimizers);
+  const OptimizerKind& kind = section["optimizer"]["type"].pick(optimizers, recipe ? 1 : 0);
   settings.optimizer = kind.read(section["optimizer"], needs);
   if (section["start_from"].given()) settings.start_from = section["start_from"].path();
-  const double rate = kind.rate * (settings.start_from.empty() ? 1 : tuning_rate_share);
-  settings.schedule = read_schedule(
-      section["schedule"], section["learning_rate"].number(Dimension::none, data::positive, rate));
+  const double rate =
+      (recipe ? recipe->rate : kind.rate) * (settings.start_from.empty() ? 1 : tuning_rate_share);
+  settings.schedule =
+      read_schedule(section["schedule"],
+                    section["learning_rate"].number(Dimension::none, data::positive, rate), recipe);
   settings.finish = read_finish(section["finish"], settings, needs);
   return settings;
 }

@@ -23,10 +23,10 @@ struct TrainingSettings {
   static constexpr std::int64_t max_steps = 1'000'000'000'000;
 
   std::int64_t seed = 1;
-  /// At least one of the two limits is set. The rounds have equal shares of them.
+  /// At least one of the two limits is set. The rounds share them in the ratio of their lengths.
   std::optional<std::int64_t> steps;
   std::optional<double> max_seconds;
-  int rounds = 1;
+  std::vector<std::int64_t> rounds{1};
   /// Without it, checkpoints go by the clock.
   std::optional<std::int64_t> checkpoint_every;
   std::shared_ptr<const optim::Rule> optimizer;
@@ -38,9 +38,13 @@ struct TrainingSettings {
   /// The share of the run that has passed, by the limit that is nearer; 1 or more at the end.
   [[nodiscard]] double share_done(std::int64_t step, double seconds) const;
 
-  [[nodiscard]] int stage_count() const { return rounds * (finish ? 2 : 1); }
+  [[nodiscard]] int stage_count() const {
+    return static_cast<int>(rounds.size()) * (finish ? 2 : 1);
+  }
   [[nodiscard]] Stage stage(int number) const;
   [[nodiscard]] bool has_ended(int stage, std::int64_t step, double seconds) const;
+  /// The share of a stage that has passed, from 0 to 1, as its schedule has it.
+  [[nodiscard]] double progress(int stage, std::int64_t step, double seconds) const;
   /// For a stage that began at `first_step`.
   [[nodiscard]] double learning_rate(std::int64_t step, double seconds, int stage = 0,
                                      std::int64_t first_step = 0) const;
@@ -51,17 +55,26 @@ struct TrainingSettings {
                                                 double seconds) const;
 };
 
+/// Defaults for Adam with a rate that is halved at even intervals.
+struct Recipe {
+  std::int64_t steps = 0;
+  double rate = 0;
+  std::int64_t intervals = 1;
+};
+
 /// What the solver asks for.
 struct TrainingNeeds {
-  int rounds = 1;
+  std::vector<std::int64_t> rounds{1};
   /// Those that a round trains.
   std::int64_t parameter_count = 0;
   /// Whether a run that is limited by time alone ends with Levenberg–Marquardt, unless it says
   /// otherwise.
   bool finishes = false;
   std::int64_t batch_size = 0;
+  std::optional<Recipe> recipe{};
 };
 
+std::int64_t read_seed(const data::Setting& section);
 TrainingSettings read_training(const data::Setting& section, const TrainingNeeds& needs = {});
 
 }  // namespace poynting::solvers

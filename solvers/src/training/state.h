@@ -16,7 +16,9 @@ struct TrainingState {
   std::int64_t stage_start = 0;
   Tensors parameters;
   std::vector<Tensors> optimizer;
-  Memory memory;
+  Memory memory, findings;
+  /// Whether the run has ended before its limits, with nothing left to train.
+  bool has_run_out = false;
   LossHistory history;
   TuningChoices tuning;
 

@@ -1,6 +1,7 @@
 #include "training/steppers.h"
 
 #include <poynting/autodiff/internal/least_squares.h>
+#include <poynting/autodiff/internal/small_batches.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/autodiff/optim.h>
 
@@ -60,6 +61,11 @@ class Descent : public Evaluating {
         updater_(std::vector(state.parameters.size(), settings.optimizer), state.parameters, 0,
                  options) {}
 
+  std::vector<double> evaluate(TrainingState& state) override {
+    if (task_.pace) task_.pace(settings_.progress(state.stage, state.step, state.seconds));
+    return Evaluating::evaluate(state);
+  }
+
   void advance(TrainingState& state, const std::function<bool()>& /*must_end*/) override {
     Tensors gradients(state.parameters.size());
     outputs_.pop_back();
@@ -73,6 +79,34 @@ class Descent : public Evaluating {
  private:
   const TrainingSettings& settings_;
   optim::Updater updater_;
+};
+
+class SmallBatchDescent : public Stepper {
+ public:
+  SmallBatchDescent(const Task& task, const TrainingSettings& settings, const TrainingState& state,
+                    const optim::Moments& moments)
+      : task_(task), settings_(settings), adam_(state.parameters, state.optimizer, moments) {}
+
+  std::vector<double> evaluate(TrainingState& state) override {
+    const Tensors data = task_.draw(state.parameters, state.memory, state.step, 0);
+    const double loss = adam_.evaluate(data[0], data[1]);
+    return {loss, loss};
+  }
+
+  void advance(TrainingState& state, const std::function<bool()>& /*must_end*/) override {
+    adam_.update(settings_.learning_rate(state.step, state.seconds, state.stage, state.stage_start),
+                 state.step - state.stage_start + 1);
+  }
+
+  void settle(TrainingState& state) const override {
+    adam_.store(state.parameters, state.optimizer);
+  }
+  [[nodiscard]] bool is_fused(const TrainingState& /*state*/) const override { return true; }
+
+ private:
+  const Task& task_;
+  const TrainingSettings& settings_;
+  optim::SmallBatchAdam adam_;
 };
 
 class QuasiNewton : public Evaluating {
@@ -159,6 +193,9 @@ CompileOptions options_for(const Task& task, std::size_t count, CompileOptions o
 std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& settings,
                                       const TrainingState& state, const CompileOptions& options) {
   const Method method = settings.stage(state.stage).method;
+  if (const std::optional<optim::Moments> adam = settings.optimizer->as_adam();
+      adam && task.has_small_batches && !state.parameters[0].device().is_gpu())
+    return std::make_unique<SmallBatchDescent>(task, settings, state, *adam);
   if (method == Method::descent) return std::make_unique<Descent>(task, settings, state, options);
   // A finishing stage's time is not in its tiles, so they are neither tuned nor saved.
   if (method == Method::lbfgs) return std::make_unique<QuasiNewton>(task, state, CompileOptions());

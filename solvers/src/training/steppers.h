@@ -19,6 +19,8 @@ class Stepper {
   virtual std::vector<double> evaluate(TrainingState& state) = 0;
   /// Updates the parameters from that. Long work asks `must_end` as it goes.
   virtual void advance(TrainingState& state, const std::function<bool()>& must_end) = 0;
+  /// Brings the state up to date, if the stepper works on copies of its tensors.
+  virtual void settle(TrainingState& /*state*/) const {}
   /// After `evaluate`.
   [[nodiscard]] virtual bool is_fused(const TrainingState& state) const = 0;
 };

@@ -26,7 +26,11 @@ class Model {
   [[nodiscard]] double share_trained() const;
 
   /// [rows, inputs] to float64 [rows, outputs], in SI units. It can be differentiated by the rows.
+  /// A surrogate answers in the shape of its labels, and as complex128 if they were complex.
   Tensor operator()(const Tensor& rows);
+  /// For a surrogate that held designs out: the half-widths of the 90% intervals, laid out as its
+  /// answers. Throws InputError for any other model.
+  Tensor uncertainty(const Tensor& rows);
 
   /// How many rows lie outside the range that the model was trained on, where it means nothing.
   [[nodiscard]] std::int64_t count_outside(const Tensor& rows) const;
@@ -39,7 +43,10 @@ class Model {
 struct PredictOptions {
   std::filesystem::path checkpoint;
   /// The extensions pick the formats: .npy, .csv or .h5.
+  /// A surrogate also writes Touchstone.
   std::filesystem::path input, output;
+  /// If given, it gets what `Model::uncertainty` gives.
+  std::filesystem::path uncertainty{};
 };
 
 struct PredictSummary {

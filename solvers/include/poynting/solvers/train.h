@@ -87,6 +87,8 @@ struct Summary {
   std::optional<RunVerdict> verdict;
   /// The fitted constants of an inverse problem, in SI units.
   std::map<std::string, double> unknowns;
+  /// The parameters that `optimize` chose.
+  std::map<std::string, double> design;
   /// Relative L2 errors by field, if the run finished and has a reference, and what that was.
   std::map<std::string, double> errors;
   std::string reference;

@@ -14,6 +14,8 @@ struct Schedule {
   double power = 0;
   std::vector<std::int64_t> milestones;
   double milestone_factor = 0.1;
+  /// There is also a milestone between each two of so many equal parts of the run.
+  std::int64_t intervals = 1;
 
   /// `step` counts from 0, and `progress` is the share of the run that has passed.
   [[nodiscard]] double at(std::int64_t step, double progress) const;

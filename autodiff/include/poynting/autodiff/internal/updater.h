@@ -8,6 +8,12 @@
 
 namespace poynting::optim {
 
+struct Moments {
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double epsilon = 1e-8;
+};
+
 /// How one parameter is updated: pure functions of tensors, which the optimiser compiles.
 class Rule {
  public:
@@ -23,16 +29,12 @@ class Rule {
   [[nodiscard]] virtual Tensors initial_state(const Tensor& parameter) const = 0;
   /// Advances `state` and returns what to subtract from the parameter.
   virtual Tensor advance(Tensors& state, const Tensor& gradient, const Scalars& scalars) const = 0;
+  /// If it is plain Adam.
+  [[nodiscard]] virtual std::optional<Moments> as_adam() const { return std::nullopt; }
   /// Whether `renew` comes before this update; `step` counts from 0.
   [[nodiscard]] virtual bool renews(std::int64_t /*step*/) const { return false; }
   /// Work that is done eagerly, and on the CPU.
   virtual void renew(Tensors& /*state*/, const Tensor& /*gradient*/, std::int64_t /*step*/) const {}
-};
-
-struct Moments {
-  double beta1 = 0.9;
-  double beta2 = 0.999;
-  double epsilon = 1e-8;
 };
 
 std::shared_ptr<const Rule> sgd(double momentum);

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -45,6 +46,9 @@ class Setting {
   [[nodiscard]] std::vector<Setting> items(std::size_t max_count) const;
 
   double number(Dimension dimension, Bounds bounds = {}, std::optional<double> fallback = {}) const;
+  /// From now on `number`, anywhere in the config, gives text that is no number to `evaluate`. That
+  /// gives nothing unless it is a formula, and throws as `parse_quantity` does for a faulty one.
+  void allow_formulas(std::function<std::optional<double>(std::string_view)> evaluate) const;
   /// A list of exactly `count` numbers.
   std::vector<double> numbers(std::size_t count, Dimension dimension, Bounds bounds = {},
                               std::optional<std::vector<double>> fallback = {}) const;
@@ -100,6 +104,9 @@ class Config {
   static Config parse(std::string_view text, std::string name,
                       const std::filesystem::path& directory,
                       const std::vector<std::string>& overrides);
+
+  /// A copy with further overrides, of which nothing has been read.
+  [[nodiscard]] Config with(const std::vector<std::string>& overrides) const;
 
   [[nodiscard]] Setting root() const;
   /// YAML of everything read so far, in reading order and SI units. Reading it back gives the same

@@ -13,7 +13,7 @@
 
 namespace poynting::data {
 
-/// A dataset: floats of any shape, a row of integers, or one UTF-8 string.
+/// A dataset: real or complex floats of any shape, a row of integers, or one UTF-8 string.
 using Hdf5Dataset = std::variant<Tensor, std::vector<std::int64_t>, std::string>;
 using Hdf5Attribute = std::variant<std::int64_t, double, std::string>;
 

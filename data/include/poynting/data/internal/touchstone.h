@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 namespace poynting::data {
@@ -19,6 +20,12 @@ struct Network {
     return s[(frequency * impedances.size() + to) * impedances.size() + from];
   }
 };
+
+/// The N of a name that ends in .sNp, or 0 for .ts; nothing for any other.
+std::optional<std::size_t> touchstone_ports(const std::filesystem::path& file);
+
+/// The S-parameters of a file of version 1 or 2, without any noise figures. Throws InputError.
+Network read_touchstone(const std::filesystem::path& file);
 
 /// Writes Touchstone 1, or 2.0 if the impedances differ, atomically. Throws RunError.
 void write_touchstone(const std::filesystem::path& file, const Network& network);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,8 @@ enum class Dimension : std::uint8_t {
   resistance,
   inductance,
   capacitance,
-  conductivity
+  conductivity,
+  level
 };
 
 /// The double nearest to the value in SI units, so that "4 ns" is exactly 4e-9; never -0. Throws
@@ -25,6 +27,11 @@ enum class Dimension : std::uint8_t {
 double parse_quantity(std::string_view text, Dimension dimension);
 /// Whether `parse_quantity` knows this symbol.
 bool is_unit(std::string_view symbol);
+/// What a unit in a data file is worth in SI units. Frequencies and lengths may have any letter
+/// case, and angles stay as they are.
+std::optional<double> si_factor(std::string_view symbol);
+/// The same, for units of frequency alone.
+std::optional<double> frequency_unit_of(std::string_view symbol);
 /// A whole number, exactly, however it is written: 1000, 1000.0, 1e3. Throws as `parse_quantity`.
 std::int64_t parse_integer(std::string_view text);
 

@@ -4,6 +4,8 @@
 #include <poynting/autodiff/tensor.h>
 #include <poynting/data/internal/config.h>
 
+#include <set>
+
 namespace poynting::physics {
 
 struct Parameter {
@@ -22,6 +24,9 @@ struct Parameter {
   double min = 0, max = 0;
   /// What a swept one is held at, if anything; the first guess of an unknown.
   std::optional<double> value;
+  /// If it is not zero, a design takes only the values that lie a whole number of these above
+  /// `min`.
+  double step = 0;
 
   /// What scales are taken from. Holding a swept one leaves them, and so a trained network, valid.
   [[nodiscard]] double typical() const {
@@ -47,6 +52,11 @@ std::vector<std::string> read_names(const data::Setting& setting, std::size_t ma
 
 /// The entries `parameters` and `unknowns` of a problem.
 Parameters read_parameters(const data::Setting& problem, std::vector<std::string>& taken);
+
+/// Lets any number of the config be a formula of the parameters that have a value, such as
+/// "-length/2 + 1 mm". The set gathers those that such formulas use.
+std::shared_ptr<const std::set<std::size_t>> allow_formulas(const data::Setting& problem,
+                                                            const Parameters& parameters);
 
 /// A number or, if it is a parameter's name, its typical value. `name` says which.
 double read_named(const data::Setting& setting, const Parameters& parameters, Name& name,

@@ -27,7 +27,7 @@ void write_touchstone(const std::filesystem::path& file, const Network& network)
         if (ports > 2 && column % 4 == 0 && row + column > 0) text += '\n';
         const std::complex<double> s =
             ports == 2 ? network.at(f, column, row) : network.at(f, row, column);
-        text += fmt::format(" {:.9e} {:.9e}", s.real(), s.imag());
+        text += fmt::format(" {} {}", s.real(), s.imag());
       }
     }
     text += '\n';

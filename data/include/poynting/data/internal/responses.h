@@ -1,0 +1,88 @@
+// Designs and what was simulated for each: the data of a surrogate. docs/datasets.md has the forms.
+#pragma once
+
+#include <poynting/autodiff/tensor.h>
+#include <poynting/data/internal/touchstone.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace poynting::data {
+
+/// What one design's labels are, and how its file held them. Inside Poynting they are one row of
+/// real numbers: all points of the first channel, then of its imaginary part if it has one, and so
+/// on.
+struct LabelLayout {
+  /// As in the file, without the axis of the designs.
+  Shape shape;
+  std::vector<std::string> channels;
+  bool is_complex = false;
+  /// "dB", or empty.
+  std::string unit;
+  /// Rising, in Hz; empty if they are not known.
+  std::vector<double> frequencies;
+  /// If it is not zero, the last axis starts with the frequency, in units of so many Hz.
+  double frequency_unit = 0;
+  /// For each port, if the channels are a whole scattering matrix, row by row.
+  std::vector<double> impedances;
+  /// For a field: [points, dimensions].
+  Tensor coordinates;
+  /// Whether as a table it has a row for each frequency, rather than for each design.
+  bool is_long = false;
+
+  /// Real numbers at each point.
+  [[nodiscard]] std::int64_t parts() const { return std::ssize(channels) * (is_complex ? 2 : 1); }
+  [[nodiscard]] std::int64_t points() const;
+  [[nodiscard]] bool is_field() const { return coordinates.defined(); }
+  /// From rows of parts × points to the shape and type of the file.
+  [[nodiscard]] Tensor labels_of(const Tensor& rows) const;
+  /// Of one such row.
+  [[nodiscard]] Network network_of(const Tensor& row) const;
+};
+
+struct Designs {
+  std::vector<std::string> names;
+  /// Float64 [designs, names], in SI units where the file gave units.
+  Tensor values;
+};
+
+struct Responses {
+  Designs designs;
+  /// Float64 [designs, parts × points].
+  Tensor values;
+  LabelLayout layout;
+  /// What had to be assumed or changed.
+  std::vector<std::string> notes;
+};
+
+struct ResponseFiles {
+  /// A file of several arrays may end in ":name". `inputs` may be empty if `labels` has them.
+  std::filesystem::path inputs, labels, coordinates;
+  /// Picks the columns of a table with a header, and names those of any other.
+  std::vector<std::string> parameters;
+  /// For labels that have none, in Hz.
+  std::vector<double> frequencies;
+  /// In Hz, for frequencies that a file gives without a unit.
+  std::optional<double> frequency_unit;
+  /// Whether arrays hold fields rather than curves.
+  bool are_fields = false;
+};
+
+/// Throws InputError, which names the file and the row.
+Responses read_responses(const ResponseFiles& files);
+/// Of networks with the same ports.
+Responses responses_of(Designs designs, const std::vector<Network>& networks);
+
+/// Rows of these parameters, from a table or an array. Throws InputError.
+Tensor read_designs(const std::filesystem::path& file, const std::vector<std::string>& names);
+
+/// Throws InputError unless `write_labels` can write such labels there.
+void check_label_destination(const std::filesystem::path& file, const LabelLayout& layout);
+/// Writes `rows` in the format of the extension. As Touchstone, several designs get a numbered file
+/// each.
+void write_labels(const std::filesystem::path& file, const Designs& designs, const Tensor& rows,
+                  const LabelLayout& layout);
+
+}  // namespace poynting::data

@@ -1,0 +1,285 @@
+// Tables of curves: with a row for each design, a row for each frequency of each design, a column
+// for each design, or a block for each.
+#include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/text.h>
+#include <poynting/data/internal/units.h>
+
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "responses/curves.h"
+#include "responses/designs.h"
+#include "responses/sheet.h"
+
+namespace poynting::data {
+namespace {
+
+using enum CurvePart;
+
+/// One part of one channel of one design.
+struct Trace {
+  std::int64_t line;
+  std::vector<double> frequencies, values;
+};
+using Parts = std::map<CurvePart, Trace>;
+
+bool has_phase(const Parts& parts) { return parts.contains(degrees) || parts.contains(radians); }
+bool is_complex(const Parts& parts) {
+  return (parts.contains(real) && parts.contains(imaginary)) ||
+         (has_phase(parts) && (parts.contains(decibels) || parts.contains(magnitude)));
+}
+
+void append_values(const Parts& parts, bool as_complex, std::vector<double>& values) {
+  const auto append = [&](const Trace& trace) {
+    values.insert(values.end(), trace.values.begin(), trace.values.end());
+  };
+  if (!as_complex) return append(parts.begin()->second);
+  if (parts.contains(real) && parts.contains(imaginary)) {
+    append(parts.at(real));
+    return append(parts.at(imaginary));
+  }
+  const CurvePart size = parts.contains(decibels) ? decibels : magnitude;
+  const CurvePart phase = parts.contains(radians) ? radians : degrees;
+  for (const bool is_real : {true, false}) {
+    for (std::size_t i = 0; i < parts.at(size).values.size(); ++i) {
+      const double written = parts.at(size).values[i];
+      const double angle =
+          parts.at(phase).values[i] * (phase == radians ? 1 : std::numbers::pi / 180);
+      values.push_back((size == decibels ? std::pow(10, std::min(written, 600.0) / 20) : written) *
+                       (is_real ? std::cos(angle) : std::sin(angle)));
+    }
+  }
+}
+
+class CurveTable {
+ public:
+  CurveTable(const ResponseFiles& files, std::optional<std::int64_t> count,
+             std::vector<std::string>& notes)
+      : files_(files), count_(count), notes_(notes), sheet_(files.labels) {}
+
+  Labels read() {
+    Labels labels;
+    if (const Sheet::Block& first = sheet_.blocks[0];
+        std::ranges::none_of(first.headings, names_frequency)) {
+      labels = read_rows_of_designs(first);
+    } else {
+      for (const Sheet::Block& block : sheet_.blocks) read_block(block);
+      labels = gathered();
+    }
+    sheet_.check_marks();
+    return labels;
+  }
+
+ private:
+  struct Design {
+    NamedValues parameters;
+    std::map<std::string, Parts> channels;
+  };
+
+  /// The curves' columns have frequencies as their headings, or there is no header.
+  Labels read_rows_of_designs(const Sheet::Block& given) {
+    Sheet::Block block = given;
+    if (block.headings.empty() && count_ && std::ssize(block.rows) == *count_ + 1 &&
+        files_.frequencies.empty()) {
+      block.headings.assign(block.rows[0].cells.begin(), block.rows[0].cells.end());
+      block.rows.erase(block.rows.begin());
+    }
+    const auto is_amount = [](const std::string& text) { return parse_amount(text).has_value(); };
+    std::size_t first = std::ranges::find_if(block.headings, is_amount) - block.headings.begin();
+    if (first == block.headings.size() && count_)
+      first = block.headings.empty() || !names_index(block.headings[0]) ? 0 : 1;
+    if (first == block.headings.size() && !count_) {
+      sheet_.refuse(block.line,
+                    "the header must have a column of frequencies, such as \"Freq [GHz]\", or the "
+                    "parameters' names and then the frequencies");
+    }
+    Labels labels{.layout = {.shape = {static_cast<std::int64_t>(block.width() - first)},
+                             .channels = {"curve"},
+                             .unit = "dB"}};
+    std::vector<double> values;
+    for (std::size_t i = first; i < block.width(); ++i) {
+      const std::vector<double> column = sheet_.column(block, i);
+      values.insert(values.end(), column.begin(), column.end());
+    }
+    labels.values =
+        contiguous(transpose(Tensor(values, {labels.layout.shape[0], std::ssize(block.rows)})));
+    if (first < block.headings.size() && is_amount(block.headings[first]))
+      labels.layout.frequencies = frequencies_in_header(block, first);
+    if (first > 0 && !count_) labels.designs = designs_in(sheet_, block, first, notes_);
+    return labels;
+  }
+
+  std::vector<double> frequencies_in_header(const Sheet::Block& block, std::size_t first) {
+    const auto last = parse_amount(block.headings.back());
+    const double unit =
+        !last || last->factor ? 1 : assumed_unit(last->number.value, files_, notes_);
+    std::vector<double> frequencies;
+    for (std::size_t i = first; i < block.width(); ++i) {
+      const std::optional<Amount> amount = parse_amount(block.headings[i]);
+      const double frequency = amount ? amount->number.value * amount->factor.value_or(unit) : NAN;
+      if (!std::isfinite(frequency) || frequency <= (i > first ? frequencies.back() : -1e-300)) {
+        sheet_.refuse(
+            block.line,
+            fmt::format("with {} rows below it this line must hold rising frequencies, "
+                        "but column {} is {}{}",
+                        block.rows.size(), i + 1, quoted_text(block.headings[i]),
+                        count_ ? "; is there one curve more than there are designs?" : ""));
+      }
+      frequencies.push_back(frequency);
+    }
+    return frequencies;
+  }
+
+  /// A block that has a column of frequencies. The parameters come before that.
+  void read_block(const Sheet::Block& block) {
+    const std::size_t axis =
+        std::ranges::find_if(block.headings, names_frequency) - block.headings.begin();
+    if (axis == block.headings.size())
+      sheet_.refuse(block.line, "these rows have no header with a column of frequencies");
+    std::vector<CurveHeading> headings(block.width());
+    for (std::size_t i = axis + 1; i < block.width(); ++i)
+      headings[i] = curve_heading(block.headings[i]);
+    const bool has_known = std::ranges::any_of(headings, &CurveHeading::is_response);
+    std::vector<std::size_t> curves, parameters;
+    for (std::size_t i = 0; i < block.width(); ++i) {
+      if (i > axis && (headings[i].is_response || !has_known)) {
+        curves.push_back(i);
+      } else if (i != axis) {
+        parameters.push_back(i);
+      }
+    }
+    if (curves.empty()) sheet_.refuse(block.line, "no column follows that of the frequencies");
+    const std::optional<double> unit = unit_of_frequency_heading(block.headings[axis]);
+    const std::vector<double> frequencies = sheet_.column(
+        block, axis,
+        unit ? *unit : assumed_unit(std::ranges::max(sheet_.column(block, axis)), files_, notes_));
+    const auto groups = rows_by_design(block, parameters);
+    // Beside a table of designs, columns such as "run 1" and "S11 run 2" are the designs.
+    const bool are_designs = groups.size() == 1 && sheet_.blocks.size() == 1 && count_ > 1 &&
+                             headings[curves[0]].parameters.empty();
+    for (const std::size_t i : curves) {
+      if (are_designs && !headings[i].channel.starts_with('S')) headings[i].channel = "curve";
+      const std::vector<double> values = sheet_.column(block, i);
+      for (const auto& [own, rows] : groups) {
+        Trace trace{groups.size() > 1 ? block.rows[rows[0]].line : block.line};
+        for (const std::size_t row : rows) {
+          trace.frequencies.push_back(frequencies[row]);
+          trace.values.push_back(values[row]);
+        }
+        NamedValues all = own;
+        for (const NamedValues& more : {named_values(block.parameters), headings[i].parameters}) {
+          for (const auto& entry : more) {
+            if (std::ranges::count(all, entry) == 0) all.push_back(entry);
+          }
+        }
+        add(std::move(all), headings[i], std::move(trace));
+      }
+    }
+  }
+
+  std::vector<std::pair<NamedValues, std::vector<std::size_t>>> rows_by_design(
+      const Sheet::Block& block, const std::vector<std::size_t>& columns) {
+    std::vector<NamedValues> keys(block.rows.size());
+    for (const std::size_t i : columns) {
+      if (names_index(block.headings[i]) || is_text(block, i)) continue;
+      const ParameterHeading heading = parameter_heading(block.headings[i]);
+      const std::vector<double> values = sheet_.column(block, i, heading.factor);
+      for (std::size_t row = 0; row < keys.size(); ++row)
+        keys[row].emplace_back(heading.name, values[row]);
+    }
+    std::map<NamedValues, std::size_t> numbers;
+    std::vector<std::pair<NamedValues, std::vector<std::size_t>>> groups;
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      const auto [entry, is_new] = numbers.try_emplace(keys[row], groups.size());
+      if (is_new) groups.push_back({keys[row], {}});
+      groups[entry->second].second.push_back(row);
+    }
+    return groups;
+  }
+
+  /// The nth trace of a kind with these parameters belongs to the nth design that has them.
+  void add(NamedValues parameters, const CurveHeading& heading, Trace trace) {
+    const std::string channel = heading.channel.empty() ? "curve" : heading.channel;
+    const std::size_t repeat = repeats_[{parameters, channel, heading.part}]++;
+    const auto [entry, is_new] = numbers_.try_emplace({parameters, repeat}, designs_.size());
+    if (is_new) designs_.push_back({std::move(parameters)});
+    designs_[entry->second].channels[channel][heading.part] = std::move(trace);
+  }
+
+  [[nodiscard]] LabelLayout layout() const {
+    const auto& channels = designs_[0].channels;
+    LabelLayout layout{.is_long = true};
+    layout.is_complex =
+        std::ranges::all_of(channels, [](auto& own) { return is_complex(own.second); });
+    const auto is_in_decibels = [](const auto& own) {
+      return own.second.begin()->first <= decibels;
+    };
+    if (!layout.is_complex && std::ranges::all_of(channels, is_in_decibels)) layout.unit = "dB";
+    const auto ports = static_cast<std::size_t>(std::lround(std::sqrt(channels.size())));
+    for (std::size_t i = 0; i < ports * ports; ++i) {
+      if (const std::string name = scattering_name(i / ports + 1, i % ports + 1);
+          channels.contains(name))
+        layout.channels.push_back(name);
+    }
+    if (layout.channels.size() == channels.size() && channels.size() == ports * ports) {
+      if (layout.is_complex) layout.impedances.resize(ports, 50);
+      return layout;
+    }
+    layout.channels.clear();
+    for (const auto& entry : channels) layout.channels.push_back(entry.first);
+    return layout;
+  }
+
+  Labels gathered() {
+    const LabelLayout common = layout();
+    const auto kinds_of = [](const Design& design) {
+      std::vector<std::pair<std::string, CurvePart>> kinds;
+      for (const auto& [name, parts] : design.channels) {
+        for (const auto& part : parts) kinds.emplace_back(name, part.first);
+      }
+      return kinds;
+    };
+    const auto wanted = kinds_of(designs_[0]);
+    std::vector<Sweep> sweeps;
+    for (const Design& design : designs_) {
+      const Trace& first = design.channels.begin()->second.begin()->second;
+      Sweep& sweep = sweeps.emplace_back(Sweep{fmt::format("{}:{}", sheet_.file, first.line),
+                                               design.parameters, first.frequencies});
+      if (kinds_of(design) != wanted)
+        sheet_.refuse(first.line, "this design does not have the same curves as the first");
+      for (const std::string& channel : common.channels) {
+        for (const auto& [part, trace] : design.channels.at(channel)) {
+          if (trace.frequencies != first.frequencies)
+            sheet_.refuse(trace.line, fmt::format("the frequencies are not those of line {}, which "
+                                                  "is of the same design",
+                                                  first.line));
+        }
+        append_values(design.channels.at(channel), common.is_complex, sweep.values);
+      }
+    }
+    Labels labels = on_one_grid(std::move(sweeps), common, notes_);
+    // CST lists every parameter of the project.
+    if (labels.designs && !sheet_.blocks[0].parameters.empty() && files_.parameters.empty())
+      labels.designs = without_constants(*labels.designs);
+    return labels;
+  }
+
+  const ResponseFiles& files_;
+  std::optional<std::int64_t> count_;
+  std::vector<std::string>& notes_;
+  Sheet sheet_;
+  std::vector<Design> designs_;
+  std::map<std::tuple<NamedValues, std::string, CurvePart>, std::size_t> repeats_;
+  std::map<std::pair<NamedValues, std::size_t>, std::size_t> numbers_;
+};
+
+}  // namespace
+
+Labels read_curve_table(const ResponseFiles& files, std::optional<std::int64_t> count,
+                        std::vector<std::string>& notes) {
+  return CurveTable(files, count, notes).read();
+}
+
+}  // namespace poynting::data

@@ -1,0 +1,182 @@
+#include "responses/curves.h"
+
+#include <fmt/format.h>
+#include <poynting/data/error.h>
+#include <poynting/data/internal/units.h>
+
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "size_limit.h"
+
+namespace poynting::data {
+namespace {
+
+/// Frequencies that were stored as float32, or with seven digits, are still the same.
+constexpr double rounding = 1e-6;
+
+void sort_by_frequency(Sweep& sweep) {
+  const std::size_t count = sweep.frequencies.size();
+  if (!std::ranges::is_sorted(sweep.frequencies)) {
+    std::vector<std::size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t i) { return sweep.frequencies[i]; });
+    const std::vector<double> values = sweep.values;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      sweep.values[i] = values[i - i % count + order[i % count]];
+    std::ranges::sort(sweep.frequencies);
+  }
+  if (const auto twice = std::ranges::adjacent_find(sweep.frequencies);
+      twice != sweep.frequencies.end()) {
+    throw InputError(fmt::format("{}: the design has two values at {}; is a parameter missing?",
+                                 sweep.place, prefixed(*twice, "Hz")));
+  }
+  if (count < 2 || sweep.frequencies[0] < 0 || !std::isfinite(sweep.frequencies.back()))
+    throw InputError(sweep.place + ": a curve needs two or more frequencies, none below zero");
+}
+
+bool are_alike(const std::vector<double>& a, const std::vector<double>& b) {
+  const double slack = std::min(rounding * a.back(), 0.01 * (a.back() - a[0]) / a.size());
+  return std::ranges::equal(a, b, [&](double x, double y) { return std::abs(x - y) <= slack; });
+}
+
+std::vector<double> common_grid(const std::vector<Sweep>& sweeps) {
+  const Sweep& latest =
+      *std::ranges::max_element(sweeps, {}, [](auto& s) { return s.frequencies[0]; });
+  const Sweep& earliest =
+      *std::ranges::min_element(sweeps, {}, [](auto& s) { return s.frequencies.back(); });
+  const double low = latest.frequencies[0] * (1 - rounding),
+               high = earliest.frequencies.back() * (1 + rounding);
+  std::span<const double> finest;
+  for (const Sweep& sweep : sweeps) {
+    const auto first = std::ranges::lower_bound(sweep.frequencies, low),
+               end = std::ranges::upper_bound(sweep.frequencies, high);
+    if (end - first > std::ssize(finest)) finest = {first, end};
+  }
+  if (finest.size() < 2) {
+    throw InputError(
+        fmt::format("{}: starts at {}, but {} ends at {}, so the designs share no band",
+                    latest.place, prefixed(low, "Hz"), earliest.place, prefixed(high, "Hz")));
+  }
+  return {finest.begin(), finest.end()};
+}
+
+/// By the cubic through the four nearest points.
+void append_resampled(const Sweep& sweep, const std::vector<double>& grid,
+                      std::vector<double>& values) {
+  const std::vector<double>& own = sweep.frequencies;
+  const std::int64_t count = std::ssize(own), used = std::min<std::int64_t>(count, 4);
+  for (std::int64_t start = 0; start < std::ssize(sweep.values); start += count) {
+    for (const double frequency : grid) {
+      const std::int64_t first = std::clamp<std::int64_t>(
+          std::ranges::lower_bound(own, frequency) - own.begin() - 2, 0, count - used);
+      double sum = 0;
+      for (std::int64_t i = first; i < first + used; ++i) {
+        double term = sweep.values[start + i];
+        for (std::int64_t j = first; j < first + used; ++j)
+          term *= j == i ? 1 : (frequency - own[j]) / (own[i] - own[j]);
+        sum += term;
+      }
+      if (!std::isfinite(sum))
+        throw InputError(sweep.place + ": its frequencies are too uneven to be interpolated");
+      values.push_back(sum);
+    }
+  }
+}
+
+std::optional<Designs> designs_of(const std::vector<Sweep>& sweeps) {
+  const auto count = [](const Sweep& sweep) { return sweep.parameters.size(); };
+  const Sweep& fullest = *std::ranges::max_element(sweeps, {}, count);
+  if (fullest.parameters.empty()) return std::nullopt;
+  Designs designs;
+  for (const auto& entry : fullest.parameters) designs.names.push_back(entry.first);
+  std::vector<double> values;
+  for (const Sweep& sweep : sweeps) {
+    const std::map<std::string, double> own(sweep.parameters.begin(), sweep.parameters.end());
+    for (const std::string& name : designs.names) {
+      if (!own.contains(name))
+        throw InputError(
+            fmt::format("{}: gives no {}, as {} does", sweep.place, name, fullest.place));
+      values.push_back(own.at(name));
+    }
+  }
+  designs.values = {values, {std::ssize(sweeps), std::ssize(designs.names)}};
+  return designs;
+}
+
+}  // namespace
+
+Labels on_one_grid(std::vector<Sweep> sweeps, LabelLayout layout, std::vector<std::string>& notes) {
+  for (Sweep& sweep : sweeps) sort_by_frequency(sweep);
+  const auto is_like_first = [&](const Sweep& sweep) {
+    return are_alike(sweeps[0].frequencies, sweep.frequencies);
+  };
+  const bool is_one_grid = std::ranges::all_of(sweeps, is_like_first);
+  layout.frequencies = is_one_grid ? sweeps[0].frequencies : common_grid(sweeps);
+  const Shape shape{std::ssize(sweeps), layout.parts() * std::ssize(layout.frequencies)};
+  if (bounded_bytes(shape, sizeof(double)) > max_data_bytes)
+    throw InputError(
+        fmt::format("{}: on one grid, the curves exceed {}", sweeps[0].place, max_data_text));
+  std::vector<double> values;
+  values.reserve(shape[0] * shape[1]);
+  for (const Sweep& sweep : sweeps) {
+    if (is_one_grid) {
+      values.insert(values.end(), sweep.values.begin(), sweep.values.end());
+    } else {
+      append_resampled(sweep, layout.frequencies, values);
+    }
+  }
+  if (!is_one_grid) {
+    notes.push_back(
+        fmt::format("The designs' frequencies differ, so all are interpolated to {} from {} to {}, "
+                    "which all cover",
+                    layout.frequencies.size(), prefixed(layout.frequencies[0], "Hz"),
+                    prefixed(layout.frequencies.back(), "Hz")));
+  }
+  if (layout.shape.empty()) {
+    layout.shape = {0};
+    for (int axis = 0; axis < 2 && !layout.impedances.empty(); ++axis)
+      layout.shape.push_back(std::ssize(layout.impedances));
+    if (layout.impedances.empty() && layout.channels.size() > 1)
+      layout.shape.push_back(std::ssize(layout.channels));
+  }
+  layout.shape[0] = std::ssize(layout.frequencies);
+  return {{values, shape}, std::move(layout), designs_of(sweeps)};
+}
+
+double assumed_unit(double highest, const ResponseFiles& files, std::vector<std::string>& notes) {
+  if (files.frequency_unit) return *files.frequency_unit;
+  const bool is_gigahertz = highest < 1e3;
+  const std::string note = fmt::format(
+      "The frequencies have no unit, and are taken to be in {}; data.frequency_unit changes that",
+      is_gigahertz ? "GHz" : "Hz");
+  if (highest < 1e6 && std::ranges::count(notes, note) == 0) notes.push_back(note);
+  return is_gigahertz ? 1e9 : 1;
+}
+
+Labels labels_of_networks(const std::vector<Network>& networks,
+                          const std::vector<std::string>& places, std::vector<std::string>& notes) {
+  LabelLayout layout{.is_complex = true, .impedances = networks[0].impedances, .is_long = true};
+  const std::size_t ports = layout.impedances.size();
+  for (std::size_t i = 0; i < ports * ports; ++i)
+    layout.channels.push_back(scattering_name(i / ports + 1, i % ports + 1));
+  std::vector<Sweep> sweeps;
+  for (const Network& network : networks) {
+    Sweep& sweep = sweeps.emplace_back(Sweep{places[sweeps.size()], {}, network.frequencies});
+    if (network.impedances != layout.impedances) {
+      throw InputError(fmt::format("{}: has ports of ({}) Ω, but {} has ({}) Ω", sweep.place,
+                                   fmt::join(network.impedances, ", "), places[0],
+                                   fmt::join(layout.impedances, ", ")));
+    }
+    for (std::size_t part = 0; part < 2 * ports * ports; ++part) {
+      for (std::size_t f = 0; f < network.frequencies.size(); ++f) {
+        const std::complex<double> s = network.s[f * ports * ports + part / 2];
+        sweep.values.push_back(part % 2 == 0 ? s.real() : s.imag());
+      }
+    }
+  }
+  return on_one_grid(std::move(sweeps), std::move(layout), notes);
+}
+
+}  // namespace poynting::data

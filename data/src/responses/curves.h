@@ -1,0 +1,43 @@
+// Curves as they come out of files, each on its own frequencies, and how they become one table.
+#pragma once
+
+#include <poynting/data/internal/responses.h>
+
+#include "responses/headings.h"
+
+namespace poynting::data {
+
+/// All that was simulated for one design.
+struct Sweep {
+  /// "file:line", or the like.
+  std::string place;
+  NamedValues parameters;
+  /// In any order.
+  std::vector<double> frequencies;
+  /// [parts, frequencies]
+  std::vector<double> values;
+};
+
+/// Labels, and the designs if the same file gave them.
+struct Labels {
+  Tensor values;
+  LabelLayout layout;
+  std::optional<Designs> designs;
+};
+
+/// On the finest of their grids, over the band that all cover. Takes the channels from `layout`,
+/// and gives it the frequencies and, unless it has one, a shape.
+Labels on_one_grid(std::vector<Sweep> sweeps, LabelLayout layout, std::vector<std::string>& notes);
+
+/// The Hz in the unit of frequencies that were given without one, up to `highest`.
+double assumed_unit(double highest, const ResponseFiles& files, std::vector<std::string>& notes);
+
+// The readers of each form. `count` is that of the designs, if they are known.
+Labels read_curve_table(const ResponseFiles& files, std::optional<std::int64_t> count,
+                        std::vector<std::string>& notes);
+Labels read_label_array(const ResponseFiles& files, std::vector<std::string>& notes);
+/// `places` name the networks in messages.
+Labels labels_of_networks(const std::vector<Network>& networks,
+                          const std::vector<std::string>& places, std::vector<std::string>& notes);
+
+}  // namespace poynting::data

@@ -1,0 +1,166 @@
+#include "responses/headings.h"
+
+#include <fmt/format.h>
+#include <poynting/data/internal/text.h>
+#include <poynting/data/internal/units.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+
+#include "responses/sheet.h"
+#include "table/column_names.h"
+
+namespace poynting::data {
+namespace {
+
+constexpr auto nowhere = std::string_view::npos;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || static_cast<unsigned char>(c) > 127;
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  for (auto start = text.begin(); start != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), is_word_character);
+    if (end != start) words.emplace_back(start, end);
+    start = end == text.end() ? end : end + 1;
+  }
+  return words;
+}
+
+std::optional<CurvePart> part_named(const std::string& word) {
+  using enum CurvePart;
+  constexpr auto names =
+      std::to_array<std::pair<std::string_view, CurvePart>>({{"db", decibels},
+                                                             {"db20", decibels},
+                                                             {"mag", magnitude},
+                                                             {"magnitude", magnitude},
+                                                             {"abs", magnitude},
+                                                             {"re", real},
+                                                             {"real", real},
+                                                             {"im", imaginary},
+                                                             {"imag", imaginary},
+                                                             {"imaginary", imaginary},
+                                                             {"deg", degrees},
+                                                             {"degrees", degrees},
+                                                             {"phase", degrees},
+                                                             {"ang", degrees},
+                                                             {"cang", degrees},
+                                                             {"angle", degrees},
+                                                             {"arg", degrees},
+                                                             {"rad", radians},
+                                                             {"radians", radians}});
+  const auto found =
+      std::ranges::find(names, lower_case(word), [](auto name) { return name.first; });
+  return found == names.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool is_port(std::string_view word) {
+  return !word.empty() && word.size() <= 4 && std::ranges::all_of(word, is_digit);
+}
+
+/// From the words (S21), (S2, 1) or (S, 2, 1).
+std::optional<std::string> scattering_channel(const std::vector<std::string>& words) {
+  if (words.empty() || (words[0][0] != 'S' && words[0][0] != 's')) return std::nullopt;
+  const std::string first = words[0].substr(1);
+  const auto named = [](const std::string& to, const std::string& from) {
+    return scattering_name(std::stoul(to), std::stoul(from));
+  };
+  if (first.empty() && words.size() > 2 && is_port(words[1]) && is_port(words[2]))
+    return named(words[1], words[2]);
+  if (!is_port(first)) return std::nullopt;
+  if (words.size() > 1 && is_port(words[1])) return named(first, words[1]);
+  return first.size() == 2 ? std::optional("S" + first) : std::nullopt;
+}
+
+}  // namespace
+
+std::string scattering_name(std::size_t to, std::size_t from) {
+  return fmt::format("S{}{}{}", to, to > 9 || from > 9 ? "_" : "", from);
+}
+
+ParameterHeading parameter_heading(std::string_view text) {
+  auto [name, unit] = split_heading(text);
+  // In "slot_h" and "gap_min" the ending is part of the name.
+  if (text.find_first_of("([/") == nowhere && (unit.size() < 2 || unit == "min" || unit == "in"))
+    std::tie(name, unit) = std::pair(trimmed(text), std::string_view());
+  ParameterHeading heading{std::string(name.substr(name.find_first_of("$'") == 0 ? 1 : 0)),
+                           si_factor(unit).value_or(1)};
+  std::ranges::replace_if(
+      heading.name, [](unsigned char c) { return c <= ' '; }, '_');
+  return heading;
+}
+
+std::optional<double> unit_of_frequency_heading(std::string_view text) {
+  const std::vector<std::string> words = words_of(text);
+  return words.size() < 2 ? std::nullopt : frequency_unit_of(words.back());
+}
+
+bool names_frequency(std::string_view text) {
+  const std::vector<std::string> words = words_of(lower_case(text));
+  if (words.empty()) return false;
+  const bool has_unit = unit_of_frequency_heading(text).has_value();
+  if (words[0] == "f") return has_unit && words.size() == 2;
+  return (words[0] == "freq" || words[0] == "frequency" || words[0] == "frequencies") &&
+         (words.size() == 1 || has_unit);
+}
+
+bool names_index(std::string_view text) {
+  constexpr std::array<std::string_view, 9> names{"id",     "run", "index",     "no",     "design",
+                                                  "sample", "row", "variation", "unnamed"};
+  std::vector<std::string> words = words_of(lower_case(text));
+  std::erase_if(words, [](const auto& word) { return word == "3d" || word == "0"; });
+  return std::ranges::all_of(words,
+                             [&](auto& word) { return std::ranges::count(names, word) > 0; });
+}
+
+NamedValues named_values(std::string_view text) {
+  NamedValues values;
+  for (std::size_t sign = 0; (sign = text.find('=')) != nowhere;) {
+    std::string_view name = trimmed(text.substr(0, sign));
+    name.remove_prefix(name.find_last_of(" ,;({[$") + 1);
+    text = trimmed(text.substr(sign + 1));
+    const bool is_quoted = text.starts_with('\'');
+    text.remove_prefix(is_quoted ? 1 : 0);
+    std::size_t end = std::min(text.find_first_of(is_quoted ? "'" : ",;)]} "), text.size());
+    if (!is_quoted && end + 1 < text.size() && text[end] == ',' && is_digit(text[end + 1]))
+      end = std::min(text.find_first_of(",;)]} ", end + 1), text.size());
+    if (const std::optional<Amount> amount = parse_amount(trimmed(text.substr(0, end)));
+        amount && !name.empty()) {
+      const double value = amount->number.value * amount->factor.value_or(1);
+      if (std::isfinite(value)) values.emplace_back(name, value);
+    }
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return values;
+}
+
+CurveHeading curve_heading(std::string_view text) {
+  CurveHeading heading{.parameters = named_values(text)};
+  // Neither HFSS's variation after " - ", nor CST's run or parameters in brackets, name the curve.
+  std::string own(text.substr(0, text.find(" - ")));
+  if (const std::size_t open = own.find(" ("), close = own.find(')', open);
+      close != nowhere && own.substr(open, close - open).find_first_of("=0123456789") != nowhere)
+    own.erase(open, close - open + 1);
+  std::vector<std::string> words;
+  for (std::string& word : words_of(own)) {
+    if (const std::optional<CurvePart> part = part_named(word)) {
+      // "Magnitude in dB" is in dB, and "Phase in rad" in radians.
+      if (heading.part != CurvePart::decibels && heading.part != CurvePart::radians)
+        heading.part = *part;
+    } else if (const std::string lower = lower_case(word);
+               lower != "in" && lower != "part" && lower != "linear") {
+      words.push_back(std::move(word));
+    }
+  }
+  const std::optional<std::string> scattering = scattering_channel(words);
+  heading.channel = scattering.value_or(fmt::to_string(fmt::join(words, "_")));
+  heading.is_response = scattering || heading.part != CurvePart::plain;
+  return heading;
+}
+
+}  // namespace poynting::data

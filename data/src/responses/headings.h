@@ -1,0 +1,58 @@
+// What CST, HFSS and people write above a column.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace poynting::data {
+
+using NamedValues = std::vector<std::pair<std::string, double>>;
+
+struct ParameterHeading {
+  /// With _ for blanks.
+  std::string name;
+  /// To SI units; 1 for a unit that is not known.
+  double factor = 1;
+};
+/// "L [mm]", "feed offset (mm)", "L / mm", "L_mm", "$L".
+ParameterHeading parameter_heading(std::string_view text);
+
+/// "Freq [GHz]", "Frequency / MHz", "f_GHz". A bare "f" may as well be a dimension.
+bool names_frequency(std::string_view text);
+/// In Hz, if the heading has one.
+std::optional<double> unit_of_frequency_heading(std::string_view text);
+
+/// Whether it counts the rows, as "Run ID" and pandas' empty heading do.
+bool names_index(std::string_view text);
+
+enum class CurvePart : std::uint8_t {
+  plain,
+  decibels,
+  magnitude,
+  real,
+  imaginary,
+  degrees,
+  radians
+};
+
+struct CurveHeading {
+  /// "S21", or else the heading's own words.
+  std::string channel;
+  CurvePart part = CurvePart::plain;
+  /// Whether it is plainly a response, by its part or by being an S-parameter.
+  bool is_response = false;
+  NamedValues parameters;
+};
+/// "dB(S(2,1)) [] - L='10mm'", "S2,1 (3) [Magnitude in dB]", "S2,1 (L=10)/arg,degrees", "S21_re".
+CurveHeading curve_heading(std::string_view text);
+
+/// The numbers among "L=10; W='5 mm', material=copper".
+NamedValues named_values(std::string_view text);
+
+/// "S21", or "S10_2" where a number has two digits. They count from 1.
+std::string scattering_name(std::size_t to, std::size_t from);
+
+}  // namespace poynting::data

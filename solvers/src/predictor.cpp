@@ -1,0 +1,57 @@
+#include "predictor.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <poynting/autodiff/ops.h>
+
+#include "runs/run_folder.h"
+#include "surrogate/surrogate.h"
+
+namespace poynting::solvers {
+
+Predictor::Predictor(const std::filesystem::path& checkpoint)
+    : file(is_directory(checkpoint) ? checkpoint / checkpoint_file : checkpoint) {
+  const Checkpoint stored(file);
+  graph = stored.inference_graph();
+  share_trained = stored.share_done();
+  for (const std::int64_t output : graph.listing.outputs) {
+    autodiff::Listing own = graph.listing;
+    own.outputs = {output};
+    functions_.push_back(compile(own, {.batched_inputs = {0}}));
+  }
+}
+
+Tensor Predictor::checked(const Tensor& rows) const {
+  if (rows.rank() != 2 || rows.shape()[1] != std::ssize(graph.input_names)) {
+    throw std::invalid_argument(fmt::format("the model takes rows of ({}), but the shape is [{}]",
+                                            fmt::join(graph.input_names, ", "),
+                                            fmt::join(rows.shape(), ", ")));
+  }
+  return cast(rows, DType::float64);
+}
+
+Tensor Predictor::operator()(const Tensor& rows) const {
+  const Tensor answer = functions_[0]({checked(rows)})[0];
+  return graph.labels && graph.is_passive ? made_passive(answer, *graph.labels) : answer;
+}
+
+Tensor Predictor::half_widths(const Tensor& rows) const {
+  if (functions_.size() < 2) {
+    throw InputError(
+        fmt::format("{}: has no uncertainty, which only a surrogate has, once it was validated on "
+                    "data.held_out",
+                    file.string()));
+  }
+  return functions_[1]({checked(rows)})[0];
+}
+
+std::int64_t Predictor::count_outside(const Tensor& rows) const {
+  const Tensor values = checked(rows);
+  // The margin forgives a boundary that was rounded to float32.
+  const Tensor span = graph.input_max - graph.input_min;
+  const Tensor margin = where(span > 0, span * 1e-4, abs(graph.input_max) * 1e-6);
+  const Tensor misses = values < graph.input_min - margin || values > graph.input_max + margin;
+  return sum(any(misses, 1)).item<std::int64_t>();
+}
+
+}  // namespace poynting::solvers

@@ -1,0 +1,29 @@
+// A checkpoint's model, as rows of numbers in and out.
+#pragma once
+
+#include "training/checkpoint.h"
+
+namespace poynting::solvers {
+
+class Predictor {
+ public:
+  /// Takes the file or its run's folder.
+  explicit Predictor(const std::filesystem::path& checkpoint);
+
+  Tensor operator()(const Tensor& rows) const;
+  /// Throws InputError if the model has none.
+  [[nodiscard]] Tensor half_widths(const Tensor& rows) const;
+  [[nodiscard]] std::int64_t count_outside(const Tensor& rows) const;
+
+  std::filesystem::path file;
+  InferenceGraph graph;
+  double share_trained = 0;
+
+ private:
+  [[nodiscard]] Tensor checked(const Tensor& rows) const;
+
+  /// One for each of the graph's outputs.
+  std::vector<CompiledFunction> functions_;
+};
+
+}  // namespace poynting::solvers

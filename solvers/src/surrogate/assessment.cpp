@@ -1,0 +1,239 @@
+#include "surrogate/assessment.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/pictures.h>
+#include <poynting/data/internal/units.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace poynting::solvers {
+namespace {
+
+using data::LabelLayout;
+using Values = std::vector<double>;
+
+/// In deviations of a parameter: over such a length, the labels hardly change with it.
+constexpr double idle_length = 200;
+constexpr double doubtful_error = 0.2;
+constexpr std::int64_t most_channels_drawn = 3;
+
+/// The lowest point of the parabola through a point and its neighbours.
+double refined(const Values& axis, const Values& curve, std::size_t i) {
+  if (i == 0 || i + 1 == curve.size()) return axis[i];
+  const double bend = curve[i - 1] - 2 * curve[i] + curve[i + 1];
+  return axis[i] +
+         (bend > 0 ? (curve[i - 1] - curve[i + 1]) / bend * (axis[i + 1] - axis[i - 1]) / 4 : 0);
+}
+
+/// From the simulated curve's deepest dip to the nearest predicted one that is at least half as
+/// deep as the prediction's deepest. Nothing if the simulated curve has no dip.
+std::optional<double> resonance_shift(const Values& axis, const Values& simulated,
+                                      const Values& predicted) {
+  const auto is_dip = [](const Values& curve, std::size_t i) {
+    return curve[i] < curve[i - 1] && curve[i] <= curve[i + 1];
+  };
+  std::size_t deepest = 0;
+  for (std::size_t i = 1; i + 1 < axis.size(); ++i) {
+    if (is_dip(simulated, i) && (deepest == 0 || simulated[i] < simulated[deepest])) deepest = i;
+  }
+  if (deepest == 0) return std::nullopt;
+  const double place = refined(axis, simulated, deepest);
+  const auto lowest = std::ranges::min_element(predicted);
+  double shift = std::abs(refined(axis, predicted, lowest - predicted.begin()) - place);
+  const double level =
+      std::midpoint(std::max(*lowest, simulated[deepest]), std::ranges::max(predicted));
+  for (std::size_t i = 1; i + 1 < axis.size(); ++i) {
+    if (is_dip(predicted, i) && predicted[i] < level)
+      shift = std::min(shift, std::abs(refined(axis, predicted, i) - place));
+  }
+  return shift;
+}
+
+/// The counts along both axes, if a field's points are a plane grid whose second axis runs fastest.
+std::optional<std::array<std::int64_t, 2>> plane_grid(const LabelLayout& layout) {
+  if (!layout.is_field() || layout.coordinates.size(1) != 2) return std::nullopt;
+  const Tensor x = layout.coordinates[{Range{}, 0}];
+  const auto columns = sum(x == x[0]).item<std::int64_t>();
+  if (columns < 2 || columns == x.size() || x.size() % columns != 0) return std::nullopt;
+  const Tensor grid = reshape(layout.coordinates, {-1, columns, 2});
+  const Tensor xs = grid[{Range{}, Range{}, 0}], ys = grid[{Range{}, Range{}, 1}];
+  const bool is_grid = (all(xs == xs[{Range{}, Range{0, 1}}]) && all(ys == ys[0]) &&
+                        xs[{-1, 0}] > xs[{0, 0}] && ys[{0, -1}] > ys[{0, 0}])
+                           .item<bool>();
+  return is_grid ? std::optional(std::array{grid.size(0), columns}) : std::nullopt;
+}
+
+class Assessment {
+ public:
+  Assessment(const Dataset& dataset, const Memory& findings)
+      : dataset_(dataset),
+        simulated_(dataset.labels[Range{dataset.training_count}] * dataset.unit),
+        predicted_(findings.at(finding::predicted)),
+        half_widths_(findings.at(finding::half_widths)),
+        errors_(relative(predicted_ / dataset.unit, simulated_ / dataset.unit)) {}
+
+  void add_figures(Report& report) const {
+    Summary& summary = report.summary;
+    const std::int64_t count = simulated_.size(0), channels = std::ssize(layout_.channels);
+    const Values by_channel = mean(relative(reshape(predicted_, {count, channels, -1}),
+                                            reshape(simulated_, {count, channels, -1})),
+                                   0)
+                                  .values();
+    for (std::int64_t i = 0; i < channels; ++i) summary.errors[layout_.channels[i]] = by_channel[i];
+    summary.reference =
+        fmt::format("{} held-out design{}, on average", count, count == 1 ? "" : "s");
+    const double average = mean(errors_).item(), worst = max(errors_).item();
+    summary.figures.insert(
+        {{"held_out_designs", count}, {"mean_error", average}, {"worst_error", worst}});
+    report.tell(
+        fmt::format("The held-out designs' error is {:.3g} on average, and {:.3g} at worst{}",
+                    average, worst, add_shifts(summary)));
+    if (average > doubtful_error)
+      report.warn(fmt::format(
+          "the held-out error is {:.0f}%; simulate more designs, or narrow their ranges",
+          100 * average));
+  }
+
+  void draw(const RunFolder& folder, Report& report) const {
+    const std::vector<std::int64_t> order = argsort(errors_).values<std::int64_t>();
+    for (std::size_t i = 0; i < held_out_pictures.size(); ++i) {
+      const std::int64_t row = order[(order.size() - 1) * i / 2];
+      const std::string_view name = held_out_pictures[i];
+      const std::string title = fmt::format(
+          "The {} held-out design: row {}, with an error of {:.2g}", name.substr(0, name.find('.')),
+          dataset_.first_rows[dataset_.training_count + row], errors_[row].item());
+      const std::filesystem::path file = report.new_picture(folder / name);
+      const auto grid = plane_grid(layout_);
+      grid ? draw_planes(file, title, row, *grid) : draw_curves(file, title, row);
+    }
+  }
+
+ private:
+  /// Along the last axis. Where the reference is zero, it is the error itself.
+  static Tensor relative(const Tensor& found, const Tensor& wanted) {
+    const Tensor size = norm(wanted, -1);
+    return norm(found - wanted, -1) / where(size > 0, size, 1);
+  }
+
+  [[nodiscard]] Values shown(const Tensor& rows, std::int64_t row, std::int64_t channel) const {
+    return shown_channel(rows[Range{row, row + 1}], layout_, channel).values();
+  }
+
+  /// Gives the words for them.
+  std::string add_shifts(Summary& summary) const {
+    if (layout_.frequencies.empty()) return "";
+    Values shifts;
+    for (std::int64_t row = 0; row < simulated_.size(0); ++row) {
+      if (const auto shift = resonance_shift(layout_.frequencies, shown(simulated_, row, 0),
+                                             shown(predicted_, row, 0)))
+        shifts.push_back(*shift);
+    }
+    if (shifts.empty()) return "";
+    const double average =
+                     std::reduce(shifts.begin(), shifts.end()) / static_cast<double>(shifts.size()),
+                 worst = std::ranges::max(shifts);
+    summary.figures.insert({{"mean_resonance_shift", average}, {"worst_resonance_shift", worst}});
+    return fmt::format("; the deepest resonance is off by {}, and {} at worst",
+                       data::prefixed(average, "Hz"), data::prefixed(worst, "Hz"));
+  }
+
+  void draw_curves(const std::filesystem::path& file, const std::string& title,
+                   std::int64_t row) const {
+    const Values axis = point_axis(layout_).values();
+    const std::int64_t channels = std::min(std::ssize(layout_.channels), most_channels_drawn);
+    std::vector<data::Curve> curves;
+    if (layout_.parts() == 1) {
+      curves.push_back({"90%: upper", axis, shown(predicted_ + half_widths_, row, 0)});
+      curves.push_back({"90%: lower", axis, shown(predicted_ - half_widths_, row, 0)});
+    }
+    for (std::int64_t i = 0; i < channels; ++i) {
+      const std::string prefix = channels == 1 ? "" : layout_.channels[i] + " ";
+      curves.push_back({prefix + "simulated", axis, shown(simulated_, row, i)});
+      curves.push_back({prefix + "predicted", axis, shown(predicted_, row, i)});
+    }
+    const bool is_decibels = layout_.unit == "dB" || (layout_.is_complex && !layout_.is_field());
+    data::write_curves(file, title,
+                       layout_.frequencies.empty() ? data::Quantity{"point", ""}
+                                                   : data::Quantity{"frequency", "Hz"},
+                       {is_decibels ? "dB" : "value", ""}, curves);
+  }
+
+  void draw_planes(const std::filesystem::path& file, const std::string& title, std::int64_t row,
+                   const std::array<std::int64_t, 2>& counts) const {
+    const Values low = min(layout_.coordinates, 0).values(),
+                 high = max(layout_.coordinates, 0).values();
+    std::vector<data::Heatmap> panels;
+    for (std::int64_t i = 0; i < std::min(std::ssize(layout_.channels), most_channels_drawn); ++i) {
+      for (const auto& [name, rows] : {std::pair("simulated", simulated_),
+                                       {"predicted", predicted_},
+                                       {"error", predicted_ - simulated_}}) {
+        const Values values = shown(rows, row, i);
+        panels.push_back({name,
+                          {"x", ""},
+                          {"y", ""},
+                          {layout_.channels[i], ""},
+                          low[0],
+                          high[0],
+                          low[1],
+                          high[1],
+                          counts[0],
+                          counts[1],
+                          values,
+                          data::colour_limit(values)});
+      }
+    }
+    data::write_heatmaps(file, title, panels, 3);
+  }
+
+  const Dataset& dataset_;
+  const LabelLayout& layout_ = dataset_.layout;
+  Tensor simulated_, predicted_, half_widths_, errors_;
+};
+
+}  // namespace
+
+Tensor shown_channel(const Tensor& rows, const LabelLayout& layout, std::int64_t channel) {
+  const auto part = [&](std::int64_t i) {
+    return slice(rows, 1, i * layout.points(), (i + 1) * layout.points());
+  };
+  if (!layout.is_complex) return part(channel);
+  if (layout.is_field()) return part(2 * channel);
+  return 10 * log10(square(part(2 * channel)) + square(part(2 * channel + 1)) + 1e-20);
+}
+
+std::vector<std::string> notes_on(const Surrogate& surrogate) {
+  const Dataset& dataset = surrogate.dataset;
+  std::vector<std::string> notes = dataset.notes;
+  const Values lengths = surrogate.covariance.lengths.values();
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    if (lengths[i] > idle_length && lengths[i] > 20 * std::ranges::min(lengths))
+      notes.push_back(dataset.designs.names[dataset.active[i]] +
+                      " seems to have no effect; data.parameters can leave it out");
+  }
+  return notes;
+}
+
+void assess(const Surrogate& surrogate, const Memory& findings, const RunFolder& folder,
+            Report& report) {
+  if (findings.contains(finding::errors)) {
+    const Values weights = surrogate.weights(findings),
+                 errors = findings.at(finding::errors).values();
+    std::vector<std::string> words;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const std::string name(surrogate.candidates[i].name);
+      report.summary.figures.insert(
+          {{name + "_weight", weights[i]}, {name + "_cross_validation_error", errors[i]}});
+      words.push_back(fmt::format("{} {:.3g} (weight {:.2f})", name, errors[i], weights[i]));
+    }
+    report.tell(fmt::format("The errors in cross-validation: {}", fmt::join(words, ", ")));
+  }
+  if (!findings.contains(finding::predicted)) return;
+  const Assessment assessment(surrogate.dataset, findings);
+  assessment.add_figures(report);
+  assessment.draw(folder, report);
+}
+
+}  // namespace poynting::solvers

@@ -1,0 +1,151 @@
+// What the training loop minimises for a surrogate: the losses of all its networks at once.
+#include <poynting/autodiff/ops.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "pinn/sampling/sequences.h"
+#include "surrogate/surrogate.h"
+
+namespace poynting::solvers {
+namespace {
+
+using Round = Surrogate::Round;
+using Indices = std::vector<std::int64_t>;
+
+constexpr std::int64_t designs_in_a_step = 64;
+/// The share of the first round in which a learner that follows features comes to see all designs.
+constexpr double widening_share = 0.5;
+
+class SurrogateTask {
+ public:
+  SurrogateTask(const Surrogate& surrogate, Round round, const std::vector<double>& weights)
+      : surrogate_(surrogate),
+        round_(round),
+        inputs_(cast(surrogate.dataset.inputs, DType::float32)) {
+    const Dataset& dataset = surrogate.dataset;
+    const std::int64_t count = round == Round::all ? dataset.size() : dataset.training_count;
+    if (surrogate.is_published) {
+      std::ranges::copy_if(dataset.design_of_row, std::back_inserter(pool_),
+                           [&](std::int64_t design) { return design < count; });
+    } else {
+      pool_ = arange(count).values<std::int64_t>();
+    }
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const Surrogate::Candidate& candidate = surrogate.candidates[i];
+      if (!candidate.learner) continue;
+      for (const Surrogate::Member& member : candidate.members) {
+        if (weights[i] > 0) pupils_.push_back({*candidate.learner, member, term_count_});
+      }
+      ++term_count_;
+    }
+  }
+
+  [[nodiscard]] Task described() const {
+    Task task{.has_small_batches = surrogate_.is_published};
+    int place = 0;
+    for (const Pupil& pupil : pupils_) {
+      for (std::size_t i = 0; i < pupil.member.count; ++i)
+        task.trained.push_back(pupil.member.first + i);
+      for (int i = 0; i <= pupil.learner.batched_count; ++i) task.batched.push_back(place++);
+      place += pupil.learner.shared_count;
+    }
+    return task;
+  }
+
+  void pace(double share) { share_ = share; }
+
+  Tensors draw(const Tensors& /*parameters*/, Memory& /*memory*/, std::int64_t step, int /*turn*/) {
+    if (!surrogate_.is_published) random_.seed(seed_of({surrogate_.seed, step}));
+    Tensors data;
+    for (const Pupil& pupil : pupils_) {
+      const Indices designs = surrogate_.is_published ? next_in_epoch(step) : spread_over(pupil);
+      data.push_back(rows_of(inputs_, designs));
+      for (const Tensor& own : pupil.learner.draw(designs, random_)) data.push_back(own);
+    }
+    return data;
+  }
+
+  [[nodiscard]] Tensors losses(const Tensors& parameters, const Tensors& data) const {
+    Tensors all(1 + term_count_, zeros({}));
+    std::span<const Tensor> rest = data;
+    for (const Pupil& pupil : pupils_) {
+      const Learner& learner = pupil.learner;
+      const Tensor loss =
+          mean(learner.loss(std::span(parameters).subspan(pupil.member.first, pupil.member.count),
+                            rest[0], rest.subspan(1)));
+      rest = rest.subspan(1 + learner.batched_count + learner.shared_count);
+      all[0] += loss;
+      all[1 + pupil.term] += loss / (surrogate_.is_published ? 1 : Surrogate::folds);
+    }
+    return all;
+  }
+
+ private:
+  struct Pupil {
+    const Learner& learner;
+    const Surrogate::Member& member;
+    std::size_t term;
+  };
+
+  /// One from each of equal parts of the designs that it may see.
+  Indices spread_over(const Pupil& pupil) {
+    std::span<const std::int64_t> seen = round_ == Round::folds ? pupil.member.designs : pool_;
+    if (round_ == Round::folds && pupil.learner.follows_features && share_ < widening_share)
+      seen = seen.first(1 + static_cast<std::size_t>(std::pow(share_ / widening_share, 2) *
+                                                     static_cast<double>(seen.size() - 1)));
+    Indices designs(designs_in_a_step);
+    for (std::size_t i = 0; i < designs.size(); ++i)
+      designs[i] = seen[(i * seen.size() + random_() % seen.size()) / designs.size()];
+    return designs;
+  }
+
+  /// An epoch's last batch is filled up from its first.
+  Indices next_in_epoch(std::int64_t step) {
+    constexpr std::int64_t size = Surrogate::published_batch;
+    const std::int64_t count = std::ssize(pool_), batches = (count + size - 1) / size;
+    if (const std::int64_t epoch = step / batches; epoch != epoch_) {
+      epoch_ = epoch;
+      order_ = pool_;
+      random_.seed(seed_of({surrogate_.seed, epoch}));
+      for (std::int64_t i = count; i > 1; --i) std::swap(order_[i - 1], order_[random_() % i]);
+    }
+    Indices designs(size);
+    for (std::int64_t i = 0; i < size; ++i)
+      designs[i] = order_[(step % batches * size + i) % count];
+    return designs;
+  }
+
+  const Surrogate& surrogate_;
+  Round round_;
+  Tensor inputs_;
+  std::vector<Pupil> pupils_;
+  std::size_t term_count_ = 0;
+  Indices pool_, order_;
+  std::int64_t epoch_ = -1;
+  double share_ = 1;
+  std::mt19937_64 random_{static_cast<std::uint64_t>(surrogate_.seed)};
+};
+
+}  // namespace
+
+Objective surrogate_objective(const Surrogate& surrogate) {
+  Objective objective{.initial_parameters = surrogate.initial_parameters,
+                      .begin_round = std::bind_front(&Surrogate::begin_round, &surrogate),
+                      .initial_findings = {{finding::digest, surrogate.dataset.digest}}};
+  for (const Surrogate::Candidate& candidate : surrogate.candidates) {
+    if (candidate.learner) objective.term_names.emplace_back(candidate.name);
+  }
+  objective.task = [&surrogate](const Stage& stage, const Memory& findings) {
+    const auto own = std::make_shared<SurrogateTask>(surrogate, surrogate.rounds[stage.round],
+                                                     surrogate.weights(findings));
+    Task task = own->described();
+    task.draw = std::bind_front(&SurrogateTask::draw, own);
+    task.losses = std::bind_front(&SurrogateTask::losses, own);
+    task.pace = std::bind_front(&SurrogateTask::pace, own);
+    return task;
+  };
+  return objective;
+}
+
+}  // namespace poynting::solvers

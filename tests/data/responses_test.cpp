@@ -1,0 +1,166 @@
+#include <poynting/data/internal/responses.h>
+#include <poynting/data/internal/table.h>
+
+#include "data/samples.h"
+#include "support/scratch.h"
+#include "support/tensors.h"
+
+namespace poynting::testing {
+namespace {
+
+using data::read_responses;
+using data::Responses;
+using ::testing::DoubleNear;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Pointwise;
+
+// Each holds the designs (1 mm, 10) and (2 mm, 20), with the fixtures' curves.
+const std::vector<std::string> tables{
+    // HFSS, with a row for each frequency, and with a column for each variation.
+    "\"L [mm]\",\"n []\",\"Freq [GHz]\",\"dB(S(1,1)) "
+    "[]\"\n1,10,1,-1\n1,10,1.5,-2\n1,10,2.25,-3\n2,20,1,-4\n2,20,1.5,-5\n2,20,2.25,-6\n",
+    "\"Freq [MHz]\",\"dB(S(1,1)) [] - L='1mm' n='10'\",\"dB(S(1,1)) [] - L='2mm' "
+    "n='20'\"\n1000,-1,-4\n1500,-2,-5\n2250,-3,-6\n",
+    // CST
+    "#Parameters = {L=0.001; h=3; n=10}\n#\"Frequency / GHz\"\t\"S1,1 (1) [Magnitude in "
+    "dB]\"\n#---------\n1\t-1\n1.5\t-2\n2.25\t-3\n"
+    "#Parameters = {L=0.002; h=3; n=20}\n#\"Frequency / GHz\"\t\"S1,1 (2) [Magnitude in "
+    "dB]\"\n#---------\n1\t-4\n1.5\t-5\n2.25\t-6\n",
+    // Spreadsheets
+    "run,L (mm),n,1 GHz,1.5 GHz,2.25 GHz\n1,1,10,-1,-2,-3\n2,2,20,-4,-5,-6\n",
+    "\xEF\xBB\xBFMy sweep;;;;\r\n;;;;\r\nL "
+    "(mm);n;1;1,5;2,25\r\n1;10;-1,0;-2;-3\r\n\r\n2;20;-4;-5;-6\r\n",
+    "L;n;FREQUENCY;s11 "
+    "db\nmm;-;GHz;dB\n1;10;2,25;-3\n2;20;1;-4\n1;10;1;-1\n1;10;1,5;-2\n2;20;1,5;-5\n2;20;2,25;-"
+    "6\n"};
+
+void expect_the_curves(const Responses& responses, double length_unit = 1) {
+  EXPECT_THAT(responses.designs.values.values(),
+              Pointwise(DoubleNear(1e-15), {length_unit, 10.0, 2 * length_unit, 20.0}));
+  EXPECT_THAT(responses.values.values(), ElementsAre(-1, -2, -3, -4, -5, -6));
+  EXPECT_THAT(responses.layout.frequencies, ElementsAre(1e9, 1.5e9, 2.25e9));
+  EXPECT_EQ(responses.layout.unit, "dB");
+}
+
+class ResponseFiles : public ::testing::Test {
+ protected:
+  Responses read(const std::string& text) {
+    return read_responses({.labels = folder.write("t.csv", text)});
+  }
+
+  Responses read_folder(const std::string& table) {
+    return read_responses({.inputs = folder.write("designs.csv", table), .labels = folder.path()});
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(ResponseFiles, OfNumPyAreReadInAnyByteOrderAndLayout) {
+  const Responses pair =
+      read_responses({fixture("responses/data_input.npy"), fixture("responses/data_label.npy")});
+  expect_the_curves(pair);
+  EXPECT_EQ(pair.layout.labels_of(pair.values).values(),
+            data::read_array(fixture("responses/data_label.npy")).values());
+  for (const std::string name : {"stored.npz", "packed.npz"})
+    expect_the_curves(read_responses({.labels = fixture("responses/" + name)}));
+  expect_the_curves(
+      read_responses({fixture("responses/packed.npz:X"), fixture("responses/stored.npz:labels")}));
+}
+
+TEST_F(ResponseFiles, HoldComplexMatrices) {
+  const data::Network wanted = data::read_touchstone(fixture("responses/v1_ri_2.s2p"));
+  for (const std::string name : {"complex.npz", "complex.h5"}) {
+    const Responses responses = read_responses({.labels = fixture("responses/" + name)});
+    EXPECT_THAT(responses.layout.channels, ElementsAre("S11", "S12", "S21", "S22"));
+    EXPECT_EQ(responses.layout.network_of(responses.values[1] / 2).s, wanted.s);
+  }
+}
+
+TEST_F(ResponseFiles, AsSimulatorsAndSpreadsheetsExportThemAreTheSame) {
+  for (const std::string& text : tables) {
+    SCOPED_TRACE(text);
+    const Responses responses = read(text);
+    expect_the_curves(responses, 1e-3);
+    EXPECT_THAT(responses.designs.names, ElementsAre("L", "n"));
+  }
+}
+
+TEST_F(ResponseFiles, MakeAMagnitudeAndAPhaseComplex) {
+  const Responses responses = read("a,Freq [Hz],dB(S11),ang_deg(S11)\n1,1,-20,90\n1,2,0,180\n");
+  EXPECT_THAT(responses.values.values(), Pointwise(DoubleNear(1e-15), {0.0, -1.0, 0.1, 0.0}));
+}
+
+TEST_F(ResponseFiles, InAFolderArePairedByNameOrElseInNaturalOrder) {
+  folder.write("d2.s1p", "# Hz RI\n1 2 0\n2 2 0\n");
+  folder.write("d10.s1p", "# Hz RI\n1 10 0\n2 10 0\n");
+  const auto firsts = [](const Responses& responses) {
+    return responses.values[{Range{}, 0}].values();
+  };
+  EXPECT_THAT(firsts(read_folder("a\n5\n6\n")), ElementsAre(2, 10));
+  EXPECT_THAT(firsts(read_folder("file,a\nD10.s1p,5\nd2,6\n")), ElementsAre(10, 2));
+  EXPECT_THAT(complaint_of([&] { read_folder("file,a\nd10.s1p,5\nd3.s1p,6\n"); }),
+              HasSubstr("designs.csv:3"));
+  EXPECT_THAT(complaint_of([&] { read_folder("a\n5\n6\n7\n"); }), HasSubstr("has 3 designs, but"));
+}
+
+TEST_F(ResponseFiles, OnDifferingGridsAreInterpolatedExactlyForACubic) {
+  folder.write("1.s1p", "# Hz RI\n0 0 0\n1 1 0\n3 27 0\n4 64 0\n6 216 0\n");
+  folder.write("2.s1p", "# Hz RI\n1 0 0\n2 0 0\n3 0 0\n5 0 0\n6 0 0\n7 0 0\n");
+  const Responses responses = read_folder("a\n5\n6\n");
+  EXPECT_THAT(responses.layout.frequencies, ElementsAre(1, 2, 3, 5, 6));
+  EXPECT_THAT((responses.values[{0, Range{0, 5}}].values()),
+              Pointwise(DoubleNear(1e-12), {1.0, 8.0, 27.0, 125.0, 216.0}));
+}
+
+TEST_F(ResponseFiles, ThatAreFaultyAreRefusedByFileAndRow) {
+  const std::string start = "L,Freq [GHz],S11\n1,1,-1\n";
+  for (const std::string rest :
+       {"1,2,nan\n1,3,0\n", "1,2\n1,3,0\n", "1,2,3,4\n1,3,0\n", "1,2,\n1,3,0\n"})
+    EXPECT_THAT(complaint_of([&] { read(start + rest); }), HasSubstr("t.csv:3")) << rest;
+  EXPECT_THAT(complaint_of([&] { read(start + "1,1,-2\n"); }),
+              HasSubstr("is a parameter missing?"));
+  EXPECT_THAT(complaint_of([&] {
+                read_responses({fixture("responses/data_input.npy"), fixture("responses/gap.npy")});
+              }),
+              ::testing::ContainsRegex("gap.npy.*1, 1, 1"));
+}
+
+TEST_F(ResponseFiles, ThatAreWrittenReadBackAndNeverHoldAFormula) {
+  for (const std::string& text :
+       {tables[0], std::string("=2+3,Freq [Hz],re(S11),im(S11)\n1,1,0.5,-1\n1,2,3,4\n")}) {
+    const Responses given = read(text);
+    data::write_labels(folder / "out.csv", given.designs, given.values, given.layout);
+    EXPECT_NE(bytes_of(folder / "out.csv")[0], '=');
+    const Responses again = read_responses({.labels = folder / "out.csv"});
+    EXPECT_EQ(again.designs.names, given.designs.names);
+    EXPECT_EQ(again.values.values(), given.values.values());
+  }
+}
+
+TEST_F(ResponseFiles, ThatAreDamagedAreRefusedOrWhole) {
+  std::vector<std::pair<std::string, std::string>> samples;
+  for (const std::string& text : tables) samples.emplace_back("t.csv", text);
+  for (const std::string name : {"stored.npz", "packed.npz", "complex.npz"})
+    samples.emplace_back(name, bytes_of(fixture("responses/" + name)));
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (std::size_t round = 0; round < 4500; ++round) {
+    const auto& [name, bytes] = samples[round % samples.size()];
+    try {
+      const Responses responses = read_responses(
+          {.labels = folder.write(name, mutated(bytes, "0123,;\t \n\"'=#-e.()[]{}S\xff", random))});
+      ASSERT_EQ(responses.values.size(0), responses.designs.values.size(0));
+      ASSERT_EQ(responses.designs.values.size(1), std::ssize(responses.designs.names));
+      ASSERT_EQ(responses.layout.labels_of(responses.values).size(0), responses.values.size(0));
+      ASSERT_TRUE(all(is_finite(responses.values)).item<bool>());
+      ++accepted;
+    } catch (const InputError& error) {
+      ASSERT_THAT(error.what(), HasSubstr(name));
+    }
+  }
+  EXPECT_GT(accepted, 300);
+}
+
+}  // namespace
+}  // namespace poynting::testing
