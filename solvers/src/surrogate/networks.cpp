@@ -46,8 +46,8 @@ class BasisNetwork : public Learner {
   [[nodiscard]] Tensor predict(Weights weights, const Tensor& inputs) const override {
     return matmul(network_(weights, inputs) * scales_, basis_) + mean_;
   }
-  [[nodiscard]] Tensors draw(std::span<const std::int64_t> designs,
-                             std::mt19937_64& /*random*/) const override {
+  [[nodiscard]] Tensors draw(std::span<const std::int64_t> designs, std::mt19937_64& /*random*/,
+                             double /*share*/) const override {
     return {rows_of(coefficients_, designs), rows_of(inverse_powers_, designs)};
   }
   [[nodiscard]] Tensor loss(Weights weights, const Tensor& inputs,
@@ -94,8 +94,8 @@ class OperatorNetwork : public Learner {
   [[nodiscard]] Tensor predict(Weights weights, const Tensor& inputs) const override {
     return at(weights, inputs, places_) + mean_;
   }
-  [[nodiscard]] Tensors draw(std::span<const std::int64_t> designs,
-                             std::mt19937_64& random) const override {
+  [[nodiscard]] Tensors draw(std::span<const std::int64_t> designs, std::mt19937_64& random,
+                             double /*share*/) const override {
     const std::int64_t points = places_.size(0), count = std::min(points, points_in_a_step);
     std::vector<std::int64_t> chosen(count);
     for (std::int64_t i = 0; i < count; ++i) {
@@ -165,8 +165,8 @@ class MindelecNetwork : public Learner {
   [[nodiscard]] Tensor predict(Weights weights, const Tensor& inputs) const override {
     return optim::summed_relus(weights, inputs) * scale_;
   }
-  [[nodiscard]] Tensors draw(std::span<const std::int64_t> designs,
-                             std::mt19937_64& /*random*/) const override {
+  [[nodiscard]] Tensors draw(std::span<const std::int64_t> designs, std::mt19937_64& /*random*/,
+                             double /*share*/) const override {
     return {rows_of(labels_, designs)};
   }
   [[nodiscard]] Tensor loss(Weights weights, const Tensor& inputs,

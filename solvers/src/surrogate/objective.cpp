@@ -15,7 +15,7 @@ using Indices = std::vector<std::int64_t>;
 
 constexpr std::int64_t designs_in_a_step = 64;
 /// The share of the first round in which a learner that follows features comes to see all designs.
-constexpr double widening_share = 0.5;
+constexpr double widening_share = 0.3;
 
 class SurrogateTask {
  public:
@@ -61,7 +61,9 @@ class SurrogateTask {
     for (const Pupil& pupil : pupils_) {
       const Indices designs = surrogate_.is_published ? next_in_epoch(step) : spread_over(pupil);
       data.push_back(rows_of(inputs_, designs));
-      for (const Tensor& own : pupil.learner.draw(designs, random_)) data.push_back(own);
+      for (const Tensor& own :
+           pupil.learner.draw(designs, random_, round_ == Round::folds ? share_ : 1))
+        data.push_back(own);
     }
     return data;
   }

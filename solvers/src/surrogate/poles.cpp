@@ -16,7 +16,29 @@ using data::Setting;
 /// The frequencies that a step takes of each design.
 constexpr std::int64_t samples = 24;
 /// As a share of the band, how far an output of 1 moves a pole.
-constexpr double stride = 0.05;
+constexpr double stride = 0.2;
+/// Sharp dips that do not overlap say nothing of which is which. So the curves are at first blurred
+/// over this share of the band. That is halved so many times, between these shares of the round.
+constexpr double first_blur = 0.1, sharpening_start = 0.1, sharpening_end = 0.5;
+constexpr int blur_levels = 6;
+
+/// Each curve under a two-sided exponential kernel that falls by e in `width` points.
+std::vector<float> blurred(std::vector<float> values, std::int64_t points, double width) {
+  const auto keep = static_cast<float>(std::exp(-1 / width));
+  const auto sweep = [&](auto first, auto end) {
+    float total = 0, weight = 0;
+    for (; first != end; ++first) {
+      total = total * keep + *first;
+      weight = weight * keep + 1;
+      *first = total / weight;
+    }
+  };
+  for (auto curve = values.begin(); curve != values.end(); curve += points) {
+    sweep(curve, curve + points);
+    sweep(std::reverse_iterator(curve + points), std::reverse_iterator(curve));
+  }
+  return values;
+}
 
 /// For each point of a design's curves, the share of all their bending that lies up to it, mixed
 /// half and half with an even share.
@@ -41,19 +63,24 @@ class PoleNetwork : public Learner {
       : layout_(dataset.layout),
         poles_(solver["poles"].integer(1, 64, 12)),
         decibel_(10 / std::numbers::ln10 / dataset.unit[{0, 0}].item()),
-        labels_(contiguous(cast(dataset.labels, DType::float32))),
         inverse_powers_(inverse_powers(dataset)) {
     const Tensor axis = point_axis(layout_);
     frequencies_ = ((axis - axis[0]) / (axis[-1] - axis[0])).values<float>();
     const std::int64_t channels = std::ssize(layout_.channels);
     network_ =
         read_network(solver, dataset.inputs.size(1), 2 * poles_ * (1 + channels) + layout_.parts());
+    for (int level = 0; level < blur_levels; ++level) {
+      levels_.push_back(
+          blurred(dataset.labels.values<float>(), layout_.points(),
+                  first_blur * std::pow(0.5, level) * static_cast<double>(layout_.points())));
+    }
+    levels_.push_back(dataset.labels.values<float>());
     for (std::int64_t design = 0; design < dataset.size(); ++design) tabulate(design);
     batched_count = 3;
     follows_features = true;
   }
 
-  /// The poles start where the first design's curves bend, each as wide as its share of that.
+  /// The poles start where the first design's curves bend, and as wide as they are blurred.
   [[nodiscard]] std::vector<nn::Parameter> initial_weights(
       std::int64_t seed, std::int64_t number, std::int64_t first_design) const override {
     std::vector<nn::Parameter> all =
@@ -68,8 +95,7 @@ class PoleNetwork : public Learner {
     for (std::int64_t k = 0; k < poles_; ++k) {
       const auto first = static_cast<double>(k);
       bias[k] = (at(first + 0.5) - 0.5) / stride;
-      bias[poles_ + k] =
-          -std::log(std::max(0.5 * (at(first + 1) - at(first)), 1.0 / static_cast<double>(points)));
+      bias[poles_ + k] = -std::log(first_blur);
     }
     all.back().value = Tensor(bias, {1, network_.outputs}, DType::float32);
     return all;
@@ -80,16 +106,22 @@ class PoleNetwork : public Learner {
         response(network_(weights, inputs), Tensor(frequencies_, {1, layout_.points()})), 1);
   }
 
-  [[nodiscard]] Tensors draw(std::span<const std::int64_t> designs,
-                             std::mt19937_64& random) const override {
+  [[nodiscard]] Tensors draw(std::span<const std::int64_t> designs, std::mt19937_64& random,
+                             double share) const override {
     const std::int64_t points = layout_.points(), parts = layout_.parts(),
                        rows = std::ssize(designs);
+    const double sharpened =
+        blur_levels *
+        std::clamp((share - sharpening_start) / (sharpening_end - sharpening_start), 0.0, 1.0);
+    const int level = std::min(static_cast<int>(sharpened), blur_levels - 1);
+    const auto between = static_cast<float>(sharpened - level);
     std::vector<float> frequencies(rows * samples), weights(rows * samples),
         values(rows * parts * samples);
     for (std::int64_t row = 0; row < rows; ++row) {
       const std::int64_t design = designs[row];
       const float power = inverse_powers_.data<float>()[design];
-      const float* const labels = labels_.data<float>() + design * parts * points;
+      const float* const labels = levels_[level].data() + design * parts * points;
+      const float* const sharper = levels_[level + 1].data() + design * parts * points;
       const auto offset = static_cast<std::int64_t>(random() % (2 * points));
       for (std::int64_t i = 0; i < samples; ++i) {
         const std::int64_t point =
@@ -97,7 +129,9 @@ class PoleNetwork : public Learner {
         frequencies[row * samples + i] = frequencies_[point];
         weights[row * samples + i] = power * importance_[design * points + point];
         for (std::int64_t part = 0; part < parts; ++part)
-          values[(row * parts + part) * samples + i] = labels[part * points + point];
+          values[(row * parts + part) * samples + i] =
+              labels[part * points + point] * (1 - between) +
+              sharper[part * points + point] * between;
       }
     }
     return {Tensor(frequencies, {rows, samples}), Tensor(weights, {rows, samples}),
@@ -121,7 +155,7 @@ class PoleNetwork : public Learner {
   void tabulate(std::int64_t design) {
     const std::int64_t points = layout_.points();
     const std::vector<double> interest = cumulative_interest(
-        labels_.data<float>() + design * labels_.size(1), layout_.parts(), points);
+        levels_.back().data() + design * layout_.parts() * points, layout_.parts(), points);
     std::int64_t listed = 0;
     for (std::int64_t i = 0; i < points; ++i) {
       const std::int64_t end = std::clamp<std::int64_t>(
@@ -185,9 +219,11 @@ class PoleNetwork : public Learner {
   std::int64_t poles_;
   /// What the natural logarithm of a power is worth in the labels' scale.
   double decibel_;
-  Tensor labels_, inverse_powers_;
+  Tensor inverse_powers_;
   nn::Network network_;
   std::vector<float> frequencies_, importance_;
+  /// The labels, from the most blurred to the true ones.
+  std::vector<std::vector<float>> levels_;
   std::vector<std::int32_t> table_;
 };
 
