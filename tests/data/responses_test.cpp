@@ -28,6 +28,10 @@ const std::vector<std::string> tables{
     "#Parameters = {L=0.002; h=3; n=20}\n#\"Frequency / GHz\"\t\"S1,1 (2) [Magnitude in "
     "dB]\"\n#---------\n1\t-4\n1.5\t-5\n2.25\t-6\n",
     // Spreadsheets
+    "2.25 GHz,1.5 GHz,1 GHz,L "
+    "[mm],n,Remarks,\n-,-,-,mm,-,-,\n-3,-2,-1,1,10,fine,\n-6,-5,-4,2,20,poor,\n",
+    "dB(S11),Freq [GHz],L "
+    "[mm],n\n-1,1,1,10\n-2,1.5,1,10\n-3,2.25,1,10\n-4,1,2,20\n-5,1.5,2,20\n-6,2.25,2,20\n",
     "run,L (mm),n,1 GHz,1.5 GHz,2.25 GHz\n1,1,10,-1,-2,-3\n2,2,20,-4,-5,-6\n",
     "\xEF\xBB\xBFMy sweep;;;;\r\n;;;;\r\nL "
     "(mm);n;1;1,5;2,25\r\n1;10;-1,0;-2;-3\r\n\r\n2;20;-4;-5;-6\r\n",

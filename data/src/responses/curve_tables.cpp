@@ -8,6 +8,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <ranges>
 
 #include "responses/curves.h"
 #include "responses/designs.h"
@@ -86,43 +87,53 @@ class CurveTable {
       block.headings.assign(block.rows[0].cells.begin(), block.rows[0].cells.end());
       block.rows.erase(block.rows.begin());
     }
-    const auto is_amount = [](const std::string& text) { return parse_amount(text).has_value(); };
-    std::size_t first = std::ranges::find_if(block.headings, is_amount) - block.headings.begin();
-    if (first == block.headings.size() && count_)
-      first = block.headings.empty() || !names_index(block.headings[0]) ? 0 : 1;
-    if (first == block.headings.size() && !count_) {
+    std::vector<std::size_t> curves, others;
+    for (std::size_t i = 0; i < block.width(); ++i)
+      (!block.headings.empty() && parse_amount(block.headings[i]) ? curves : others).push_back(i);
+    Labels labels{.layout = {.channels = {"curve"}, .unit = "dB"}};
+    if (!curves.empty()) {
+      labels.layout.frequencies = frequencies_in_header(block, curves);
+    } else if (count_) {
+      curves.swap(others);
+      if (!block.headings.empty() && names_index(block.headings[0])) curves.erase(curves.begin());
+    }
+    if (curves.size() < 2) {
       sheet_.refuse(block.line,
                     "the header must have a column of frequencies, such as \"Freq [GHz]\", or the "
                     "parameters' names and then the frequencies");
     }
-    Labels labels{.layout = {.shape = {static_cast<std::int64_t>(block.width() - first)},
-                             .channels = {"curve"},
-                             .unit = "dB"}};
     std::vector<double> values;
-    for (std::size_t i = first; i < block.width(); ++i) {
+    for (const std::size_t i : curves) {
       const std::vector<double> column = sheet_.column(block, i);
       values.insert(values.end(), column.begin(), column.end());
     }
+    labels.layout.shape = {std::ssize(curves)};
     labels.values =
-        contiguous(transpose(Tensor(values, {labels.layout.shape[0], std::ssize(block.rows)})));
-    if (first < block.headings.size() && is_amount(block.headings[first]))
-      labels.layout.frequencies = frequencies_in_header(block, first);
-    if (first > 0 && !count_) labels.designs = designs_in(sheet_, block, first, notes_);
+        contiguous(transpose(Tensor(values, {std::ssize(curves), std::ssize(block.rows)})));
+    if (!others.empty() && !count_) labels.designs = designs_in(sheet_, block, others, notes_);
     return labels;
   }
 
-  std::vector<double> frequencies_in_header(const Sheet::Block& block, std::size_t first) {
-    const auto last = parse_amount(block.headings.back());
-    const double unit =
-        !last || last->factor ? 1 : assumed_unit(last->number.value, files_, notes_);
+  /// Turns the columns round if their frequencies fall.
+  std::vector<double> frequencies_in_header(const Sheet::Block& block,
+                                            std::vector<std::size_t>& columns) {
+    const auto amount_of = [&](std::size_t i) {
+      return parse_amount(block.headings[i]).value_or(Amount());
+    };
+    const auto in_hertz = [&](std::size_t i, double unit) {
+      return amount_of(i).number.value * amount_of(i).factor.value_or(unit);
+    };
+    if (in_hertz(columns.front(), 1) > in_hertz(columns.back(), 1)) std::ranges::reverse(columns);
+    const Amount last = amount_of(columns.back());
+    const double unit = last.factor ? 1 : assumed_unit(last.number.value, files_, notes_);
     std::vector<double> frequencies;
-    for (std::size_t i = first; i < block.width(); ++i) {
-      const std::optional<Amount> amount = parse_amount(block.headings[i]);
-      const double frequency = amount ? amount->number.value * amount->factor.value_or(unit) : NAN;
-      if (!std::isfinite(frequency) || frequency <= (i > first ? frequencies.back() : -1e-300)) {
+    for (const std::size_t i : columns) {
+      const double frequency = in_hertz(i, unit);
+      if (!std::isfinite(frequency) ||
+          frequency <= (frequencies.empty() ? -1e-300 : frequencies.back())) {
         sheet_.refuse(
             block.line,
-            fmt::format("with {} rows below it this line must hold rising frequencies, "
+            fmt::format("with {} rows below it this line must hold frequencies in order, "
                         "but column {} is {}{}",
                         block.rows.size(), i + 1, quoted_text(block.headings[i]),
                         count_ ? "; is there one curve more than there are designs?" : ""));
@@ -132,19 +143,22 @@ class CurveTable {
     return frequencies;
   }
 
-  /// A block that has a column of frequencies. The parameters come before that.
+  /// A block that has a column of frequencies.
   void read_block(const Sheet::Block& block) {
     const std::size_t axis =
         std::ranges::find_if(block.headings, names_frequency) - block.headings.begin();
     if (axis == block.headings.size())
       sheet_.refuse(block.line, "these rows have no header with a column of frequencies");
     std::vector<CurveHeading> headings(block.width());
-    for (std::size_t i = axis + 1; i < block.width(); ++i)
-      headings[i] = curve_heading(block.headings[i]);
+    for (std::size_t i = 0; i < block.width(); ++i) {
+      // Before the frequencies, "Phase [deg]" is a parameter.
+      const CurveHeading heading = curve_heading(block.headings[i]);
+      if (i > axis || heading.is_scattering) headings[i] = heading;
+    }
     const bool has_known = std::ranges::any_of(headings, &CurveHeading::is_response);
     std::vector<std::size_t> curves, parameters;
     for (std::size_t i = 0; i < block.width(); ++i) {
-      if (i > axis && (headings[i].is_response || !has_known)) {
+      if (headings[i].is_response || (i > axis && !has_known)) {
         curves.push_back(i);
       } else if (i != axis) {
         parameters.push_back(i);
@@ -160,7 +174,7 @@ class CurveTable {
     const bool are_designs = groups.size() == 1 && sheet_.blocks.size() == 1 && count_ > 1 &&
                              headings[curves[0]].parameters.empty();
     for (const std::size_t i : curves) {
-      if (are_designs && !headings[i].channel.starts_with('S')) headings[i].channel = "curve";
+      if (are_designs && !headings[i].is_scattering) headings[i].channel = "curve";
       const std::vector<double> values = sheet_.column(block, i);
       for (const auto& [own, rows] : groups) {
         Trace trace{groups.size() > 1 ? block.rows[rows[0]].line : block.line};
@@ -241,6 +255,9 @@ class CurveTable {
       }
       return kinds;
     };
+    const auto names_in = [](const Design& design) {
+      return quoted_text(fmt::to_string(fmt::join(design.channels | std::views::keys, ", ")));
+    };
     const auto wanted = kinds_of(designs_[0]);
     std::vector<Sweep> sweeps;
     for (const Design& design : designs_) {
@@ -248,7 +265,11 @@ class CurveTable {
       Sweep& sweep = sweeps.emplace_back(Sweep{fmt::format("{}:{}", sheet_.file, first.line),
                                                design.parameters, first.frequencies});
       if (kinds_of(design) != wanted)
-        sheet_.refuse(first.line, "this design does not have the same curves as the first");
+        sheet_.refuse(
+            first.line,
+            fmt::format(
+                "this design has the curves {}, but the first has {}, or other parts of them",
+                names_in(design), names_in(designs_[0])));
       for (const std::string& channel : common.channels) {
         for (const auto& [part, trace] : design.channels.at(channel)) {
           if (trace.frequencies != first.frequencies)

@@ -5,6 +5,8 @@
 #include <poynting/data/error.h>
 #include <poynting/data/internal/text.h>
 
+#include <numeric>
+
 #include "responses/arrays.h"
 #include "responses/headings.h"
 
@@ -48,11 +50,11 @@ bool is_text(const Sheet::Block& block, std::size_t column) {
   });
 }
 
-Designs designs_in(Sheet& sheet, const Sheet::Block& block, std::size_t width,
+Designs designs_in(Sheet& sheet, const Sheet::Block& block, std::span<const std::size_t> columns,
                    std::vector<std::string>& notes) {
   Designs designs;
   std::vector<double> values;
-  for (std::size_t i = 0; i < width; ++i) {
+  for (const std::size_t i : columns) {
     const bool has_heading = !block.headings.empty();
     if (has_heading && names_index(block.headings[i])) continue;
     if (is_text(block, i)) {
@@ -89,7 +91,9 @@ DesignTable read_design_table(const std::filesystem::path& file, std::vector<std
   Sheet sheet(file);
   const Sheet::Block& block = sheet.blocks[0];
   if (sheet.blocks.size() > 1) sheet.refuse(sheet.blocks[1].line, "a second table starts here");
-  table.designs = designs_in(sheet, block, block.width(), notes);
+  std::vector<std::size_t> columns(block.width());
+  std::iota(columns.begin(), columns.end(), 0);
+  table.designs = designs_in(sheet, block, columns, notes);
   sheet.check_marks();
   for (const Sheet::Row& row : block.rows) table.lines.push_back(row.line);
   for (std::size_t i = 0; i < block.width(); ++i) {

@@ -21,8 +21,8 @@ DesignTable read_design_table(const std::filesystem::path& file, std::vector<std
 
 /// Whether no cell of the column is a number.
 bool is_text(const Sheet::Block& block, std::size_t column);
-/// Of the first `width` columns, those that are neither text nor a count of the rows.
-Designs designs_in(Sheet& sheet, const Sheet::Block& block, std::size_t width,
+/// Of these columns, those that are neither text nor a count of the rows.
+Designs designs_in(Sheet& sheet, const Sheet::Block& block, std::span<const std::size_t> columns,
                    std::vector<std::string>& notes);
 
 Designs without_constants(const Designs& designs);

@@ -159,6 +159,7 @@ CurveHeading curve_heading(std::string_view text) {
   }
   const std::optional<std::string> scattering = scattering_channel(words);
   heading.channel = scattering.value_or(fmt::to_string(fmt::join(words, "_")));
+  heading.is_scattering = scattering.has_value();
   heading.is_response = scattering || heading.part != CurvePart::plain;
   return heading;
 }

@@ -43,7 +43,7 @@ struct CurveHeading {
   std::string channel;
   CurvePart part = CurvePart::plain;
   /// Whether it is plainly a response, by its part or by being an S-parameter.
-  bool is_response = false;
+  bool is_response = false, is_scattering = false;
   NamedValues parameters;
 };
 /// "dB(S(2,1)) [] - L='10mm'", "S2,1 (3) [Magnitude in dB]", "S2,1 (L=10)/arg,degrees", "S21_re".

@@ -11,6 +11,7 @@
 
 #include "responses/headings.h"
 #include "size_limit.h"
+#include "table/column_names.h"
 
 namespace poynting::data {
 namespace {
@@ -66,23 +67,26 @@ csv::Cells aligned_cells(std::string_view line) {
   return cells;
 }
 
-/// Names of parameters, and then frequencies: the header of a table with a row for each design.
-bool is_header_of_frequencies(const csv::Cells& cells) {
-  const auto first = std::ranges::find_if(cells, [](auto cell) { return !!parse_amount(cell); });
-  if (first == cells.begin() || cells.end() - first < 3) return false;
-  double last = -1;
-  return std::all_of(first, cells.end(), [&](std::string_view cell) {
-    const std::optional<Amount> amount = parse_amount(cell);
-    const double value = amount ? amount->number.value * amount->factor.value_or(1) : -1;
-    return value > std::exchange(last, value);
-  });
+/// Frequencies in order, beside names: the header of a table with a row for each design.
+bool is_header_of_frequencies(std::span<const std::string_view> cells) {
+  std::vector<double> values;
+  for (const std::string_view cell : cells) {
+    if (const std::optional<Amount> amount = parse_amount(cell))
+      values.push_back(amount->number.value * amount->factor.value_or(1));
+  }
+  if (values.size() < 3 || values.size() == cells.size()) return false;
+  if (values[0] > values[1]) std::ranges::reverse(values);
+  return values[0] >= 0 && std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
+}
+
+std::string_view bare(std::string_view unit) {
+  return unit.size() > 1 && unit.find_first_of("([") == 0 ? unit.substr(1, unit.size() - 2) : unit;
 }
 
 bool is_row_of_units(const csv::Cells& cells) {
-  return std::ranges::all_of(cells, [](std::string_view cell) {
-    if (cell.size() > 1 && cell.find_first_of("([") == 0) cell = cell.substr(1, cell.size() - 2);
-    return cell.empty() || cell == "-" || cell == "dB" || si_factor(cell);
-  });
+  return std::ranges::all_of(
+      cells, [](std::string_view unit) { return unit.empty() || unit == "-" || si_factor(unit); },
+      bare);
 }
 
 }  // namespace
@@ -141,7 +145,9 @@ void Sheet::read_blocks() {
     if (is_prose && names_frequency(row.cells[0])) is_in_block = false;
     if (!is_in_block) {
       const bool has_header = !titles.empty() && titles.back().cells.size() == filled;
-      if (is_prose || (!has_header && is_header_of_frequencies(row.cells) && parameters.empty())) {
+      if (is_prose ||
+          (!has_header && is_header_of_frequencies(std::span(row.cells).first(filled)) &&
+           parameters.empty())) {
         row.cells.resize(filled);
         if (delimiter_ == csv::blanks && aligned_cells(line).size() > 1 && line[0] != '"')
           row.cells = aligned_cells(line);
@@ -184,9 +190,15 @@ void Sheet::begin_block(const std::vector<Row>& titles, const Row& first) {
   for (std::size_t i = 0; i < header->cells.size(); ++i) {
     std::string& heading = block.headings.emplace_back(header->cells[i]);
     if (units == nullptr) continue;
-    const std::string_view unit = units->cells[i];
-    heading +=
-        unit.find_first_of("([") == 0 ? fmt::format(" {}", unit) : fmt::format(" [{}]", unit);
+    const std::string_view unit = bare(units->cells[i]);
+    const std::string_view own =
+        heading.ends_with(']') || heading.ends_with(')') ? split_heading(heading).unit : "";
+    if (unit.empty() || unit == "-" || unit == own) continue;
+    if (si_factor(own))
+      refuse(units->line, fmt::format("the unit {} is not that of its heading, {}",
+                                      quoted_text(unit), quoted_text(heading)));
+    if (heading.ends_with("[]")) heading.resize(heading.size() - 2);
+    heading += fmt::format(" [{}]", unit);
   }
 }
 
