@@ -1,5 +1,7 @@
 #include <poynting/physics/internal/natural_units.h>
 
+#include <random>
+
 #include "support/problems.h"
 #include "support/scratch.h"
 

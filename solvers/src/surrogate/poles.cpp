@@ -25,7 +25,7 @@ constexpr int blur_levels = 6;
 /// Each curve under a two-sided exponential kernel that falls by e in `width` points.
 std::vector<float> blurred(std::vector<float> values, std::int64_t points, double width) {
   const auto keep = static_cast<float>(std::exp(-1 / width));
-  const auto sweep = [&](auto first, auto end) {
+  const auto sweep = [&](auto first, const auto& end) {
     float total = 0, weight = 0;
     for (; first != end; ++first) {
       total = total * keep + *first;
