@@ -8,20 +8,21 @@ using namespace poynting;
 
 int report_dimensions(const Summary& summary) {
   const std::filesystem::path simulations = summary.output / "simulations";
+  const std::string count =
+      fmt::format("{} simulation{}", summary.steps, summary.steps == 1 ? "" : "s");
   if (summary.status == RunStatus::interrupted) {
     return apps::stopped(
-        fmt::format("Stopped after {} simulations. Go on from there with --set data.inputs={} "
+        fmt::format("Stopped after {}. Go on from there with --overwrite --set data.inputs={} "
                     "--set data.labels={}",
-                    summary.steps, (simulations / "designs.csv").string(), simulations.string()));
+                    count, (simulations / "designs.csv").string(), simulations.string()));
   }
-  fmt::print("Finished in {:.1f} s, after {} simulations.\n", summary.seconds, summary.steps);
+  fmt::print("Finished in {:.1f} s, after {}.\n", summary.seconds, count);
   for (const auto& [name, value] : summary.design) fmt::print("  {} = {:.6g}\n", name, value);
   for (const auto& [key, judge] :
        {std::pair("margin", "FDTD"), {"predicted_margin", "the surrogate alone"}}) {
     if (!summary.figures.contains(key)) continue;
-    const double margin = summary.figures.at(key);
-    fmt::print("By {}, the goals are {}; the margin is {:.3g}.\n", judge,
-               margin >= 0 ? "met" : "NOT MET", margin);
+    fmt::print("By {}, the goals are {}.\n", judge,
+               summary.figures.at(key) >= 0 ? "met" : "NOT MET");
   }
   return apps::finished(summary, summary.design.empty() ? "The simulations" : "best_design.csv");
 }

@@ -59,23 +59,26 @@ def peer(args: argparse.Namespace, name: str, data: Path, digit: int) -> dict[st
 
 def accuracy(args: argparse.Namespace, data: Path, folder: Path) -> None:
     peers = ["gp", "mlp"] if args.peers else []
-    print_heading(data.name, "error", "covered", "µs a curve", *peers)
-    covered = []
+    print_heading(data.name, "error", "covered", "of dips", "µs a curve", *peers)
+    covered, dips = [], []
     for digit in args.digits:
         split = Split(data, digit, folder)
         split.train(*args.set)
         misses = split.misses("--uncertainty=widths.npy")
         covered.append(np.abs(misses) <= np.load(folder / "widths.npy")[:, :, 1])
+        dips.append(covered[-1][split.wanted < -10])
         many = np.resize(split.inputs, (10_000, split.inputs.shape[1]))
         seconds = np.median([split.predict(many) for _ in range(3)])
         print_row(
             digit,
             f"{split.error(misses):.4f}",
             f"{covered[-1].mean():.1%}",
+            f"{dips[-1].mean():.1%}",
             round(1e6 * seconds / len(many)),
             *(peer(args, name, data, digit)["error"] for name in peers),
         )
-    print(f"\nPooled, the 90% intervals cover {np.concatenate(covered).mean():.1%}.")
+    whole, deep = np.concatenate(covered).mean(), np.concatenate(dips).mean()
+    print(f"\nPooled, the 90% intervals cover {whole:.1%}, and {deep:.1%} of values under -10 dB.")
 
 
 def published(args: argparse.Namespace, data: Path, folder: Path) -> None:

@@ -17,7 +17,8 @@ poynting_layer(data
   src/table/finite.cpp src/table/npy.cpp src/table/npz.cpp src/table/table.cpp
   src/responses/answers.cpp src/responses/arrays.cpp src/responses/curve_tables.cpp
   src/responses/curves.cpp src/responses/designs.cpp src/responses/headings.cpp
-  src/responses/label_arrays.cpp src/responses/responses.cpp src/responses/sheet.cpp
+  src/responses/folders.cpp src/responses/label_arrays.cpp src/responses/responses.cpp
+  src/responses/sheet.cpp src/responses/traces.cpp
   src/touchstone/read.cpp src/touchstone/write.cpp)
 target_include_directories(poynting_data SYSTEM PRIVATE ${POYNTING_STB_DIR})
 set_source_files_properties(src/pictures/font.cpp PROPERTIES

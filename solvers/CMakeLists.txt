@@ -29,6 +29,7 @@ poynting_layer(solvers
   src/simulator.cpp src/train.cpp
   src/design/density.cpp src/design/dimensions.cpp src/design/objective.cpp src/design/search.cpp
   src/design/settings.cpp src/design/specification.cpp src/design/trials.cpp
+  src/design/verified_search.cpp src/design/winner.cpp
   src/evaluation/figures.cpp src/evaluation/grid.cpp src/evaluation/reference.cpp
   src/evaluation/simulated_reference.cpp
   src/pinn/networks.cpp src/pinn/objective.cpp src/pinn/pinn.cpp src/pinn/settings.cpp
@@ -38,12 +39,13 @@ poynting_layer(solvers
   src/pinn/maxwell/arrival_times.cpp src/pinn/maxwell/collocation.cpp src/pinn/maxwell/defaults.cpp
   src/pinn/maxwell/field_model.cpp src/pinn/maxwell/formulation.cpp src/pinn/maxwell/limits.cpp
   src/pinn/maxwell/plane_waves.cpp src/pinn/maxwell/regions.cpp src/pinn/maxwell/residuals.cpp
-  src/pinn/sampling/populations.cpp src/pinn/sampling/sampler.cpp src/pinn/sampling/sequences.cpp
-  src/surrogate/assessment.cpp src/surrogate/blend.cpp src/surrogate/dataset.cpp
+  src/pinn/sampling/populations.cpp src/pinn/sampling/sampler.cpp
+  src/surrogate/assessment.cpp src/surrogate/blend.cpp src/surrogate/data_section.cpp
+  src/surrogate/dataset.cpp src/surrogate/intervals.cpp src/surrogate/labels.cpp
   src/surrogate/gaussian_process.cpp src/surrogate/learner.cpp src/surrogate/networks.cpp
   src/surrogate/objective.cpp src/surrogate/poles.cpp src/surrogate/surrogate.cpp
   src/training/checkpoint.cpp src/training/history.cpp src/training/loop.cpp
-  src/training/settings.cpp src/training/steppers.cpp
+  src/training/sequences.cpp src/training/settings.cpp src/training/steppers.cpp
   src/runs/report.cpp src/runs/run_folder.cpp)
 set_source_files_properties(src/runs/report.cpp PROPERTIES
   COMPILE_DEFINITIONS POYNTING_VERSION="${PROJECT_VERSION}")

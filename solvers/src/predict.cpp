@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/config.h>
 #include <poynting/data/internal/table.h>
 #include <poynting/solvers/predict.h>
 
@@ -34,10 +35,31 @@ void require_free(const fs::path& output, std::string_view flag, const PredictOp
   }
 }
 
+/// Predictions must neither replace a surrogate's data nor mingle with its Touchstone files.
+void require_apart_from_data(const fs::path& output, const Predictor& model) {
+  const data::Setting section =
+      data::Config::parse(model.config, model.file.string(), ".", {}).root()["data"];
+  for (const std::string_view key : {"inputs", "labels", "coordinates"}) {
+    if (!section[key].given()) continue;
+    std::string source = section[key].text();
+    std::error_code absent;
+    if (!fs::exists(source, absent)) source = source.substr(0, source.rfind(':'));
+    if (fs::equivalent(source, output, absent) ||
+        (data::touchstone_ports(output) &&
+         fs::equivalent(source, absolute(output).parent_path(), absent))) {
+      throw InputError(fmt::format(
+          "{}: is the data.{} that the model was trained on; write the predictions elsewhere",
+          source, key));
+    }
+  }
+}
+
 /// Gives the rows that it read.
 Tensor predict_labels(const Predictor& model, const data::LabelLayout& layout,
                       const PredictOptions& options) {
   data::check_label_destination(options.output, layout);
+  require_apart_from_data(options.output, model);
+  require_apart_from_data(options.uncertainty, model);
   const data::Designs designs{model.graph.input_names,
                               data::read_designs(options.input, model.graph.input_names)};
   if (const std::int64_t most = most_values / (layout.parts() * layout.points());

@@ -5,7 +5,7 @@
 #include <poynting/autodiff/ops.h>
 
 #include "runs/run_folder.h"
-#include "surrogate/surrogate.h"
+#include "surrogate/labels.h"
 
 namespace poynting::solvers {
 
@@ -13,6 +13,7 @@ Predictor::Predictor(const std::filesystem::path& checkpoint)
     : file(is_directory(checkpoint) ? checkpoint / checkpoint_file : checkpoint) {
   const Checkpoint stored(file);
   graph = stored.inference_graph();
+  config = stored.config();
   share_trained = stored.share_done();
   for (const std::int64_t output : graph.listing.outputs) {
     autodiff::Listing own = graph.listing;
@@ -36,7 +37,7 @@ Tensor Predictor::operator()(const Tensor& rows) const {
 }
 
 Tensor Predictor::half_widths(const Tensor& rows) const {
-  if (functions_.size() < 2) {
+  if (!has_uncertainty()) {
     throw InputError(
         fmt::format("{}: has no uncertainty, which only a surrogate has, once it was validated on "
                     "data.held_out",

@@ -15,7 +15,11 @@ class Predictor {
   [[nodiscard]] Tensor half_widths(const Tensor& rows) const;
   [[nodiscard]] std::int64_t count_outside(const Tensor& rows) const;
 
+  [[nodiscard]] bool has_uncertainty() const { return functions_.size() > 1; }
+
   std::filesystem::path file;
+  /// The resolved one, of its run.
+  std::string config;
   InferenceGraph graph;
   double share_trained = 0;
 

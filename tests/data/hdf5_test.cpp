@@ -1,4 +1,5 @@
 #include <hdf5.h>
+#include <poynting/autodiff/ops.h>
 #include <poynting/data/internal/hdf5.h>
 #include <rapidcheck.h>
 
@@ -25,7 +26,7 @@ bool is_same(const Hdf5Dataset& a, const Hdf5Dataset& b) {
   if (const auto* row = std::get_if<Integers>(&a)) return *row == std::get<Integers>(b);
   const auto& x = std::get<Tensor>(a);
   const auto& y = std::get<Tensor>(b);
-  return x.dtype() == y.dtype() && x.shape() == y.shape() && x.values() == y.values();
+  return x.dtype() == y.dtype() && x.shape() == y.shape() && all(x == y).item<bool>();
 }
 
 bool is_same(const Hdf5Contents& a, const Hdf5Contents& b) {
@@ -120,11 +121,13 @@ TEST_F(Hdf5, SameContentsGiveSameBytesAtAnotherTime) {
 TEST_F(Hdf5, ReadsWhatH5pyWritesAndSkipsOtherTypesAndLinks) {
   const Hdf5Contents contents = read_hdf5(fixture("mixed.h5"));
   const std::vector<double> points{1, -2, 3.5, 0.25, 5, 6};
-  EXPECT_THAT(contents.datasets, ElementsAre(Key("group/counts"), Key("group/single"),
-                                             Key("matrix"), Key("points"), Key("text")));
+  EXPECT_THAT(contents.datasets,
+              ElementsAre(Key("complex"), Key("group/counts"), Key("group/single"), Key("matrix"),
+                          Key("points"), Key("text")));
   EXPECT_TRUE(is_same(contents,
                       {.attributes = {{"step", std::int64_t{7}}, {"rate", 0.5}, {"note", "µ-wave"}},
-                       .datasets = {{"points", Tensor(points, {2, 3}, DType::float64)},
+                       .datasets = {{"complex", Tensor(std::vector{std::complex(0.0, 1.0)}, {1})},
+                                    {"points", Tensor(points, {2, 3}, DType::float64)},
                                     {"group/single", Tensor(points, {2, 3}, DType::float32)},
                                     {"group/counts", Integers{1, 2, 255}},
                                     {"matrix", Tensor({1, -2, 3, 4}, {2, 2}, DType::float64)},

@@ -1,3 +1,4 @@
+#include <poynting/data/internal/hdf5.h>
 #include <poynting/data/internal/responses.h>
 #include <poynting/data/internal/table.h>
 
@@ -106,6 +107,72 @@ TEST_F(ResponseFiles, InAFolderArePairedByNameOrElseInNaturalOrder) {
   EXPECT_THAT(complaint_of([&] { read_folder("file,a\nd10.s1p,5\nd3.s1p,6\n"); }),
               HasSubstr("designs.csv:3"));
   EXPECT_THAT(complaint_of([&] { read_folder("a\n5\n6\n7\n"); }), HasSubstr("has 3 designs, but"));
+}
+
+TEST_F(ResponseFiles, InAFolderArePairedByTheirNumbersInASortedTable) {
+  folder.write("run_1.s1p", "# Hz RI\n1 1 0\n2 1 0\n");
+  folder.write("run_2.s1p", "# Hz RI\n1 2 0\n2 2 0\n");
+  EXPECT_THAT((read_folder("Run,a\n2,5\n1,6\n").values[{Range{}, 0}].values()), ElementsAre(2, 1));
+  EXPECT_THAT((read_folder("Run,a\n0,5\n1,6\n").values[{Range{}, 0}].values()), ElementsAre(1, 2));
+  EXPECT_THAT(complaint_of([&] { read_folder("Run,a\n1,5\n0,6\n"); }), HasSubstr("designs.csv:3"));
+}
+
+TEST_F(ResponseFiles, ThatBothNameTheParametersMustAgreeOnThem) {
+  for (const std::string& text : {tables[0], tables[1], tables[5],
+                                  std::string("L,n,a,b,c\n1,10,-1,-2,-3\n2,20,-4,-5,-6\n")}) {
+    const auto beside = [&](const std::string& designs) {
+      return read_responses({folder.write("d.csv", designs), folder.write("t.csv", text)});
+    };
+    EXPECT_THAT(beside("l,n\n1,10\n2,20\n").values.values(), ElementsAre(-1, -2, -3, -4, -5, -6));
+    EXPECT_THAT(complaint_of([&] { beside("l,n\n2,20\n1,10\n"); }),
+                HasSubstr("d.csv:2: l is not that of design 1"));
+  }
+}
+
+TEST_F(ResponseFiles, KeepAnInnerDiameterAndDropACountOfTheDesigns) {
+  const auto names = [&](const std::string& text) { return read(text).designs.names; };
+  EXPECT_THAT(names("ID,a,1,2,3\n1,5,-1,-1,-1\n2,6,-1,-1,-1\n"), ElementsAre("a"));
+  EXPECT_THAT(names("ID,a,1,2,3\n1.5,5,-1,-1,-1\n2,6,-1,-1,-1\n"), ElementsAre("ID", "a"));
+  EXPECT_THAT(names("ID,a,1,2,3\n2,5,-1,-1,-1\n2,6,-1,-1,-1\n"), ElementsAre("ID", "a"));
+  EXPECT_THAT(names("ID,a,Freq,S11\n1,5,1,-1\n1,5,2,-1\n2,5,1,-1\n2,5,2,-1\n"), ElementsAre("a"));
+  EXPECT_THAT(names("ID,a,Freq,S11\n2,5,1,-1\n2,5,2,-1\n2,6,1,-1\n2,6,2,-1\n"),
+              ElementsAre("ID", "a"));
+  EXPECT_THAT(data::read_designs(folder.write("one.csv", "a,ID\n5,2\n"), {"ID", "a"}).values(),
+              ElementsAre(2, 5));
+}
+
+TEST_F(ResponseFiles, AreInDecibelsOnlyIfTheySaySoOrFallBelowZero) {
+  for (const auto& [heading, value, unit] : {std::tuple("S11", "-3", "dB"),
+                                             {"S11", "0.3", ""},
+                                             {"|S11|", "0.3", ""},
+                                             {"VSWR", "1.3", ""},
+                                             {"Gain [dB]", "3", "dB"}}) {
+    EXPECT_EQ(read(std::string("a,Freq,") + heading + "\n1,1,1\n1,2," + value).layout.unit, unit)
+        << heading;
+  }
+  EXPECT_EQ(read_responses({.labels = folder / "t.csv", .are_in_decibels = false}).layout.unit, "");
+}
+
+TEST_F(ResponseFiles, TellCurvesFromParametersAfterTheFrequencies) {
+  const Responses mixed =
+      read("Freq,Angle [deg],re(S11),im(S11),Gain\n1,30,0.06,0.08,2\n2,30,0,-1,3\n");
+  EXPECT_THAT(mixed.designs.names, ElementsAre("Angle"));
+  EXPECT_THAT(mixed.layout.channels, ElementsAre("Gain", "S11"));
+  EXPECT_THAT(mixed.values.values(), Pointwise(DoubleNear(1e-12), {2.0, 3.0, -20.0, 0.0}));
+  EXPECT_TRUE(read("a,Freq,dB(S11),Phase [deg]\n1,1,-20,90\n1,2,0,180\n").layout.is_complex);
+  EXPECT_THAT(read("a;Freq;S1,1 [Re];S1,1 [Im];Ref.Imp. [Re];Ref.Imp. [Im]\n1;1;1;0;75;0\n1;2;0;1;"
+                   "75;0\n")
+                  .layout.impedances,
+              ElementsAre(75));
+}
+
+TEST_F(ResponseFiles, OfArraysHaveTheirFrequenciesInTheirOwnGroupAndUnit) {
+  const Tensor pair({1, 2}, {2}, DType::float64);
+  data::write_hdf5(
+      folder / "t.h5",
+      {{}, {{"x", pair}, {"f", pair * 7}, {"g/freq_MHz", pair}, {"g/s", -stack({pair, pair}, 0)}}});
+  EXPECT_THAT(read_responses({.labels = folder / "t.h5:g/s"}).layout.frequencies,
+              ElementsAre(1e6, 2e6));
 }
 
 TEST_F(ResponseFiles, OnDifferingGridsAreInterpolatedExactlyForACubic) {

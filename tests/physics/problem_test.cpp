@@ -37,6 +37,7 @@ TEST(Problem, ANumberMayBeAFormulaOfParametersWithUnitsInIt) {
   EXPECT_NEAR(sigma_given("sqrt(2*n) * 1.5 µm"), 3e-6, 1e-20);
   EXPECT_THAT(complaint_of([] { sigma_given("-h"); }), HasSubstr("but comes to -0.3"));
   EXPECT_THAT(complaint_of([] { sigma_given("2 h"); }), HasSubstr("an operator is missing"));
+  EXPECT_THAT(complaint_of([] { sigma_given("w/2"); }), HasSubstr("^"));
   EXPECT_THAT(complaint_of([] { sigma_given("h * w"); }), HasSubstr("^"));
   EXPECT_THAT(complaint_of([] {
                 pulse_with({held, "sources[0].sigma=h/n"});

@@ -83,12 +83,23 @@ TEST_F(Dimensions, WithoutGoalsTheyMakeADatasetThatTrainsAndThatALaterRunGoesOnF
                                .output = folder / "run"})
                 .figures.at("held_out_designs"),
             1);
-  const Summary summary =
-      run(circuit,
-          {brief, "design.simulations=1", "design.training_steps=10", "design.goals[0].below=-90",
-           "data.inputs=" + (made / "designs.csv").string(), "data.labels=" + made.string()});
+  const auto go_on = [&](const std::string& change) {
+    return run(circuit,
+               {brief, "design.simulations=2", "design.training_steps=10", change,
+                "data.inputs=" + (made / "designs.csv").string(), "data.labels=" + made.string()});
+  };
+  EXPECT_THAT(go_on("design.goals[0].below=-90").warnings,
+              Contains(HasSubstr("no design has met the goals")));
+  EXPECT_EQ(go_on("design.goals[0].below=-1").steps, 1);
+  EXPECT_THAT(complaint_of([&] { go_on("problem.elements[0].inductance=9 nH"); }),
+              HasSubstr("are not of this problem"));
   EXPECT_EQ(data::read_table(made / "designs.csv", {"C", "gap"}).size(0), 7);
-  EXPECT_THAT(summary.warnings, Contains(HasSubstr("no design has met the goals")));
+}
+
+TEST_F(Dimensions, NarrowerBoundsKeepTheSteps) {
+  const Summary summary = run(circuit, {"problem.domain.duration=6 ns", "design.simulations=1",
+                                        "design.bounds={C: {min: 20.4 pF, max: 21.7 pF}}"});
+  EXPECT_NEAR(summary.design.at("C"), 21e-12, 1e-20);
 }
 
 TEST_F(Dimensions, FaultsAreFoundBeforeAnythingIsWritten) {
@@ -97,6 +108,7 @@ TEST_F(Dimensions, FaultsAreFoundBeforeAnythingIsWritten) {
            {"design.goals[0].response=S21", "must be one of S11"},
            {"design.goals[0].above=-30", "either below or above"},
            {"design.bounds={C: {max: 1 nF}}", "must be at most"},
+           {"design.bounds={gap: {min: 1.2 mm, max: 1.7 mm}}", "between two"},
            {"design.bounds={L: 1}", "not a known key"},
            {"solver.frequencies=1 GHz", "must give the band"}}) {
     EXPECT_THAT(complaint_of([&] { run(circuit, {fault.first}); }), HasSubstr(fault.second));

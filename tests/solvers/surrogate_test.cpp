@@ -34,8 +34,9 @@ TEST_F(Surrogates, PolesAreChosenForASharpResonanceAndTheIntervalsHoldUnseenDesi
   EXPECT_LT(summary.figures.at("mean_resonance_shift"), 5e6);
   const Tensor wanted = in_decibels(reflections(unseen)), found = model()(unseen);
   EXPECT_LT(mean_error(found, wanted), 0.03);
-  EXPECT_NEAR(mean(cast(abs(found - wanted) <= model().uncertainty(unseen), DType::float64)).item(),
-              0.9, 0.09);
+  const Tensor is_held = cast(abs(found - wanted) <= model().uncertainty(unseen), DType::float64);
+  EXPECT_NEAR(mean(is_held).item(), 0.9, 0.09);
+  EXPECT_GT(mean(flatten(is_held)[flatten(wanted < -6)]).item(), 0.8);
   const Tensor far({4e9, 0.6}, {1, 2}, DType::float64);
   EXPECT_EQ(model().count_outside(concatenate({far, designs}, 0)), 1);
   EXPECT_GT(mean(model().uncertainty(far)).item(), 3 * mean(model().uncertainty(unseen)).item());
@@ -84,6 +85,30 @@ TEST_F(Surrogates, AnIdleParameterIsFoundAmongScatteredDesignsToo) {
   train(smooth, 1, {"solver.model=gp"});
   EXPECT_THAT(messages, Contains(HasSubstr("p2 seems to have no effect")));
   EXPECT_THAT(messages, Not(Contains(HasSubstr("p1"))));
+}
+
+TEST_F(Surrogates, TiedParametersAndRowsThatConflictAreNamed) {
+  designs = concatenate({designs, designs[{Range{}, Range{1, 2}}] * 2 + 1}, 1);
+  designs = concatenate({designs[Range{0, 39}], designs[Range{3, 4}]}, 0);
+  train(curves, 1, {"solver.model=gp"});
+  EXPECT_THAT(messages, Contains(HasSubstr("p3 follows from")));
+  EXPECT_THAT(messages, Not(Contains(HasSubstr("p2 follows from"))));
+  EXPECT_THAT(messages, Contains(HasSubstr("Rows 3 and 39 have the same parameters")));
+}
+
+TEST_F(Surrogates, PredictionsReplaceNoData) {
+  train(reflections(designs), 1, {"solver.model=gp"});
+  data::write_table(folder / "in.csv", unseen[Range{0, 2}], {"p1", "p2"});
+  const auto predict_to = [&](const std::string& name) {
+    return complaint_of([&] {
+      solve(PredictOptions{folder / "run", folder / "in.csv", folder / name});
+    });
+  };
+  EXPECT_THAT(predict_to("table.h5"), HasSubstr("that the model was trained on"));
+  folder.write("d_2.s1p", "# Hz RI\n1 1 0\n");
+  EXPECT_THAT(predict_to("d.s1p"), HasSubstr("d_2.s1p: is not a prediction"));
+  EXPECT_FALSE(exists(folder / "d_1.s1p"));
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(predict_to("new.s1p"), "(no error)");
 }
 
 TEST_F(Surrogates, HeldOutLabelsReachOnlyTheLastFit) {
@@ -167,6 +192,10 @@ TEST_F(Surrogates, FaultsNameTheKeyAndTheCause) {
            {"training.finish=lm", "is for a PINN"}}) {
     EXPECT_THAT(complaint_of([&] { train(curves, 1, {fault.first}); }), HasSubstr(fault.second));
   }
+  EXPECT_THAT(complaint_of([&] {
+                train(-curves, 1, {"data.unit=dB", "solver.passive=true"});
+              }),
+              HasSubstr("the labels themselves have a gain"));
   designs = designs[Range{0, 4}];
   EXPECT_THAT(complaint_of([&] {
                 train(curves[Range{0, 4}], 1);

@@ -8,6 +8,8 @@
 #include <poynting/data/internal/table.h>
 #include <poynting/data/internal/text.h>
 
+#include <fstream>
+
 #include "table/npy.h"
 
 namespace poynting::data {
@@ -67,6 +69,22 @@ void write_wide_table(const fs::path& file, const Tensor& rows, const LabelLayou
               columns);
 }
 
+void write_networks(const fs::path& file, const Tensor& rows, const LabelLayout& layout) {
+  constexpr std::string_view mark = "! Predicted by a surrogate of Poynting; not simulated";
+  std::vector<fs::path> files;
+  for (std::int64_t row = 0; row < rows.size(0); ++row) {
+    const std::string name =
+        fmt::format("{}_{}{}", file.stem().string(), row + 1, file.extension().string());
+    files.push_back(rows.size(0) == 1 ? file : file.parent_path() / name);
+    if (std::string line; std::getline(std::ifstream(files.back()), line) && line != mark) {
+      throw InputError(files.back().string() +
+                       ": is not a prediction, and one would replace it; choose another --output");
+    }
+  }
+  for (std::int64_t row = 0; row < rows.size(0); ++row)
+    write_touchstone(files[row], layout.network_of(rows[row]), mark);
+}
+
 }  // namespace
 
 std::int64_t LabelLayout::points() const { return is_field() ? coordinates.size(0) : shape[0]; }
@@ -107,12 +125,7 @@ void write_labels(const fs::path& file, const Designs& designs, const Tensor& ro
   check_label_destination(file, layout);
   const std::string extension = lower_case(file.extension().string());
   if (touchstone_ports(file)) {
-    for (std::int64_t row = 0; row < rows.size(0); ++row) {
-      const std::string name =
-          fmt::format("{}_{}{}", file.stem().string(), row + 1, file.extension().string());
-      write_touchstone(rows.size(0) == 1 ? file : file.parent_path() / name,
-                       layout.network_of(rows[row]));
-    }
+    write_networks(file, rows, layout);
   } else if (extension == ".npy") {
     write_atomically(file, format_npy(layout.labels_of(rows)));
   } else if (extension == ".csv") {

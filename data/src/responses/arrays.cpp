@@ -5,6 +5,7 @@
 #include <poynting/data/error.h>
 #include <poynting/data/internal/files.h>
 #include <poynting/data/internal/text.h>
+#include <poynting/data/internal/units.h>
 
 #include "responses/headings.h"
 #include "size_limit.h"
@@ -72,13 +73,39 @@ NamedArray ArrayFile::array(const std::string& name) const {
   return {name, place, checked_finite(place, values)};
 }
 
-std::optional<NamedArray> ArrayFile::find(const ArrayNames& names) const {
-  for (const std::string_view wanted : names) {
+std::optional<NamedArray> ArrayFile::find_if(
+    const std::function<bool(const std::string&)>& matches) const {
+  for (const std::string& group : {chosen_.substr(0, chosen_.rfind('/') + 1), std::string()}) {
     for (const auto& [name, dataset] : contents_.datasets) {
-      if (lower_case(name) == wanted) return array(name);
+      if (name.starts_with(group) && name.find('/', group.size()) == name.npos &&
+          matches(lower_case(name.substr(group.size()))))
+        return array(name);
     }
   }
   return std::nullopt;
+}
+
+std::optional<NamedArray> ArrayFile::find(const ArrayNames& names) const {
+  for (const std::string_view wanted : names) {
+    if (auto found = find_if([&](const std::string& name) { return name == wanted; })) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<NamedArray> ArrayFile::find_frequencies() const {
+  if (auto found = find_if(names_frequency)) return found;
+  return find({"f"});
+}
+
+std::optional<double> ArrayFile::frequency_unit(const NamedArray& array) const {
+  for (const std::string_view key : {"/units", "/unit"}) {
+    const auto found = contents_.attributes.find(array.name + std::string(key));
+    if (found == contents_.attributes.end()) continue;
+    const auto* const text = std::get_if<std::string>(&found->second);
+    if (const auto unit = frequency_unit_of(text != nullptr ? *text : "")) return unit;
+    throw InputError(array.place + ": its unit must be Hz, kHz, MHz, GHz or THz");
+  }
+  return unit_of_frequency_heading(array.name);
 }
 
 NamedArray ArrayFile::require(const ArrayNames& names) const {

@@ -3,6 +3,7 @@
 
 #include <poynting/data/internal/hdf5.h>
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -12,7 +13,6 @@ namespace poynting::data {
 using ArrayNames = std::vector<std::string_view>;
 inline const ArrayNames input_names{"inputs", "designs", "parameters", "data_input", "x", "values"};
 inline const ArrayNames label_names{"labels", "curves", "fields", "data_label", "s", "y", "values"};
-inline const ArrayNames frequency_names{"frequencies", "frequency", "freq", "f"};
 inline const ArrayNames coordinate_names{"coordinates", "points"};
 
 struct NamedArray {
@@ -34,8 +34,12 @@ class ArrayFile {
  public:
   explicit ArrayFile(const std::filesystem::path& file);
 
-  /// The first of these names, if the file has any.
+  /// The first of these names, beside the array that followed the file's name, or else at the top.
   [[nodiscard]] std::optional<NamedArray> find(const ArrayNames& names) const;
+  /// In the same places, one with a name such as "f", "frequencies" or "freq_GHz".
+  [[nodiscard]] std::optional<NamedArray> find_frequencies() const;
+  /// In Hz, if its name or its HDF5 attribute `units` has one.
+  [[nodiscard]] std::optional<double> frequency_unit(const NamedArray& array) const;
   /// The one that followed the file's name, or the only one, or else that of `find`.
   [[nodiscard]] NamedArray require(const ArrayNames& names) const;
   /// Those in an HDF5 attribute `columns`.
@@ -43,6 +47,9 @@ class ArrayFile {
 
  private:
   [[nodiscard]] NamedArray array(const std::string& name) const;
+  /// `matches` gets names in lower case, without their group.
+  [[nodiscard]] std::optional<NamedArray> find_if(
+      const std::function<bool(const std::string&)>& matches) const;
 
   std::string file_, chosen_;
   /// A NumPy file's arrays are kept as their bytes, since only those that are used must be numbers.

@@ -7,58 +7,59 @@
 
 #include <cmath>
 #include <map>
-#include <numbers>
 #include <ranges>
+#include <set>
 
 #include "responses/curves.h"
 #include "responses/designs.h"
 #include "responses/sheet.h"
+#include "responses/traces.h"
 
 namespace poynting::data {
 namespace {
 
 using enum CurvePart;
 
-/// One part of one channel of one design.
-struct Trace {
-  std::int64_t line;
-  std::vector<double> frequencies, values;
-};
-using Parts = std::map<CurvePart, Trace>;
-
-bool has_phase(const Parts& parts) { return parts.contains(degrees) || parts.contains(radians); }
-bool is_complex(const Parts& parts) {
-  return (parts.contains(real) && parts.contains(imaginary)) ||
-         (has_phase(parts) && (parts.contains(decibels) || parts.contains(magnitude)));
+/// A parameter stays the same over a design's frequencies, so none of its values stands alone.
+bool repeats_every_value(const Sheet::Block& block, std::size_t column) {
+  std::map<std::string_view, int> counts;
+  for (const Sheet::Row& row : block.rows) ++counts[row.cells[column]];
+  return std::ranges::none_of(counts, [](const auto& entry) { return entry.second == 1; });
 }
 
-void append_values(const Parts& parts, bool as_complex, std::vector<double>& values) {
-  const auto append = [&](const Trace& trace) {
-    values.insert(values.end(), trace.values.begin(), trace.values.end());
-  };
-  if (!as_complex) return append(parts.begin()->second);
-  if (parts.contains(real) && parts.contains(imaginary)) {
-    append(parts.at(real));
-    return append(parts.at(imaginary));
+/// CST writes it beside each S-parameter.
+bool is_reference_impedance(const CurveHeading& heading) {
+  return lower_case(heading.channel).starts_with("ref_imp");
+}
+
+/// Of each column. `is_response` tells the curves from the parameters.
+std::vector<CurveHeading> headings_of(const Sheet::Block& block, std::size_t axis) {
+  std::vector<CurveHeading> headings(block.width());
+  for (std::size_t i = 0; i < block.width(); ++i) {
+    // Before the frequencies, "Phase [deg]" is a parameter.
+    const CurveHeading heading = curve_heading(block.headings[i]);
+    if (i > axis || heading.is_scattering) headings[i] = heading;
   }
-  const CurvePart size = parts.contains(decibels) ? decibels : magnitude;
-  const CurvePart phase = parts.contains(radians) ? radians : degrees;
-  for (const bool is_real : {true, false}) {
-    for (std::size_t i = 0; i < parts.at(size).values.size(); ++i) {
-      const double written = parts.at(size).values[i];
-      const double angle =
-          parts.at(phase).values[i] * (phase == radians ? 1 : std::numbers::pi / 180);
-      values.push_back((size == decibels ? std::pow(10, std::min(written, 600.0) / 20) : written) *
-                       (is_real ? std::cos(angle) : std::sin(angle)));
-    }
+  const bool has_known = std::ranges::any_of(headings, &CurveHeading::is_response);
+  for (std::size_t i = axis + 1; i < block.width(); ++i) {
+    CurveHeading& heading = headings[i];
+    const bool is_bare_angle = heading.channel.empty() && heading.part >= degrees;
+    if (heading.is_response && !is_bare_angle) continue;
+    heading.is_response = !has_known || (!names_index(block.headings[i]) && !is_text(block, i) &&
+                                         !repeats_every_value(block, i));
+    if (is_bare_angle) heading.channel = headings[i - 1].channel;
   }
+  return headings;
 }
 
 class CurveTable {
  public:
-  CurveTable(const ResponseFiles& files, std::optional<std::int64_t> count,
-             std::vector<std::string>& notes)
-      : files_(files), count_(count), notes_(notes), sheet_(files.labels) {}
+  CurveTable(const ResponseFiles& files, const Designs* designs, std::vector<std::string>& notes)
+      : files_(files),
+        given_(designs),
+        count_(designs != nullptr ? designs->values.size(0) : 0),
+        notes_(notes),
+        sheet_(files.labels) {}
 
   Labels read() {
     Labels labels;
@@ -82,7 +83,7 @@ class CurveTable {
   /// The curves' columns have frequencies as their headings, or there is no header.
   Labels read_rows_of_designs(const Sheet::Block& given) {
     Sheet::Block block = given;
-    if (block.headings.empty() && count_ && std::ssize(block.rows) == *count_ + 1 &&
+    if (block.headings.empty() && count_ > 0 && std::ssize(block.rows) == count_ + 1 &&
         files_.frequencies.empty()) {
       block.headings.assign(block.rows[0].cells.begin(), block.rows[0].cells.end());
       block.rows.erase(block.rows.begin());
@@ -93,9 +94,17 @@ class CurveTable {
     Labels labels{.layout = {.channels = {"curve"}, .unit = "dB"}};
     if (!curves.empty()) {
       labels.layout.frequencies = frequencies_in_header(block, curves);
-    } else if (count_) {
+    } else if (count_ > 0) {
       curves.swap(others);
-      if (!block.headings.empty() && names_index(block.headings[0])) curves.erase(curves.begin());
+      const auto is_point = [&](std::size_t i) {
+        if (block.headings.empty()) return true;
+        const std::string name = lower_case(parameter_heading(block.headings[i]).name);
+        return !(i == 0 && names_index(name)) &&
+               std::ranges::count(given_->names, name, lower_case) == 0;
+      };
+      const auto rest = std::ranges::stable_partition(curves, is_point);
+      others.assign(rest.begin(), rest.end());
+      curves.erase(rest.begin(), rest.end());
     }
     if (curves.size() < 2) {
       sheet_.refuse(block.line,
@@ -110,7 +119,9 @@ class CurveTable {
     labels.layout.shape = {std::ssize(curves)};
     labels.values =
         contiguous(transpose(Tensor(values, {std::ssize(curves), std::ssize(block.rows)})));
-    if (!others.empty() && !count_) labels.designs = designs_in(sheet_, block, others, notes_);
+    if (const Designs own = designs_in(sheet_, block, others, files_.parameters, notes_).designs;
+        own.values.defined())
+      labels.designs = own;
     return labels;
   }
 
@@ -136,7 +147,7 @@ class CurveTable {
             fmt::format("with {} rows below it this line must hold frequencies in order, "
                         "but column {} is {}{}",
                         block.rows.size(), i + 1, quoted_text(block.headings[i]),
-                        count_ ? "; is there one curve more than there are designs?" : ""));
+                        count_ > 0 ? "; is there one curve more than there are designs?" : ""));
       }
       frequencies.push_back(frequency);
     }
@@ -149,19 +160,14 @@ class CurveTable {
         std::ranges::find_if(block.headings, names_frequency) - block.headings.begin();
     if (axis == block.headings.size())
       sheet_.refuse(block.line, "these rows have no header with a column of frequencies");
-    std::vector<CurveHeading> headings(block.width());
-    for (std::size_t i = 0; i < block.width(); ++i) {
-      // Before the frequencies, "Phase [deg]" is a parameter.
-      const CurveHeading heading = curve_heading(block.headings[i]);
-      if (i > axis || heading.is_scattering) headings[i] = heading;
-    }
-    const bool has_known = std::ranges::any_of(headings, &CurveHeading::is_response);
+    std::vector<CurveHeading> headings = headings_of(block, axis);
     std::vector<std::size_t> curves, parameters;
     for (std::size_t i = 0; i < block.width(); ++i) {
-      if (headings[i].is_response || (i > axis && !has_known)) {
-        curves.push_back(i);
+      if (is_reference_impedance(headings[i])) {
+        if (headings[i].part > real) continue;
+        for (const double value : sheet_.column(block, i)) impedances_.insert(value);
       } else if (i != axis) {
-        parameters.push_back(i);
+        (headings[i].is_response ? curves : parameters).push_back(i);
       }
     }
     if (curves.empty()) sheet_.refuse(block.line, "no column follows that of the frequencies");
@@ -197,9 +203,10 @@ class CurveTable {
       const Sheet::Block& block, const std::vector<std::size_t>& columns) {
     std::vector<NamedValues> keys(block.rows.size());
     for (const std::size_t i : columns) {
-      if (names_index(block.headings[i]) || is_text(block, i)) continue;
-      const ParameterHeading heading = parameter_heading(block.headings[i]);
+      if (is_text(block, i)) continue;
+      const ParameterHeading heading = noted_heading(block.headings[i], notes_);
       const std::vector<double> values = sheet_.column(block, i, heading.factor);
+      if (counts_designs(block.headings[i], values, files_.parameters, notes_)) continue;
       for (std::size_t row = 0; row < keys.size(); ++row)
         keys[row].emplace_back(heading.name, values[row]);
     }
@@ -209,6 +216,14 @@ class CurveTable {
       const auto [entry, is_new] = numbers.try_emplace(keys[row], groups.size());
       if (is_new) groups.push_back({keys[row], {}});
       groups[entry->second].second.push_back(row);
+    }
+    // Besides a count of the rows, there may be one of the designs.
+    for (std::size_t i = keys[0].size(); i-- > 0;) {
+      std::vector<double> values;
+      values.reserve(groups.size());
+      for (const auto& group : groups) values.push_back(group.first[i].second);
+      if (!counts_designs(keys[0][i].first, values, files_.parameters, notes_)) continue;
+      for (auto& [own, rows] : groups) own.erase(own.begin() + static_cast<std::ptrdiff_t>(i));
     }
     return groups;
   }
@@ -228,17 +243,20 @@ class CurveTable {
     layout.is_complex =
         std::ranges::all_of(channels, [](auto& own) { return is_complex(own.second); });
     const auto is_in_decibels = [](const auto& own) {
-      return own.second.begin()->first <= decibels;
+      return own.second.begin()->first <= decibels || is_complex(own.second);
     };
     if (!layout.is_complex && std::ranges::all_of(channels, is_in_decibels)) layout.unit = "dB";
+    if (!layout.is_complex &&
+        std::ranges::any_of(channels, [](auto& own) { return is_complex(own.second); }))
+      notes_.emplace_back("Not every curve has a phase, so those that have one are taken in dB");
     const auto ports = static_cast<std::size_t>(std::lround(std::sqrt(channels.size())));
-    for (std::size_t i = 0; i < ports * ports; ++i) {
-      if (const std::string name = scattering_name(i / ports + 1, i % ports + 1);
-          channels.contains(name))
-        layout.channels.push_back(name);
-    }
-    if (layout.channels.size() == channels.size() && channels.size() == ports * ports) {
-      if (layout.is_complex) layout.impedances.resize(ports, 50);
+    layout.channels = scattering_names(ports);
+    if (channels.size() == ports * ports &&
+        std::ranges::all_of(layout.channels, [&](auto& name) { return channels.contains(name); })) {
+      const bool is_stated = impedances_.size() == 1 && *impedances_.begin() > 0;
+      if (layout.is_complex) layout.impedances.resize(ports, is_stated ? *impedances_.begin() : 50);
+      if (impedances_.size() > 1)
+        notes_.emplace_back("The reference impedance varies; Touchstone files will state 50 Ω");
       return layout;
     }
     layout.channels.clear();
@@ -281,6 +299,8 @@ class CurveTable {
       }
     }
     Labels labels = on_one_grid(std::move(sweeps), common, notes_);
+    labels.states_unit =
+        std::ranges::any_of(wanted, [](auto& kind) { return kind.second != plain; });
     // CST lists every parameter of the project.
     if (labels.designs && !sheet_.blocks[0].parameters.empty() && files_.parameters.empty())
       labels.designs = without_constants(*labels.designs);
@@ -288,19 +308,22 @@ class CurveTable {
   }
 
   const ResponseFiles& files_;
-  std::optional<std::int64_t> count_;
+  /// The designs of another file, and their number; or null and 0.
+  const Designs* given_;
+  std::int64_t count_;
   std::vector<std::string>& notes_;
   Sheet sheet_;
   std::vector<Design> designs_;
+  std::set<double> impedances_;
   std::map<std::tuple<NamedValues, std::string, CurvePart>, std::size_t> repeats_;
   std::map<std::pair<NamedValues, std::size_t>, std::size_t> numbers_;
 };
 
 }  // namespace
 
-Labels read_curve_table(const ResponseFiles& files, std::optional<std::int64_t> count,
+Labels read_curve_table(const ResponseFiles& files, const Designs* designs,
                         std::vector<std::string>& notes) {
-  return CurveTable(files, count, notes).read();
+  return CurveTable(files, designs, notes).read();
 }
 
 }  // namespace poynting::data

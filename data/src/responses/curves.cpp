@@ -145,13 +145,17 @@ Labels on_one_grid(std::vector<Sweep> sweeps, LabelLayout layout, std::vector<st
   return {{values, shape}, std::move(layout), designs_of(sweeps)};
 }
 
+void note_once(std::vector<std::string>& notes, std::string note) {
+  if (std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+}
+
 double assumed_unit(double highest, const ResponseFiles& files, std::vector<std::string>& notes) {
   if (files.frequency_unit) return *files.frequency_unit;
   const bool is_gigahertz = highest < 1e3;
   const std::string note = fmt::format(
       "The frequencies have no unit, and are taken to be in {}; data.frequency_unit changes that",
       is_gigahertz ? "GHz" : "Hz");
-  if (highest < 1e6 && std::ranges::count(notes, note) == 0) notes.push_back(note);
+  if (highest < 1e6) note_once(notes, note);
   return is_gigahertz ? 1e9 : 1;
 }
 
@@ -159,8 +163,7 @@ Labels labels_of_networks(const std::vector<Network>& networks,
                           const std::vector<std::string>& places, std::vector<std::string>& notes) {
   LabelLayout layout{.is_complex = true, .impedances = networks[0].impedances, .is_long = true};
   const std::size_t ports = layout.impedances.size();
-  for (std::size_t i = 0; i < ports * ports; ++i)
-    layout.channels.push_back(scattering_name(i / ports + 1, i % ports + 1));
+  layout.channels = scattering_names(ports);
   std::vector<Sweep> sweeps;
   for (const Network& network : networks) {
     Sweep& sweep = sweeps.emplace_back(Sweep{places[sweeps.size()], {}, network.frequencies});

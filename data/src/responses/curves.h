@@ -23,17 +23,21 @@ struct Labels {
   Tensor values;
   LabelLayout layout;
   std::optional<Designs> designs;
+  /// Whether the file says what the curves' unit is. If not, the layout's is dB.
+  bool states_unit = false;
 };
 
 /// On the finest of their grids, over the band that all cover. Takes the channels from `layout`,
 /// and gives it the frequencies and, unless it has one, a shape.
 Labels on_one_grid(std::vector<Sweep> sweeps, LabelLayout layout, std::vector<std::string>& notes);
 
+void note_once(std::vector<std::string>& notes, std::string note);
+
 /// The Hz in the unit of frequencies that were given without one, up to `highest`.
 double assumed_unit(double highest, const ResponseFiles& files, std::vector<std::string>& notes);
 
-// The readers of each form. `count` is that of the designs, if they are known.
-Labels read_curve_table(const ResponseFiles& files, std::optional<std::int64_t> count,
+// The readers of each form. `designs` are those of another file, or null.
+Labels read_curve_table(const ResponseFiles& files, const Designs* designs,
                         std::vector<std::string>& notes);
 Labels read_label_array(const ResponseFiles& files, std::vector<std::string>& notes);
 /// `places` name the networks in messages.

@@ -5,10 +5,11 @@
 #include <poynting/data/error.h>
 #include <poynting/data/internal/text.h>
 
+#include <cmath>
 #include <numeric>
 
 #include "responses/arrays.h"
-#include "responses/headings.h"
+#include "responses/curves.h"
 
 namespace poynting::data {
 namespace {
@@ -50,33 +51,69 @@ bool is_text(const Sheet::Block& block, std::size_t column) {
   });
 }
 
-Designs designs_in(Sheet& sheet, const Sheet::Block& block, std::span<const std::size_t> columns,
-                   std::vector<std::string>& notes) {
-  Designs designs;
+bool counts_designs(std::string_view heading, std::vector<double> values,
+                    const std::vector<std::string>& wanted, std::vector<std::string>& notes) {
+  const auto is_its_name = [&](auto& name) { return lower_case(name) == lower_case(heading); };
+  if (!names_index(heading) || std::ranges::any_of(wanted, is_its_name)) return false;
+  if (lower_case(heading) != "id" && lower_case(heading) != "no") return true;
+  std::ranges::sort(values);
+  if (std::ranges::adjacent_find(values) != values.end() ||
+      std::ranges::any_of(values, [](double value) { return value != std::round(value); }))
+    return false;
+  note_once(notes,
+            fmt::format("The column {} is taken to count the designs; data.parameters can keep it",
+                        heading));
+  return true;
+}
+
+ParameterHeading noted_heading(std::string_view heading, std::vector<std::string>& notes) {
+  ParameterHeading parsed = parameter_heading(heading);
+  if (!parsed.unknown_unit.empty()) {
+    note_once(notes, fmt::format("The unit of {} is not known, so its numbers stay as they are",
+                                 quoted_text(heading)));
+  }
+  return parsed;
+}
+
+DesignTable designs_in(Sheet& sheet, const Sheet::Block& block,
+                       std::span<const std::size_t> columns, const std::vector<std::string>& wanted,
+                       std::vector<std::string>& notes) {
+  DesignTable table;
+  for (const Sheet::Row& row : block.rows) table.lines.push_back(row.line);
   std::vector<double> values;
+  const bool has_heading = !block.headings.empty();
   for (const std::size_t i : columns) {
-    const bool has_heading = !block.headings.empty();
-    if (has_heading && names_index(block.headings[i])) continue;
     if (is_text(block, i)) {
-      if (!touchstone_ports(block.rows[0].cells[i]))
+      auto& texts = table.texts.emplace_back();
+      for (const Sheet::Row& row : block.rows) texts.emplace_back(row.cells[i]);
+      if (!touchstone_ports(texts[0]) && !(has_heading && names_index(block.headings[i])))
         notes.push_back(
             fmt::format("Column {} of {} is left out, as it holds no numbers", i + 1, sheet.file));
       continue;
     }
     const ParameterHeading heading =
-        has_heading ? parameter_heading(block.headings[i]) : ParameterHeading();
-    if (has_heading)
-      designs.names.push_back(heading.name.empty() ? fmt::format("p{}", i + 1) : heading.name);
+        has_heading ? noted_heading(block.headings[i], notes) : ParameterHeading();
     const std::vector<double> column = sheet.column(block, i, heading.factor);
+    if (has_heading && counts_designs(block.headings[i], column, wanted, notes)) {
+      // The unnamed index of pandas counts its rows, and says nothing of files.
+      if (!heading.name.empty() && !lower_case(heading.name).starts_with("unnamed"))
+        table.numbers = column;
+      continue;
+    }
+    if (has_heading)
+      table.designs.names.push_back(heading.name.empty() ? fmt::format("p{}", i + 1)
+                                                         : heading.name);
     values.insert(values.end(), column.begin(), column.end());
   }
-  if (values.empty()) sheet.refuse(block.line, "no column holds a parameter");
+  if (values.empty()) return table;
   const std::int64_t rows = std::ssize(block.rows);
-  designs.values = contiguous(transpose(Tensor(values, {std::ssize(values) / rows, rows})));
-  return designs;
+  table.designs.values = contiguous(transpose(Tensor(values, {std::ssize(values) / rows, rows})));
+  return table;
 }
 
-DesignTable read_design_table(const std::filesystem::path& file, std::vector<std::string>& notes) {
+DesignTable read_design_table(const std::filesystem::path& file,
+                              const std::vector<std::string>& wanted,
+                              std::vector<std::string>& notes) {
   DesignTable table;
   if (holds_arrays(file)) {
     const ArrayFile arrays(file);
@@ -93,15 +130,31 @@ DesignTable read_design_table(const std::filesystem::path& file, std::vector<std
   if (sheet.blocks.size() > 1) sheet.refuse(sheet.blocks[1].line, "a second table starts here");
   std::vector<std::size_t> columns(block.width());
   std::iota(columns.begin(), columns.end(), 0);
-  table.designs = designs_in(sheet, block, columns, notes);
+  table = designs_in(sheet, block, columns, wanted, notes);
+  if (!table.designs.values.defined()) sheet.refuse(block.line, "no column holds a parameter");
   sheet.check_marks();
-  for (const Sheet::Row& row : block.rows) table.lines.push_back(row.line);
-  for (std::size_t i = 0; i < block.width(); ++i) {
-    if (!is_text(block, i)) continue;
-    auto& texts = table.texts.emplace_back();
-    for (const Sheet::Row& row : block.rows) texts.emplace_back(row.cells[i]);
-  }
   return table;
+}
+
+std::optional<std::pair<std::int64_t, std::string>> first_disagreement(const Designs& first,
+                                                                       const Designs& second) {
+  const auto shares = [](const Designs& designs, std::int64_t column) {
+    const Tensor values = designs.values[{Range{}, column}];
+    return values / maximum(max(abs(values)), 1e-300);
+  };
+  for (std::int64_t i = 0; i < std::ssize(first.names); ++i) {
+    auto twin = std::ranges::find(second.names, first.names[i]);
+    if (twin == second.names.end()) {
+      twin = std::ranges::find(second.names, lower_case(first.names[i]), lower_case);
+      if (twin == second.names.end() || std::ranges::count(first.names, *twin) > 0) continue;
+    }
+    // One of them may have been written with three digits.
+    const Tensor differs =
+        abs(shares(first, i) - shares(second, twin - second.names.begin())) > 1e-2;
+    if (any(differs).item<bool>())
+      return std::pair(arange(differs.size())[differs][0].item<std::int64_t>(), first.names[i]);
+  }
+  return std::nullopt;
 }
 
 Designs without_constants(const Designs& designs) {
@@ -137,7 +190,7 @@ Designs with_columns(const Designs& designs, const std::vector<std::string>& nam
 
 Tensor read_designs(const std::filesystem::path& file, const std::vector<std::string>& names) {
   std::vector<std::string> notes;
-  Designs designs = read_design_table(file, notes).designs;
+  Designs designs = read_design_table(file, names, notes).designs;
   // A plain vector is one design.
   if (holds_arrays(file) && designs.values.shape() == Shape{std::ssize(names), 1})
     designs.values = transpose(designs.values);

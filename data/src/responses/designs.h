@@ -3,6 +3,7 @@
 
 #include <poynting/data/internal/responses.h>
 
+#include "responses/headings.h"
 #include "responses/sheet.h"
 
 namespace poynting::data {
@@ -12,19 +13,34 @@ struct DesignTable {
   Designs designs;
   /// The columns that hold text, such as each design's file.
   std::vector<std::vector<std::string>> texts;
+  /// Those of a column that counts the designs, if there is one.
+  std::vector<double> numbers;
   /// Of each design, in a text file.
   std::vector<std::int64_t> lines;
 };
 
-/// From delimited text or an array. Throws InputError.
-DesignTable read_design_table(const std::filesystem::path& file, std::vector<std::string>& notes);
+/// From delimited text or an array. The `wanted` names are parameters, even if they look like
+/// counts of the designs. Throws InputError.
+DesignTable read_design_table(const std::filesystem::path& file,
+                              const std::vector<std::string>& wanted,
+                              std::vector<std::string>& notes);
 
 /// Whether no cell of the column is a number.
 bool is_text(const Sheet::Block& block, std::size_t column);
-/// Of these columns, those that are neither text nor a count of the rows.
-Designs designs_in(Sheet& sheet, const Sheet::Block& block, std::span<const std::size_t> columns,
-                   std::vector<std::string>& notes);
+/// Whether a column, with these values for the designs, only counts them. "ID" may be a diameter.
+bool counts_designs(std::string_view heading, std::vector<double> values,
+                    const std::vector<std::string>& wanted, std::vector<std::string>& notes);
+/// Its name and factor, with a note if its unit is not known.
+ParameterHeading noted_heading(std::string_view heading, std::vector<std::string>& notes);
+/// From these columns. Its values are undefined if none holds a parameter.
+DesignTable designs_in(Sheet& sheet, const Sheet::Block& block,
+                       std::span<const std::size_t> columns, const std::vector<std::string>& wanted,
+                       std::vector<std::string>& notes);
 
+/// The first row in which two tables differ, but for their units, in a column that both name; and
+/// that name.
+std::optional<std::pair<std::int64_t, std::string>> first_disagreement(const Designs& first,
+                                                                       const Designs& second);
 Designs without_constants(const Designs& designs);
 /// The columns of these names or, if `designs` has no names, all in their order. Without `names`
 /// all are kept, and called p1, p2… if need be. Throws InputError.

@@ -34,26 +34,13 @@ std::vector<std::string> words_of(std::string_view text) {
 
 std::optional<CurvePart> part_named(const std::string& word) {
   using enum CurvePart;
-  constexpr auto names =
-      std::to_array<std::pair<std::string_view, CurvePart>>({{"db", decibels},
-                                                             {"db20", decibels},
-                                                             {"mag", magnitude},
-                                                             {"magnitude", magnitude},
-                                                             {"abs", magnitude},
-                                                             {"re", real},
-                                                             {"real", real},
-                                                             {"im", imaginary},
-                                                             {"imag", imaginary},
-                                                             {"imaginary", imaginary},
-                                                             {"deg", degrees},
-                                                             {"degrees", degrees},
-                                                             {"phase", degrees},
-                                                             {"ang", degrees},
-                                                             {"cang", degrees},
-                                                             {"angle", degrees},
-                                                             {"arg", degrees},
-                                                             {"rad", radians},
-                                                             {"radians", radians}});
+  constexpr auto names = std::to_array<std::pair<std::string_view, CurvePart>>(
+      {{"db", decibels},    {"db20", decibels},   {"mag", magnitude},    {"magnitude", magnitude},
+       {"abs", magnitude},  {"lin", magnitude},   {"linear", magnitude}, {"re", real},
+       {"real", real},      {"im", imaginary},    {"imag", imaginary},   {"imaginary", imaginary},
+       {"deg", degrees},    {"degrees", degrees}, {"phase", degrees},    {"ang", degrees},
+       {"cang", degrees},   {"angle", degrees},   {"arg", degrees},      {"rad", radians},
+       {"radians", radians}});
   const auto found =
       std::ranges::find(names, lower_case(word), [](auto name) { return name.first; });
   return found == names.end() ? std::nullopt : std::optional(found->second);
@@ -83,6 +70,14 @@ std::string scattering_name(std::size_t to, std::size_t from) {
   return fmt::format("S{}{}{}", to, to > 9 || from > 9 ? "_" : "", from);
 }
 
+std::vector<std::string> scattering_names(std::size_t ports) {
+  std::vector<std::string> names;
+  names.reserve(ports * ports);
+  for (std::size_t i = 0; i < ports * ports; ++i)
+    names.push_back(scattering_name(i / ports + 1, i % ports + 1));
+  return names;
+}
+
 ParameterHeading parameter_heading(std::string_view text) {
   auto [name, unit] = split_heading(text);
   // In "slot_h" and "gap_min" the ending is part of the name.
@@ -90,6 +85,7 @@ ParameterHeading parameter_heading(std::string_view text) {
     std::tie(name, unit) = std::pair(trimmed(text), std::string_view());
   ParameterHeading heading{std::string(name.substr(name.find_first_of("$'") == 0 ? 1 : 0)),
                            si_factor(unit).value_or(1)};
+  if (!si_factor(unit) && unit != "-" && unit != "1") heading.unknown_unit = unit;
   std::ranges::replace_if(
       heading.name, [](unsigned char c) { return c <= ' '; }, '_');
   return heading;
@@ -150,13 +146,15 @@ CurveHeading curve_heading(std::string_view text) {
   for (std::string& word : words_of(own)) {
     if (const std::optional<CurvePart> part = part_named(word)) {
       // "Magnitude in dB" is in dB, and "Phase in rad" in radians.
-      if (heading.part != CurvePart::decibels && heading.part != CurvePart::radians)
+      if (heading.part != CurvePart::decibels && heading.part != CurvePart::radians &&
+          (heading.part == CurvePart::plain || *part != CurvePart::magnitude))
         heading.part = *part;
-    } else if (const std::string lower = lower_case(word);
-               lower != "in" && lower != "part" && lower != "linear") {
+    } else if (const std::string lower = lower_case(word); lower != "in" && lower != "part") {
       words.push_back(std::move(word));
     }
   }
+  const bool is_a_size = own.find('|') != nowhere || lower_case(own).find("swr") != nowhere;
+  if (is_a_size && heading.part == CurvePart::plain) heading.part = CurvePart::magnitude;
   const std::optional<std::string> scattering = scattering_channel(words);
   heading.channel = scattering.value_or(fmt::to_string(fmt::join(words, "_")));
   heading.is_scattering = scattering.has_value();

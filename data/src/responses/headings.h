@@ -16,6 +16,7 @@ struct ParameterHeading {
   std::string name;
   /// To SI units; 1 for a unit that is not known.
   double factor = 1;
+  std::string unknown_unit;
 };
 /// "L [mm]", "feed offset (mm)", "L / mm", "L_mm", "$L".
 ParameterHeading parameter_heading(std::string_view text);
@@ -25,7 +26,7 @@ bool names_frequency(std::string_view text);
 /// In Hz, if the heading has one.
 std::optional<double> unit_of_frequency_heading(std::string_view text);
 
-/// Whether it counts the rows, as "Run ID" and pandas' empty heading do.
+/// Whether it may count the designs, as "Run ID" and pandas' empty heading do.
 bool names_index(std::string_view text);
 
 enum class CurvePart : std::uint8_t {
@@ -54,5 +55,7 @@ NamedValues named_values(std::string_view text);
 
 /// "S21", or "S10_2" where a number has two digits. They count from 1.
 std::string scattering_name(std::size_t to, std::size_t from);
+/// Those of a whole matrix, row by row.
+std::vector<std::string> scattering_names(std::size_t ports);
 
 }  // namespace poynting::data

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/data/error.h>
+#include <poynting/data/internal/text.h>
 
 #include "responses/arrays.h"
 #include "responses/curves.h"
@@ -93,10 +94,12 @@ Labels read_label_array(const ResponseFiles& files, std::vector<std::string>& no
   const std::optional<NamedArray> places =
       files.coordinates.empty() ? file.find(coordinate_names)
                                 : ArrayFile(files.coordinates).require(coordinate_names);
-  if (files.are_fields || places) return read_fields(array, places, layout);
+  if (files.are_fields || places || lower_case(array.name).ends_with("fields"))
+    return read_fields(array, places, layout);
 
   if (!layout.is_complex) layout.unit = "dB";
-  if (files.frequencies.empty() && !file.find(frequency_names) && starts_with_frequency(array))
+  const std::optional<NamedArray> axis = file.find_frequencies();
+  if (files.frequencies.empty() && !axis && starts_with_frequency(array))
     return read_with_frequencies(array, layout, files, notes);
   const std::int64_t channels = array.values.size() / shape[0] / shape[1];
   const bool is_matrix = shape.size() == 4 && shape[2] == shape[3];
@@ -106,21 +109,20 @@ Labels read_label_array(const ResponseFiles& files, std::vector<std::string>& no
         "to field");
   if (is_matrix || (layout.is_complex && channels == 1)) {
     const std::int64_t ports = is_matrix ? shape[2] : 1;
-    for (std::int64_t i = 0; i < channels; ++i)
-      layout.channels.push_back(scattering_name(i / ports + 1, i % ports + 1));
+    layout.channels = scattering_names(ports);
     if (layout.is_complex) layout.impedances.resize(ports, 50);
   } else {
     name_channels(layout, channels, "curve");
   }
   const Tensor rows = as_rows(reshape(array.values, {shape[0], shape[1], -1}), layout.is_complex);
-  const std::optional<NamedArray> axis = file.find(frequency_names);
   if (!axis || !files.frequencies.empty()) return {rows, layout};
   const Shape each{shape[0], shape[1]};
   if (axis->is_complex() ||
       (axis->values.shape() != Shape{shape[1]} && axis->values.shape() != each))
     axis->refuse_shape(fmt::format("real [{}] or [{}, {}]", shape[1], shape[0], shape[1]));
-  const Tensor hertz =
-      broadcast_to(axis->values * assumed_unit(max(axis->values).item(), files, notes), each);
+  const std::optional<double> unit = file.frequency_unit(*axis);
+  const Tensor hertz = broadcast_to(
+      axis->values * (unit ? *unit : assumed_unit(max(axis->values).item(), files, notes)), each);
   std::vector<Sweep> sweeps;
   for (std::int64_t row = 0; row < shape[0]; ++row)
     sweeps.push_back(

@@ -1,86 +1,46 @@
 // Pairs the designs with their labels, whatever form each has.
 #include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
 #include <poynting/data/error.h>
-#include <poynting/data/internal/text.h>
-#include <string.h>  // NOLINT(modernize-deprecated-headers): strverscmp is not in <cstring>.
-
-#include <map>
-#include <set>
 
 #include "responses/arrays.h"
 #include "responses/curves.h"
 #include "responses/designs.h"
+#include "responses/folders.h"
 
 namespace poynting::data {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// With 2 before 10.
-std::vector<fs::path> touchstone_files(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (const fs::path& file : fs::directory_iterator(folder, error)) {
-    if (touchstone_ports(file) && !file.filename().string().starts_with('.')) files.push_back(file);
+/// Both may name the parameters, and must then agree on them row by row.
+void check_pairing(const DesignTable& table, const Labels& labels, const std::string& inputs_name,
+                   const std::string& labels_name) {
+  if (table.designs.values.size(0) != labels.values.size(0)) {
+    throw InputError(fmt::format("{}: has {} designs, but {} has the labels of {}", inputs_name,
+                                 table.designs.values.size(0), labels_name, labels.values.size(0)));
   }
-  if (files.empty()) {
-    throw InputError(
-        fmt::format("{}: {}", folder.string(),
-                    error ? error.message() : "holds no Touchstone file, such as a.s2p or a.ts"));
+  if (!labels.designs) return;
+  if (const auto fault = first_disagreement(table.designs, *labels.designs)) {
+    throw InputError(fmt::format(
+        "{}{}: {} is not that of design {} in {}; put both in one order, or leave data.inputs out",
+        inputs_name, table.lines.empty() ? "" : fmt::format(":{}", table.lines[fault->first]),
+        fault->second, fault->first + 1, labels_name));
   }
-  std::ranges::sort(files, [](auto& a, auto& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-  return files;
 }
 
-/// In the table's order. It may name them in any letter case, and without their extensions.
-std::vector<fs::path> files_of_designs(const ResponseFiles& files, const DesignTable& table,
-                                       std::vector<std::string>& notes) {
-  std::vector<fs::path> present = touchstone_files(files.labels);
-  std::map<std::string, fs::path> by_name;
-  for (const fs::path& file : present) by_name[lower_case(file.stem().string())] = file;
-  for (const fs::path& file : present) by_name[lower_case(file.filename().string())] = file;
-  for (const fs::path& file : present) by_name[file.filename().string()] = file;
-  const auto find = [&](const std::string& text) {
-    const std::string name = text.substr(text.find_last_of("/\\") + 1);
-    return by_name.find(by_name.contains(name) ? name : lower_case(name));
-  };
-  for (const std::vector<std::string>& column : table.texts) {
-    const auto is_a_file = [&](auto& text) {
-      return find(text) != by_name.end() || touchstone_ports(text);
-    };
-    if (std::ranges::none_of(column, is_a_file)) continue;
-    std::vector<fs::path> named;
-    std::set<fs::path> seen;
-    for (const std::string& text : column) {
-      const auto found = find(text);
-      if (found == by_name.end() || !seen.insert(found->second).second) {
-        csv::refuse(files.inputs.string(), table.lines[named.size()],
-                    fmt::format("the file {} {}", quoted_text(text),
-                                found == by_name.end() ? "is not in " + files.labels.string()
-                                                       : "is named twice"));
-      }
-      named.push_back(found->second);
-    }
-    if (named.size() < present.size())
-      notes.push_back(
-          fmt::format("The table names {} of the folder's {} files", named.size(), present.size()));
-    return named;
+void settle_unit(Labels& labels, const ResponseFiles& files, std::vector<std::string>& notes) {
+  LabelLayout& layout = labels.layout;
+  if (files.are_in_decibels) {
+    if (layout.is_complex || layout.is_field())
+      throw InputError(files.labels.string() + ": has no real curves; leave data.unit out");
+    layout.unit = *files.are_in_decibels ? "dB" : "";
+  } else if (!labels.states_unit && layout.unit == "dB" && min(labels.values).item() >= 0) {
+    layout.unit.clear();
+    notes.emplace_back(
+        "The curves have no unit and are never negative, so they are taken to be linear; data.unit "
+        "changes that");
   }
-  notes.push_back(
-      fmt::format("No column names the designs' files, so they are paired in order, from {} to {}",
-                  present.front().filename().string(), present.back().filename().string()));
-  return present;
-}
-
-Labels read_folder(const ResponseFiles& files, const DesignTable& table,
-                   std::vector<std::string>& notes) {
-  std::vector<Network> networks;
-  std::vector<std::string> places;
-  for (const fs::path& file : files_of_designs(files, table, notes)) {
-    networks.push_back(read_touchstone(file));
-    places.push_back(file.string());
-  }
-  return labels_of_networks(networks, places, notes);
 }
 
 }  // namespace
@@ -100,26 +60,24 @@ Responses read_responses(const ResponseFiles& files) {
   std::optional<DesignTable> table;
   std::string inputs_name = files.inputs.empty() ? labels_name : files.inputs.string();
   if (!files.inputs.empty() && (is_array || files.inputs != files.labels)) {
-    table = read_design_table(files.inputs, notes);
+    table = read_design_table(files.inputs, files.parameters, notes);
   } else if (is_array) {
     if (const auto array =
             ArrayFile(files.labels).find({input_names.begin(), input_names.end() - 1}))
-      table = read_design_table(inputs_name = array->place, notes);
+      table = read_design_table(inputs_name = array->place, files.parameters, notes);
   }
-  const std::optional<std::int64_t> count =
-      table ? std::optional(table->designs.values.size(0)) : std::nullopt;
   const std::string no_designs =
       labels_name + ": gives no parameters; name a table of them as data.inputs";
   if (!table && is_folder) throw InputError(no_designs);
   Labels labels = is_folder  ? read_folder(files, table.value_or(DesignTable()), notes)
                   : is_array ? read_label_array(files, notes)
-                             : read_curve_table(files, count, notes);
-  if (table) labels.designs = table->designs;
-  if (!labels.designs) throw InputError(no_designs);
-  if (count && *count != labels.values.size(0)) {
-    throw InputError(fmt::format("{}: has {} designs, but {} has the labels of {}", inputs_name,
-                                 *count, labels_name, labels.values.size(0)));
+                             : read_curve_table(files, table ? &table->designs : nullptr, notes);
+  if (table) {
+    check_pairing(*table, labels, inputs_name, labels_name);
+    labels.designs = table->designs;
   }
+  if (!labels.designs) throw InputError(no_designs);
+  settle_unit(labels, files, notes);
   if (!files.frequencies.empty()) {
     if (!labels.layout.frequencies.empty() || labels.layout.is_field())
       throw InputError(labels_name +

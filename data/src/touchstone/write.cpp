@@ -7,11 +7,12 @@
 
 namespace poynting::data {
 
-void write_touchstone(const std::filesystem::path& file, const Network& network) {
+void write_touchstone(const std::filesystem::path& file, const Network& network,
+                      std::string_view comment) {
   const std::size_t ports = network.impedances.size();
   const bool needs_version_2 =
       std::ranges::min(network.impedances) != std::ranges::max(network.impedances);
-  std::string text = fmt::format("! Written by Poynting\n{}# Hz S RI R {}\n",
+  std::string text = fmt::format("{}\n{}# Hz S RI R {}\n", comment,
                                  needs_version_2 ? "[Version] 2.0\n" : "", network.impedances[0]);
   if (needs_version_2) {
     text += fmt::format(

@@ -60,7 +60,12 @@ std::optional<double> value_of(std::string_view text, const Parameters& paramete
     vocabulary.constants[parameter->name] = parameter->value.value_or(0);
     used.insert(parameter - parameters.begin());
   }
-  if (vocabulary.constants.empty()) return std::nullopt;
+  if (vocabulary.constants.empty()) {
+    // It is a number with a faulty unit, unless it starts with a name, which is then misspelt.
+    const std::string_view name = first_word(text.substr(text.starts_with('-') ? 1 : 0));
+    if (parameters.empty() || name.empty() || is_digit(name[0])) return std::nullopt;
+    for (const Parameter& parameter : parameters) vocabulary.constants[parameter.name] = 1;
+  }
   return Expression::parse(without_units, vocabulary).constant();
 }
 

@@ -40,9 +40,18 @@ DesignSpace::DesignSpace(physics::Parameters ranges, const data::Setting& bounds
       continue;
     }
     own.allow_keys({"min", "max", "step"});
+    const double origin = parameter.min;
     parameter.min = physics::read_amount(own["min"], range, parameter.min);
     parameter.max = physics::read_amount(own["max"], {parameter.min, range.max}, parameter.max);
-    if (own["step"].given()) parameter.step = physics::read_amount(own["step"], data::positive);
+    if (own["step"].given()) {
+      parameter.step = physics::read_amount(own["step"], data::positive);
+    } else if (parameter.step > 0) {
+      // The steps may be what keeps an edge on the grid, so they stay where they were.
+      const double first =
+          origin + parameter.step * std::ceil((parameter.min - origin) / parameter.step - 1e-6);
+      if (first > parameter.max + slack) own.fail("lies between two of the parameter's steps");
+      parameter.min = std::min(first, parameter.max);
+    }
   }
   low_ = row_of(parameters, &physics::Parameter::min);
   span_ = row_of(parameters, &physics::Parameter::max) - low_;
@@ -76,6 +85,10 @@ Tensor DesignSpace::are_among(const Tensor& designs, const Tensor& known) const 
   const Tensor tolerances =
       where(steps_ > 0, steps_ / 4, span_ * least_difference + abs(low_) * 1e-9);
   return any(all(abs(unsqueeze(designs, 1) - known) <= tolerances, 2), 1);
+}
+
+SearchSettings read_search(const data::Setting& section) {
+  return {section["starts"].integer(1, 4096, 64), section["seed"].integer(0, 1'000'000'000, 1)};
 }
 
 Tensor best_design(const Predictor& model, const Specification& specification,

@@ -35,6 +35,7 @@ class DesignSpace {
 struct SearchSettings {
   std::int64_t starts = 64, seed = 1;
 };
+SearchSettings read_search(const data::Setting& section);
 
 /// One row, or nothing if all that it finds are among those `tried`, which may be undefined.
 Tensor best_design(const Predictor& model, const Specification& specification,

@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "surrogate/assessment.h"
+#include "surrogate/labels.h"
 
 namespace poynting::solvers {
 
@@ -73,6 +73,11 @@ Tensor Specification::margins(const Tensor& rows) const {
 }
 
 double Specification::margin(const Tensor& row) const { return min(margins(row)).item(); }
+
+double Specification::least_margin(const Tensor& row, const Tensor& half_widths) const {
+  if (!layout_.is_complex) return std::min(margin(row + half_widths), margin(row - half_widths));
+  return std::min(margin(abs(row) + half_widths), margin(relu(abs(row) - half_widths)));
+}
 
 void Specification::draw(const std::filesystem::path& file,
                          const std::vector<std::pair<std::string, Tensor>>& rows) const {

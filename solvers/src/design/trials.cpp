@@ -6,6 +6,8 @@
 #include <poynting/data/internal/files.h>
 #include <poynting/data/internal/table.h>
 
+#include <set>
+
 #include "fdtd/output/doubts.h"
 #include "fdtd/setup/checks.h"
 
@@ -58,22 +60,41 @@ std::optional<Trial> simulate_trial(const Study& study, const Tensor& design,
   return trial;
 }
 
-TrialFolder::TrialFolder(std::filesystem::path path, std::vector<std::string> names)
-    : path_(std::move(path)), names_(std::move(names)) {
+TrialFolder::TrialFolder(std::filesystem::path path, std::vector<std::string> names,
+                         std::vector<Trial> earlier)
+    : trials(std::move(earlier)), path_(std::move(path)), names_(std::move(names)) {
+  // They may have come from this folder, so nothing is removed until they are written.
+  std::set<std::filesystem::path> kept;
+  for (std::size_t i = 0; i < trials.size(); ++i) kept.insert(write_trial(i));
   std::error_code ignored;  // A file that stays is found out when the folder is read.
+  trials.empty() ? void(std::filesystem::remove(path_ / table, ignored)) : write_designs();
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(path_, ignored)) {
-    if (file.filename() == table ||
+    if (!kept.contains(file) &&
         fnmatch("design_+([0-9]).s+([0-9])p", file.filename().c_str(), FNM_EXTMATCH) == 0)
       std::filesystem::remove(file, ignored);
   }
 }
 
+std::filesystem::path TrialFolder::write_trial(std::size_t index) const {
+  const data::Network& network = trials[index].network;
+  std::filesystem::path file =
+      path_ / fmt::format("design_{}.s{}p", index + 1, network.impedances.size());
+  data::write_touchstone(file, network);
+  return file;
+}
+
+void TrialFolder::write_designs() const {
+  // With the files' numbers, the table can be sorted or thinned.
+  std::vector<std::string> columns = names_;
+  columns.insert(columns.begin(), "design no");
+  const Tensor numbers = unsqueeze(arange(std::ssize(trials), DType::float64) + 1, 1);
+  data::write_table(path_ / table, concatenate({numbers, designs()}, 1), columns);
+}
+
 void TrialFolder::add(Trial trial) {
-  data::write_touchstone(
-      path_ / fmt::format("design_{}.s{}p", trials.size() + 1, trial.network.impedances.size()),
-      trial.network);
   trials.push_back(std::move(trial));
-  data::write_table(path_ / table, designs(), names_);
+  std::ignore = write_trial(trials.size() - 1);
+  write_designs();
 }
 
 Tensor TrialFolder::designs() const {

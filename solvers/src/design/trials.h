@@ -33,8 +33,9 @@ class TrialFolder {
   static constexpr std::string_view name = "simulations", table = "designs.csv",
                                     config = "surrogate.yaml";
 
-  /// Removes the files of an earlier run from the folder, which must exist.
-  TrialFolder(std::filesystem::path path, std::vector<std::string> names);
+  /// These trials replace those in the folder, which must exist.
+  TrialFolder(std::filesystem::path path, std::vector<std::string> names,
+              std::vector<Trial> earlier);
 
   void add(Trial trial);
   /// As rows; undefined if there is none.
@@ -45,6 +46,10 @@ class TrialFolder {
   std::vector<Trial> trials;
 
  private:
+  /// Gives its file.
+  [[nodiscard]] std::filesystem::path write_trial(std::size_t index) const;
+  void write_designs() const;
+
   std::filesystem::path path_;
   std::vector<std::string> names_;
 };

@@ -9,6 +9,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "surrogate/labels.h"
+
 namespace poynting::solvers {
 namespace {
 
@@ -52,18 +54,21 @@ std::optional<double> resonance_shift(const Values& axis, const Values& simulate
   return shift;
 }
 
-/// The counts along both axes, if a field's points are a plane grid whose second axis runs fastest.
-std::optional<std::array<std::int64_t, 2>> plane_grid(const LabelLayout& layout) {
+/// The numbers of a field's points as [x, y], if they are a plane grid in either order.
+std::optional<Tensor> plane_grid(const LabelLayout& layout) {
   if (!layout.is_field() || layout.coordinates.size(1) != 2) return std::nullopt;
-  const Tensor x = layout.coordinates[{Range{}, 0}];
+  const Tensor x = layout.coordinates[{Range{}, 0}], y = layout.coordinates[{Range{}, 1}];
   const auto columns = sum(x == x[0]).item<std::int64_t>();
   if (columns < 2 || columns == x.size() || x.size() % columns != 0) return std::nullopt;
-  const Tensor grid = reshape(layout.coordinates, {-1, columns, 2});
-  const Tensor xs = grid[{Range{}, Range{}, 0}], ys = grid[{Range{}, Range{}, 1}];
+  const Tensor numbers = arange(x.size());
+  const Tensor grid = (x[1] == x[0]).item<bool>() ? reshape(numbers, {-1, columns})
+                                                  : transpose(reshape(numbers, {columns, -1}));
+  const Tensor xs = reshape(x[flatten(grid)], grid.shape()),
+               ys = reshape(y[flatten(grid)], grid.shape());
   const bool is_grid = (all(xs == xs[{Range{}, Range{0, 1}}]) && all(ys == ys[0]) &&
                         xs[{-1, 0}] > xs[{0, 0}] && ys[{0, -1}] > ys[{0, 0}])
                            .item<bool>();
-  return is_grid ? std::optional(std::array{grid.size(0), columns}) : std::nullopt;
+  return is_grid ? std::optional(grid) : std::nullopt;
 }
 
 class Assessment {
@@ -162,7 +167,7 @@ class Assessment {
   }
 
   void draw_planes(const std::filesystem::path& file, const std::string& title, std::int64_t row,
-                   const std::array<std::int64_t, 2>& counts) const {
+                   const Tensor& grid) const {
     const Values low = min(layout_.coordinates, 0).values(),
                  high = max(layout_.coordinates, 0).values();
     std::vector<data::Heatmap> panels;
@@ -170,7 +175,7 @@ class Assessment {
       for (const auto& [name, rows] : {std::pair("simulated", simulated_),
                                        {"predicted", predicted_},
                                        {"error", predicted_ - simulated_}}) {
-        const Values values = shown(rows, row, i);
+        const Values values = shown_channel(rows, layout_, i)[row][flatten(grid)].values();
         panels.push_back({name,
                           {"x", ""},
                           {"y", ""},
@@ -179,8 +184,8 @@ class Assessment {
                           high[0],
                           low[1],
                           high[1],
-                          counts[0],
-                          counts[1],
+                          grid.size(0),
+                          grid.size(1),
                           values,
                           data::colour_limit(values)});
       }
@@ -194,15 +199,6 @@ class Assessment {
 };
 
 }  // namespace
-
-Tensor shown_channel(const Tensor& rows, const LabelLayout& layout, std::int64_t channel) {
-  const auto part = [&](std::int64_t i) {
-    return slice(rows, 1, i * layout.points(), (i + 1) * layout.points());
-  };
-  if (!layout.is_complex) return part(channel);
-  if (layout.is_field()) return part(2 * channel);
-  return 10 * log10(square(part(2 * channel)) + square(part(2 * channel + 1)) + 1e-20);
-}
 
 std::vector<std::string> notes_on(const Surrogate& surrogate) {
   const Dataset& dataset = surrogate.dataset;

@@ -13,7 +13,4 @@ std::vector<std::string> notes_on(const Surrogate& surrogate);
 void assess(const Surrogate& surrogate, const Memory& findings, const RunFolder& folder,
             Report& report);
 
-/// One channel of rows of labels, as [rows, points]: in dB if they are complex curves.
-Tensor shown_channel(const Tensor& rows, const data::LabelLayout& layout, std::int64_t channel);
-
 }  // namespace poynting::solvers

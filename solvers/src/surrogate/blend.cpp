@@ -1,14 +1,12 @@
 // Weighs a surrogate's candidates by cross-validation, and calibrates its intervals.
 #include <poynting/autodiff/ops.h>
 
-#include <cmath>
-
+#include "surrogate/labels.h"
 #include "surrogate/surrogate.h"
 
 namespace poynting::solvers {
 namespace {
 
-constexpr double coverage = 0.9;
 /// The weights are whole multiples of one part in so many.
 constexpr int weight_parts = 20;
 constexpr std::int64_t most_validated = 2000;
@@ -54,8 +52,8 @@ GaussianProcess Surrogate::process_of(std::int64_t design_count) const {
           dataset.labels[Range{0, design_count}]};
 }
 
-Tensors Surrogate::blend(const Tensors& parameters, const Memory& findings,
-                         const GaussianProcess& process, const Tensor& inputs) const {
+Doubts Surrogate::blend(const Tensors& parameters, const Memory& findings,
+                        const GaussianProcess& process, const Tensor& inputs) const {
   const std::vector<double> shares = weights(findings);
   const DType dtype = candidates[0].learner || shares[0] < 1 ? DType::float32 : DType::float64;
   std::vector<std::pair<Tensor, double>> answers;
@@ -70,14 +68,13 @@ Tensors Surrogate::blend(const Tensors& parameters, const Memory& findings,
   }
   Tensor total = answers[0].first * answers[0].second;
   for (const auto& [answer, share] : std::span(answers).subspan(1)) total += answer * share;
-  const Tensor labels = cast(total, DType::float64) * dataset.unit;
-  if (!findings.contains(finding::usual_error)) return {labels};
-  // Where the members happen to agree, there remains an error that grows away from the designs.
-  Tensor variance =
-      square(process.remoteness(inputs) * (findings.at(finding::usual_error) * 0.5 + 1e-9));
-  for (const auto& [answer, share] : answers)
-    variance += cast(square(answer - total) * share, DType::float64);
-  return {labels, sqrt(variance) * dataset.unit};
+  const Tensor blended = cast(total, DType::float64);
+  if (!findings.contains(finding::usual_error)) return {blended};
+  Tensor variance = square(answers[0].first - total) * answers[0].second;
+  for (const auto& [answer, share] : std::span(answers).subspan(1))
+    variance += square(answer - total) * share;
+  return {blended, cast(variance, DType::float64), process.remoteness(inputs),
+          findings.at(finding::usual_error)};
 }
 
 void Surrogate::cross_validate(const Tensors& parameters, Memory& findings) const {
@@ -112,16 +109,15 @@ void Surrogate::cross_validate(const Tensors& parameters, Memory& findings) cons
 
 void Surrogate::validate(const Tensors& parameters, Memory& findings) const {
   const Range held{dataset.training_count};
-  const Tensors answer =
+  const Doubts doubts =
       blend(parameters, findings, process_of(dataset.training_count), dataset.inputs[held]);
-  const Tensor predicted = is_passive ? made_passive(answer[0], dataset.layout) : answer[0];
-  const Tensor ratios =
-      sort(flatten(abs(predicted - dataset.labels[held] * dataset.unit) / answer[1]));
-  const Tensor factor =
-      ratios[Range{std::lround(coverage * static_cast<double>(ratios.size() - 1))}][Range{0, 1}];
+  const Tensor answer = doubts.answer * dataset.unit;
+  const Tensor predicted = is_passive ? made_passive(answer, dataset.layout) : answer;
+  const Tensors terms = variance_terms(doubts, dataset.layout);
+  const Tensor mix = fitted_mix(terms, predicted / dataset.unit - dataset.labels[held]);
   findings.insert({{finding::predicted, predicted},
-                   {finding::half_widths, answer[1] * factor},
-                   {finding::factor, factor}});
+                   {finding::half_widths, half_widths(terms, mix.values()) * dataset.unit},
+                   {finding::mix, mix}});
 }
 
 void Surrogate::begin_round(const Tensors& parameters, Memory& findings, int round) const {
@@ -134,11 +130,15 @@ void Surrogate::begin_round(const Tensors& parameters, Memory& findings, int rou
 InferenceGraph Surrogate::inference_graph(const TrainingState& state) const {
   const GaussianProcess process =
       process_of(rounds[state.stage] == Round::all ? dataset.size() : dataset.training_count);
+  const std::vector<double> mix = state.findings.contains(finding::mix)
+                                      ? state.findings.at(finding::mix).values()
+                                      : std::vector<double>();
   const auto predict = [&](const Tensors& rows) {
-    const Tensors answer =
-        blend(state.parameters, state.findings, process, dataset.scaled(rows[0]));
-    if (!state.findings.contains(finding::factor)) return Tensors{answer[0]};
-    return Tensors{answer[0], answer[1] * state.findings.at(finding::factor).item()};
+    const Doubts doubts = blend(state.parameters, state.findings, process, dataset.scaled(rows[0]));
+    Tensors outputs{doubts.answer * dataset.unit};
+    if (!mix.empty())
+      outputs.push_back(half_widths(variance_terms(doubts, dataset.layout), mix) * dataset.unit);
+    return outputs;
   };
   return {autodiff::list_operations(predict, {concatenate({dataset.lowest, dataset.highest}, 0)}),
           dataset.designs.names,
@@ -147,19 +147,6 @@ InferenceGraph Surrogate::inference_graph(const TrainingState& state) const {
           dataset.highest,
           dataset.layout,
           is_passive};
-}
-
-Tensor made_passive(const Tensor& rows, const data::LabelLayout& layout) {
-  if (!layout.is_complex) return minimum(rows, 0);
-  const std::int64_t ports = std::ssize(layout.impedances);
-  const Tensor parts = reshape(rows, {rows.size(0), -1, 2, layout.points()});
-  if (ports < 2) return flatten(parts / maximum(norm(parts, 2, Reduced::keep), 1), 1);
-  // The real matrix [[A, −B], [B, A]] has the singular values of A + jB.
-  const Tensor matrices = reshape(permute(parts, {2, 0, 3, 1}), {2, -1, ports, ports});
-  const Tensor s = concatenate(
-      {concatenate({matrices[0], -matrices[1]}, 2), concatenate({matrices[1], matrices[0]}, 2)}, 1);
-  const Tensor gains = eigh(detach(matmul(swap_axes(s, 1, 2), s))).values[{Range{}, -1}];
-  return flatten(parts / reshape(sqrt(maximum(gains, 1)), {-1, 1, 1, layout.points()}), 1);
 }
 
 }  // namespace poynting::solvers

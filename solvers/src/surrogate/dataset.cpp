@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/data/error.h>
-#include <poynting/data/internal/units.h>
 
 #include <bit>
 #include <cmath>
 #include <map>
 #include <numeric>
 
-#include "fdtd/setup/monitor_settings.h"
-#include "pinn/sampling/sequences.h"
+#include "training/sequences.h"
 
 namespace poynting::solvers {
 namespace {
@@ -24,6 +22,8 @@ constexpr std::int64_t least_training_designs = 4;
 constexpr double resolution = 1e-6;
 /// A parameter is idle if it moves the labels by less than this share of their spread.
 constexpr double idle_share = 1e-3;
+/// Rows of one design that differ by more than this share are more than noisy.
+constexpr double conflict_share = 0.1;
 
 Tensor tensor_of(const Indices& indices) { return {indices, {std::ssize(indices)}}; }
 
@@ -41,6 +41,8 @@ Indices first_alike(const Tensor& values, const Indices& columns) {
   }
   return firsts;
 }
+
+double spread_of(const Tensor& labels) { return mean(norm(labels - mean(labels, 0), 1)).item(); }
 
 /// By the rows that differ in it alone, if there are enough of them to tell.
 bool is_idle(const data::Responses& responses, const Indices& active, std::int64_t column,
@@ -67,7 +69,7 @@ Indices active_columns(const data::Responses& responses, std::vector<std::string
           fmt::format("{} is the same in every row, and is left out", designs.names[i]));
     }
   }
-  const double spread = mean(norm(responses.values - mean(responses.values, 0), 1)).item();
+  const double spread = spread_of(responses.values);
   for (const std::int64_t column : Indices(active)) {
     if (!is_idle(responses, active, column, spread)) continue;
     std::erase(active, column);
@@ -76,6 +78,35 @@ Indices active_columns(const data::Responses& responses, std::vector<std::string
         designs.names[column]));
   }
   return active;
+}
+
+void note_conflicts(const Tensor& labels, const Indices& firsts, std::vector<std::string>& notes) {
+  const Tensor gaps = norm(labels - labels[tensor_of(firsts)], 1);
+  const auto row = argmax(gaps, 0).item<std::int64_t>();
+  if (gaps[row].item() <= conflict_share * spread_of(labels)) return;
+  notes.push_back(fmt::format(
+      "Rows {} and {} have the same parameters but unlike labels, which are averaged; is a "
+      "parameter missing?",
+      firsts[row], row));
+}
+
+/// Names each parameter that is a linear function of those before it.
+void note_ties(const Dataset& dataset, std::vector<std::string>& notes) {
+  // So few designs always lie in a plane.
+  if (dataset.size() < dataset.inputs.size(1) + 2) return;
+  Tensors directions;
+  for (std::int64_t i = 0; i < dataset.inputs.size(1); ++i) {
+    Tensor rest = dataset.inputs[{Range{}, i}] - mean(dataset.inputs[{Range{}, i}]);
+    const double whole = norm(rest).item();
+    for (const Tensor& direction : directions) rest -= direction * sum(direction * rest);
+    if (norm(rest).item() > 1e-3 * whole) {
+      directions.push_back(rest / norm(rest));
+    } else {
+      notes.push_back(dataset.designs.names[dataset.active[i]] +
+                      " follows from the parameters before it, so nothing is known of designs "
+                      "where it does not; data.parameters can leave it out");
+    }
+  }
 }
 
 /// The designs, by their first rows, in a random order with the held-out ones last. Gives how many
@@ -102,40 +133,16 @@ std::int64_t split(Indices& order, const Indices& firsts, const Setting& held_ou
 
 Tensor digest_of(const data::Responses& responses) {
   std::uint64_t digest = 0;
-  for (const Tensor& tensor : {responses.designs.values, responses.values}) {
-    for (const double value : tensor.values())
+  for (const std::vector<double>& values :
+       {responses.designs.values.values(), responses.values.values(),
+        responses.layout.frequencies}) {
+    for (const double value : values)
       digest = (std::rotl(digest, 29) ^ std::bit_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15;
   }
   return full({1}, static_cast<double>(digest >> 11), DType::float64);
 }
 
 }  // namespace
-
-data::Responses read_data(const Setting& section, const std::vector<std::string>& parameters) {
-  if (!section.given())
-    section.fail(
-        "is missing; it names the files, as in data: {inputs: designs.npy, labels: curves.npy}");
-  section.allow_keys({"inputs", "labels", "coordinates", "kind", "parameters", "frequencies",
-                      "frequency_unit", "held_out"});
-  data::ResponseFiles files;
-  if (section["inputs"].given()) files.inputs = section["inputs"].path();
-  files.labels = section["labels"].path();
-  if (section["coordinates"].given()) files.coordinates = section["coordinates"].path();
-  files.are_fields = section["kind"].given() && section["kind"].choice({"curve", "field"}) == 1;
-  for (const Setting& item : section["parameters"].items(256)) {
-    const std::string name = item.text();
-    if (name.find_first_of(" \t\r\n\v\f") != std::string::npos)
-      item.fail("has a blank; write _ in its place");
-    if (std::ranges::count(files.parameters, name) > 0) item.fail("is listed twice");
-    files.parameters.push_back(name);
-  }
-  if (files.parameters.empty()) files.parameters = parameters;
-  if (section["frequencies"].given())
-    files.frequencies = fdtd::read_frequencies(section["frequencies"]);
-  if (const Setting unit = section["frequency_unit"]; unit.given())
-    files.frequency_unit = std::pow(1e3, unit.choice({"Hz", "kHz", "MHz", "GHz", "THz"}));
-  return data::read_responses(files);
-}
 
 Dataset::Dataset(const data::Responses& responses, const Setting& held_out, std::int64_t seed)
     : layout(responses.layout),
@@ -171,6 +178,8 @@ Dataset::Dataset(const data::Responses& responses, const Setting& held_out, std:
   };
   designs.values = designs.values[tensor_of(first_rows)];
   normalise(added_up(responses.values) / added_up(ones(targets.shape(), DType::float64)));
+  note_conflicts(responses.values, firsts, notes);
+  note_ties(*this, notes);
 }
 
 void Dataset::normalise(const Tensor& values) {

@@ -6,10 +6,6 @@
 
 namespace poynting::solvers {
 
-/// Reads the files that the `data` section names. `parameters` are the default of its key.
-data::Responses read_data(const data::Setting& section,
-                          const std::vector<std::string>& parameters = {});
-
 /// Rows whose parameters agree, but for those that have no effect, are one design, with the mean of
 /// their labels. The designs are in a random order, with those that are held out last.
 class Dataset {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "pinn/sampling/sequences.h"
 #include "surrogate/surrogate.h"
+#include "training/sequences.h"
 
 namespace poynting::solvers {
 namespace {

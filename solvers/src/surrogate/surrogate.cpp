@@ -4,7 +4,9 @@
 #include <fmt/format.h>
 #include <poynting/autodiff/ops.h>
 
-#include "pinn/sampling/sequences.h"
+#include "surrogate/data_section.h"
+#include "surrogate/labels.h"
+#include "training/sequences.h"
 
 namespace poynting::solvers {
 namespace {
@@ -48,6 +50,16 @@ std::vector<std::size_t> read_kinds(const Setting& setting, const data::LabelLay
   return kinds;
 }
 
+void require_passive(const Setting& setting, const Dataset& dataset) {
+  const data::LabelLayout& layout = dataset.layout;
+  if (layout.unit != "dB" && (layout.is_field() || !layout.is_complex))
+    setting.fail("needs S-parameters, in dB or complex");
+  const Tensor labels = dataset.labels * dataset.unit;
+  // Simulators overshoot a little.
+  if (norm(made_passive(labels, layout) - labels).item() > 0.05 * norm(labels).item())
+    setting.fail("is true, but the labels themselves have a gain; are they S-parameters?");
+}
+
 }  // namespace
 
 Surrogate::Surrogate(const Setting& root)
@@ -58,9 +70,7 @@ Surrogate::Surrogate(const Setting& root)
   solver.allow_keys({surrogate_keys.begin(), surrogate_keys.end()});
   read_candidates(solver);
   is_passive = solver["passive"].flag(false);
-  if (const data::LabelLayout& layout = dataset.layout;
-      is_passive && layout.unit != "dB" && (layout.is_field() || !layout.is_complex))
-    solver["passive"].fail("needs S-parameters, in dB or complex");
+  if (is_passive) require_passive(solver["passive"], dataset);
   for (const std::string_view key : {"finish", "start_from"}) {
     if (root["training"][key].given()) root["training"][key].fail("is for a PINN; leave it out");
   }

@@ -4,6 +4,7 @@
 #include <poynting/autodiff/internal/small_batches.h>
 
 #include "surrogate/gaussian_process.h"
+#include "surrogate/intervals.h"
 #include "surrogate/learner.h"
 #include "training/checkpoint.h"
 
@@ -17,8 +18,8 @@ inline const std::string weights = "weights", errors = "errors";
 /// [1, parts × points]: the blend's median error there, in the dataset's scale.
 inline const std::string usual_error = "usual_error";
 /// Of the held-out designs before they were learned: the labels that were predicted and their
-/// intervals' half-widths, and the factor on the spread that gives those.
-inline const std::string predicted = "predicted", half_widths = "half_widths", factor = "factor";
+/// intervals' half-widths, and the weights of the variance's terms that give those.
+inline const std::string predicted = "predicted", half_widths = "half_widths", mix = "mix";
 }  // namespace finding
 
 /// The keys of `solver` that it reads.
@@ -78,17 +79,14 @@ class Surrogate {
   void add_members(Candidate& candidate);
   [[nodiscard]] TrainingNeeds plan_rounds();
   [[nodiscard]] GaussianProcess process_of(std::int64_t design_count) const;
-  /// The blend and, once the usual errors are known, its spread.
-  [[nodiscard]] Tensors blend(const Tensors& parameters, const Memory& findings,
-                              const GaussianProcess& process, const Tensor& inputs) const;
+  /// In the dataset's scale. All but the answer are undefined until the usual errors are known.
+  [[nodiscard]] Doubts blend(const Tensors& parameters, const Memory& findings,
+                             const GaussianProcess& process, const Tensor& inputs) const;
   void cross_validate(const Tensors& parameters, Memory& findings) const;
   void validate(const Tensors& parameters, Memory& findings) const;
 };
 
 /// The surrogate must outlive it.
 Objective surrogate_objective(const Surrogate& surrogate);
-
-/// Rows of labels, scaled down wherever they would give out more power than they take in.
-Tensor made_passive(const Tensor& rows, const data::LabelLayout& layout);
 
 }  // namespace poynting::solvers

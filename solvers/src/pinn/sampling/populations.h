@@ -6,8 +6,8 @@
 
 #include <poynting/physics/internal/surfaces.h>
 
-#include "pinn/sampling/sequences.h"
 #include "pinn/space.h"
+#include "training/sequences.h"
 
 namespace poynting::solvers {
 

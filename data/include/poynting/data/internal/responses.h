@@ -68,6 +68,8 @@ struct ResponseFiles {
   std::optional<double> frequency_unit;
   /// Whether arrays hold fields rather than curves.
   bool are_fields = false;
+  /// For real curves, in place of what the file says or suggests.
+  std::optional<bool> are_in_decibels;
 };
 
 /// Throws InputError, which names the file and the row.
@@ -81,7 +83,7 @@ Tensor read_designs(const std::filesystem::path& file, const std::vector<std::st
 /// Throws InputError unless `write_labels` can write such labels there.
 void check_label_destination(const std::filesystem::path& file, const LabelLayout& layout);
 /// Writes `rows` in the format of the extension. As Touchstone, several designs get a numbered file
-/// each.
+/// each, which says that it was predicted, and replaces no file that does not.
 void write_labels(const std::filesystem::path& file, const Designs& designs, const Tensor& rows,
                   const LabelLayout& layout);
 

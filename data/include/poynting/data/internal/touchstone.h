@@ -3,6 +3,7 @@
 #include <complex>
 #include <filesystem>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 namespace poynting::data {
@@ -27,7 +28,9 @@ std::optional<std::size_t> touchstone_ports(const std::filesystem::path& file);
 /// The S-parameters of a file of version 1 or 2, without any noise figures. Throws InputError.
 Network read_touchstone(const std::filesystem::path& file);
 
-/// Writes Touchstone 1, or 2.0 if the impedances differ, atomically. Throws RunError.
-void write_touchstone(const std::filesystem::path& file, const Network& network);
+/// Writes Touchstone 1, or 2.0 if the impedances differ, atomically, with the comment as its first
+/// line. Throws RunError.
+void write_touchstone(const std::filesystem::path& file, const Network& network,
+                      std::string_view comment = "! Written by Poynting");
 
 }  // namespace poynting::data

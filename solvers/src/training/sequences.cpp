@@ -1,4 +1,4 @@
-#include "pinn/sampling/sequences.h"
+#include "training/sequences.h"
 
 #include <array>
 #include <bit>

@@ -1,0 +1,46 @@
+#include "responses/traces.h"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numbers>
+
+namespace poynting::data {
+namespace {
+
+using enum CurvePart;
+
+bool is_cartesian(const Parts& parts) { return parts.contains(real) && parts.contains(imaginary); }
+
+std::complex<double> value_at(const Parts& parts, std::size_t i) {
+  const auto written = [&](CurvePart part) { return parts.at(part).values[i]; };
+  if (is_cartesian(parts)) return {written(real), written(imaginary)};
+  const double size = parts.contains(decibels)
+                          ? std::pow(10, std::min(written(decibels), 600.0) / 20)
+                          : written(magnitude);
+  const double angle =
+      parts.contains(radians) ? written(radians) : written(degrees) * (std::numbers::pi / 180);
+  return {size * std::cos(angle), size * std::sin(angle)};
+}
+
+}  // namespace
+
+bool is_complex(const Parts& parts) {
+  return is_cartesian(parts) || ((parts.contains(degrees) || parts.contains(radians)) &&
+                                 (parts.contains(decibels) || parts.contains(magnitude)));
+}
+
+void append_values(const Parts& parts, bool as_complex, std::vector<double>& values) {
+  const std::vector<double>& first = parts.begin()->second.values;
+  const std::size_t start = values.size(), count = first.size();
+  values.insert(values.end(), first.begin(), first.end());
+  if (!is_complex(parts)) return;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::complex<double> value = value_at(parts, i);
+    values[start + i] =
+        as_complex ? value.real() : 20 * std::log10(std::clamp(std::abs(value), 1e-15, 1e300));
+    if (as_complex) values.push_back(value.imag());
+  }
+}
+
+}  // namespace poynting::data

@@ -1,0 +1,23 @@
+// The columns of a table that make up one channel: a value, real and imaginary parts, or a size and
+// a phase.
+#pragma once
+
+#include <map>
+
+#include "responses/headings.h"
+
+namespace poynting::data {
+
+/// One part of one channel of one design.
+struct Trace {
+  std::int64_t line;
+  std::vector<double> frequencies, values;
+};
+using Parts = std::map<CurvePart, Trace>;
+
+bool is_complex(const Parts& parts);
+
+/// Real and then imaginary parts, or else one real curve, which is in dB if the parts are complex.
+void append_values(const Parts& parts, bool as_complex, std::vector<double>& values);
+
+}  // namespace poynting::data
