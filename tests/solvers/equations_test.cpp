@@ -103,7 +103,10 @@ evaluation: {exact: {u: "sin(pi*(x - t))"}}
 )yaml";
 
 TEST(Accuracy, AWaveGoesRoundAPeriodicStringThroughTwoWindows) {
-  EXPECT_LT(good_error(trained(string_waves, {"solver.windows=2", "training.steps=700"})), 1e-3);
+  EXPECT_LT(
+      good_error(trained(string_waves, {"solver.windows=2",
+                                        "training={steps: 1500, finish: {type: lm, steps: 80}}"})),
+      1e-3);
 }
 
 TEST(Accuracy, EveryNetworkSamplingAndWeightingSolvesTheHeatEquation) {
@@ -183,10 +186,10 @@ TEST(Accuracy, OneNetworkCoversARangeAndIsTunedToOneValueFasterThanANewOne) {
   const ScratchFolder folder;
   std::vector<std::string> changes{"problem.constants=null",
                                    "problem.parameters={k: {min: 0.05, max: 0.3}}",
-                                   "training={steps: 1500}"};
+                                   "training={steps: 4000}"};
   EXPECT_LT(good_error(solve(
                 TrainOptions{.config_text = heat, .overrides = changes, .output = folder.path()})),
-            5e-3);
+            2e-3);
   EXPECT_THAT(Model(folder.path()).input_names(), ::testing::ElementsAre("x", "t", "k"));
   changes.insert(changes.end(), {"problem.parameters.k.value=0.123", "training={steps: 300}"});
   const double fresh = trained(heat, changes).errors.at("u");
@@ -286,7 +289,7 @@ TEST(Accuracy, ASmallHoleWithCornersIsFeltAndLeavesTheDomainPeriodic) {
   const ScratchFolder folder;
   solve(TrainOptions{.config_text = square_hole,
                      .overrides = {"solver.network={width: 12, depth: 2}",
-                                   "training={steps: 1060, finish: {type: lm, steps: 60}}"},
+                                   "training={steps: 2100, finish: {type: lm, steps: 80}}"},
                      .output = folder.path()});
   const std::vector<double> u =
       Model(folder.path())(Tensor({-1.0, 0.3, 1.0, 0.3, 0.2, 0.1}, {3, 2}, DType::float64))
