@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 namespace poynting::data {
 namespace {
@@ -73,6 +74,11 @@ std::string read_bytes(const std::filesystem::path& file, std::int64_t max_bytes
 }
 
 void write_atomically(const std::filesystem::path& name, std::string_view bytes) {
+  write_in_pieces(name, [&] { return std::exchange(bytes, {}); });
+}
+
+void write_in_pieces(const std::filesystem::path& name,
+                     const std::function<std::string_view()>& next) {
   const std::filesystem::path file = behind_links(name);
   if (std::error_code ignored; exists(file, ignored) && !is_regular_file(file, ignored)) {
     throw RunError(fmt::format("{}: cannot be written: it is not a regular file", name.string()));
@@ -80,11 +86,21 @@ void write_atomically(const std::filesystem::path& name, std::string_view bytes)
   // The name is fixed, so that what a killed process left is replaced by the next write.
   const std::filesystem::path partial = file.string() + ".partial";
   const Descriptor output(partial, O_WRONLY | O_CREAT | O_TRUNC);
-  if (!output.is_open() || !write_all(output, bytes) || ::fsync(output.number()) != 0 ||
-      ::rename(partial.c_str(), file.c_str()) != 0) {
-    const std::string reason = system_reason();
+  const auto require = [&](bool has_worked) {
+    if (!has_worked)
+      throw RunError(fmt::format("{}: cannot be written: {}", name.string(), system_reason()));
+  };
+  try {
+    require(output.is_open());
+    for (std::string_view piece = next(); !piece.empty(); piece = next()) {
+      require(write_all(output, piece));
+      // Only a hint: the disk works while the next piece is made.
+      ::sync_file_range(output.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    }
+    require(::fsync(output.number()) == 0 && ::rename(partial.c_str(), file.c_str()) == 0);
+  } catch (...) {
     ::unlink(partial.c_str());
-    throw RunError(fmt::format("{}: cannot be written: {}", name.string(), reason));
+    throw;
   }
   // Makes the new name durable. Some file systems refuse, and the file is whole either way.
   const Descriptor folder(file.has_parent_path() ? file.parent_path() : ".", O_RDONLY);

@@ -69,8 +69,9 @@ Tensor predict_labels(const Predictor& model, const data::LabelLayout& layout,
                     options.input.string(), designs.values.size(0), most));
   }
   if (!options.uncertainty.empty())
-    data::write_labels(options.uncertainty, designs, model.half_widths(designs.values), layout);
-  data::write_labels(options.output, designs, model(designs.values), layout);
+    data::write_labels(options.uncertainty, designs,
+                       std::bind_front(&Predictor::half_widths, &model), layout);
+  data::write_labels(options.output, designs, std::cref(model), layout);
   return designs.values;
 }
 

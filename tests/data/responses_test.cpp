@@ -201,12 +201,29 @@ TEST_F(ResponseFiles, ThatAreWrittenReadBackAndNeverHoldAFormula) {
   for (const std::string& text :
        {tables[0], std::string("=2+3,Freq [Hz],re(S11),im(S11)\n1,1,0.5,-1\n1,2,3,4\n")}) {
     const Responses given = read(text);
-    data::write_labels(folder / "out.csv", given.designs, given.values, given.layout);
+    data::write_labels(
+        folder / "out.csv", given.designs, [&](const Tensor&) { return given.values; },
+        given.layout);
     EXPECT_NE(bytes_of(folder / "out.csv")[0], '=');
     const Responses again = read_responses({.labels = folder / "out.csv"});
     EXPECT_EQ(again.designs.names, given.designs.names);
     EXPECT_EQ(again.values.values(), given.values.values());
   }
+}
+
+TEST_F(ResponseFiles, OfManyDesignsAreWrittenInPiecesAndWholeOrNotAtAll) {
+  const data::Designs designs{{"a"}, unsqueeze(arange(700, DType::float64), 1)};
+  const data::LabelLayout layout{.shape = {1000}, .channels = {"curve"}};
+  const auto curves = [](const Tensor& rows) { return rows * arange(1000, DType::float64); };
+  data::write_labels(folder / "out.npy", designs, curves, layout);
+  const auto failing = [&](const Tensor& rows) {
+    if (rows[{0, 0}].item() > 0) throw InputError("halfway");
+    return -curves(rows);
+  };
+  EXPECT_EQ(complaint_of([&] { data::write_labels(folder / "out.npy", designs, failing, layout); }),
+            "halfway");
+  EXPECT_FALSE(exists(folder / "out.npy.partial"));
+  EXPECT_EQ(difference(data::read_array(folder / "out.npy"), curves(designs.values)), 0);
 }
 
 TEST_F(ResponseFiles, ThatAreDamagedAreRefusedOrWhole) {

@@ -69,6 +69,24 @@ void write_wide_table(const fs::path& file, const Tensor& rows, const LabelLayou
               columns);
 }
 
+/// A few designs at a time, so that their labels stay in the cache.
+void write_npy(const fs::path& file, const Tensor& designs, const Labeller& labeller,
+               const LabelLayout& layout) {
+  constexpr std::int64_t values_at_a_time = 1 << 18;
+  const std::int64_t count = values_at_a_time / (layout.parts() * layout.points()) + 1;
+  Shape shape = layout.shape;
+  shape.insert(shape.begin(), designs.size(0));
+  std::string bytes = npy_header(layout.is_complex ? DType::complex128 : DType::float64, shape);
+  std::int64_t first = 0;
+  write_in_pieces(file, [&]() -> std::string_view {
+    if (first > 0) bytes.clear();
+    if (first < shape[0])
+      append_npy_values(bytes, layout.labels_of(labeller(designs[Range{first, first + count}])));
+    first += count;
+    return bytes;
+  });
+}
+
 void write_networks(const fs::path& file, const Tensor& rows, const LabelLayout& layout) {
   constexpr std::string_view mark = "! Predicted by a surrogate of Poynting; not simulated";
   std::vector<fs::path> files;
@@ -120,14 +138,14 @@ void check_label_destination(const fs::path& file, const LabelLayout& layout) {
                                  layout.impedances.size()));
 }
 
-void write_labels(const fs::path& file, const Designs& designs, const Tensor& rows,
+void write_labels(const fs::path& file, const Designs& designs, const Labeller& labeller,
                   const LabelLayout& layout) {
   check_label_destination(file, layout);
   const std::string extension = lower_case(file.extension().string());
+  if (extension == ".npy") return write_npy(file, designs.values, labeller, layout);
+  const Tensor rows = labeller(designs.values);
   if (touchstone_ports(file)) {
     write_networks(file, rows, layout);
-  } else if (extension == ".npy") {
-    write_atomically(file, format_npy(layout.labels_of(rows)));
   } else if (extension == ".csv") {
     layout.is_long ? write_long_table(file, designs, rows, layout)
                    : write_wide_table(file, rows, layout);

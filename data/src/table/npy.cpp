@@ -231,29 +231,36 @@ Tensor parse_npy(std::string_view bytes, const std::string& file, Numbers number
   return is_complex ? make_complex(part(0), part(1)) : part(0);
 }
 
-std::string format_npy(const Tensor& array) {
-  const bool is_float32 = array.dtype() == DType::float32,
-             is_complex = array.dtype() == DType::complex128;
+std::string npy_header(DType dtype, const Shape& shape) {
+  const bool is_float32 = dtype == DType::float32, is_complex = dtype == DType::complex128;
   std::string header =
       fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", native_order,
                   is_complex   ? "c16"
                   : is_float32 ? "f4"
                                : "f8",
-                  fmt::join(array.shape(), ", "), array.rank() == 1 ? "," : "");
+                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   constexpr std::size_t prefix_bytes = 10;
   constexpr std::size_t alignment = 64;
   header.append(alignment - 1 - (prefix_bytes + header.size()) % alignment, ' ');
   header += '\n';
   std::string bytes(magic);
   bytes += {1, 0, static_cast<char>(header.size() & 255), static_cast<char>(header.size() >> 8)};
-  bytes += header;
-  if (is_complex) {
+  return bytes + header;
+}
+
+void append_npy_values(std::string& bytes, const Tensor& array) {
+  if (array.dtype() == DType::complex128) {
     append_values<std::complex<double>>(bytes, array);
-  } else if (is_float32) {
+  } else if (array.dtype() == DType::float32) {
     append_values<float>(bytes, array);
   } else {
     append_values<double>(bytes, array);
   }
+}
+
+std::string format_npy(const Tensor& array) {
+  std::string bytes = npy_header(array.dtype(), array.shape());
+  append_npy_values(bytes, array);
   return bytes;
 }
 

@@ -15,5 +15,8 @@ Tensor parse_npy(std::string_view bytes, const std::string& file, Numbers number
 
 /// The bytes that numpy.save would write.
 std::string format_npy(const Tensor& array);
+/// The two parts of those, for an array that is written a few rows at a time.
+std::string npy_header(DType dtype, const Shape& shape);
+void append_npy_values(std::string& bytes, const Tensor& array);
 
 }  // namespace poynting::data

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -13,5 +14,8 @@ std::string read_bytes(const std::filesystem::path& file, std::int64_t max_bytes
 /// Replaces a file whole or not at all, even if the process is killed or the power fails. A link
 /// is followed. Throws RunError with the system's reason.
 void write_atomically(const std::filesystem::path& name, std::string_view bytes);
+/// The same, for the pieces that `next` gives until one is empty.
+void write_in_pieces(const std::filesystem::path& name,
+                     const std::function<std::string_view()>& next);
 
 }  // namespace poynting::data

@@ -5,6 +5,7 @@
 #include <poynting/data/internal/touchstone.h>
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -82,9 +83,11 @@ Tensor read_designs(const std::filesystem::path& file, const std::vector<std::st
 
 /// Throws InputError unless `write_labels` can write such labels there.
 void check_label_destination(const std::filesystem::path& file, const LabelLayout& layout);
-/// Writes `rows` in the format of the extension. As Touchstone, several designs get a numbered file
-/// each, which says that it was predicted, and replaces no file that does not.
-void write_labels(const std::filesystem::path& file, const Designs& designs, const Tensor& rows,
-                  const LabelLayout& layout);
+/// From rows of parameters to rows of labels.
+using Labeller = std::function<Tensor(const Tensor&)>;
+/// Writes the designs' labels in the format of the extension. As Touchstone, several designs get a
+/// numbered file each, which says that it was predicted, and replaces no file that does not.
+void write_labels(const std::filesystem::path& file, const Designs& designs,
+                  const Labeller& labeller, const LabelLayout& layout);
 
 }  // namespace poynting::data
