@@ -197,6 +197,17 @@ TEST_F(ResponseFiles, ThatAreFaultyAreRefusedByFileAndRow) {
               ::testing::ContainsRegex("gap.npy.*1, 1, 1"));
 }
 
+TEST_F(ResponseFiles, WhoseDesignsDifferInTheirCurvesAreRefusedByThePart) {
+  const auto complaint = [&](const std::string& third) {
+    return complaint_of(
+        [&] { read("Freq [GHz],re(S11) - L=1,re(S11) - L=2," + third + "\n1,1,2,3\n2,4,5,6\n"); });
+  };
+  EXPECT_THAT(complaint("im(S11) - L=1"),
+              ::testing::ContainsRegex("lacks the imaginary part of .S11., which the first has"));
+  EXPECT_THAT(complaint("dB(S11) - L=2"),
+              ::testing::ContainsRegex("has the magnitude in dB of .S11., which the first lacks"));
+}
+
 TEST_F(ResponseFiles, ThatAreWrittenReadBackAndNeverHoldAFormula) {
   for (const std::string& text :
        {tables[0], std::string("=2+3,Freq [Hz],re(S11),im(S11)\n1,1,0.5,-1\n1,2,3,4\n")}) {

@@ -267,14 +267,11 @@ class CurveTable {
   Labels gathered() {
     const LabelLayout common = layout();
     const auto kinds_of = [](const Design& design) {
-      std::vector<std::pair<std::string, CurvePart>> kinds;
+      CurveKinds kinds;
       for (const auto& [name, parts] : design.channels) {
-        for (const auto& part : parts) kinds.emplace_back(name, part.first);
+        for (const auto& part : parts) kinds.emplace(name, part.first);
       }
       return kinds;
-    };
-    const auto names_in = [](const Design& design) {
-      return quoted_text(fmt::to_string(fmt::join(design.channels | std::views::keys, ", ")));
     };
     const auto wanted = kinds_of(designs_[0]);
     std::vector<Sweep> sweeps;
@@ -282,12 +279,8 @@ class CurveTable {
       const Trace& first = design.channels.begin()->second.begin()->second;
       Sweep& sweep = sweeps.emplace_back(Sweep{fmt::format("{}:{}", sheet_.file, first.line),
                                                design.parameters, first.frequencies});
-      if (kinds_of(design) != wanted)
-        sheet_.refuse(
-            first.line,
-            fmt::format(
-                "this design has the curves {}, but the first has {}, or other parts of them",
-                names_in(design), names_in(designs_[0])));
+      if (const CurveKinds kinds = kinds_of(design); kinds != wanted)
+        sheet_.refuse(first.line, first_difference(kinds, wanted));
       for (const std::string& channel : common.channels) {
         for (const auto& [part, trace] : design.channels.at(channel)) {
           if (trace.frequencies != first.frequencies)

@@ -1,5 +1,8 @@
 #include "responses/traces.h"
 
+#include <fmt/format.h>
+#include <poynting/data/internal/text.h>
+
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -23,6 +26,26 @@ std::complex<double> value_at(const Parts& parts, std::size_t i) {
   return {size * std::cos(angle), size * std::sin(angle)};
 }
 
+std::string_view name_of(CurvePart part) {
+  switch (part) {
+    case decibels:
+      return "the magnitude in dB";
+    case magnitude:
+      return "the magnitude";
+    case real:
+      return "the real part";
+    case imaginary:
+      return "the imaginary part";
+    case degrees:
+      return "the phase in degrees";
+    case radians:
+      return "the phase in radians";
+    case plain:
+      break;
+  }
+  return "the values";
+}
+
 }  // namespace
 
 bool is_complex(const Parts& parts) {
@@ -41,6 +64,14 @@ void append_values(const Parts& parts, bool as_complex, std::vector<double>& val
         as_complex ? value.real() : 20 * std::log10(std::clamp(std::abs(value), 1e-15, 1e300));
     if (as_complex) values.push_back(value.imag());
   }
+}
+
+std::string first_difference(const CurveKinds& own, const CurveKinds& of_first) {
+  const auto [ours, theirs] = std::ranges::mismatch(own, of_first);
+  const bool is_extra = theirs == of_first.end() || (ours != own.end() && *ours < *theirs);
+  const auto& [channel, part] = is_extra ? *ours : *theirs;
+  return fmt::format("this design {} {} of {}, which the first {}", is_extra ? "has" : "lacks",
+                     name_of(part), quoted_text(channel), is_extra ? "lacks" : "has");
 }
 
 }  // namespace poynting::data

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "responses/headings.h"
 
@@ -19,5 +20,10 @@ bool is_complex(const Parts& parts);
 
 /// Real and then imaginary parts, or else one real curve, which is in dB if the parts are complex.
 void append_values(const Parts& parts, bool as_complex, std::vector<double>& values);
+
+/// The channels and parts that a design has.
+using CurveKinds = std::set<std::pair<std::string, CurvePart>>;
+/// For a message about a design whose kinds are not those of the first.
+std::string first_difference(const CurveKinds& own, const CurveKinds& of_first);
 
 }  // namespace poynting::data
