@@ -112,6 +112,7 @@ Batch Simulation::next_batch(std::vector<std::vector<Int>>& recorded) const {
   // A stop should not have to wait for more than a few seconds.
   const auto longest = static_cast<Int>(std::bit_floor(
       static_cast<std::uint64_t>(std::clamp(4e9 / scheme_.mesh.cell_count(), 16.0, 256.0))));
+  const Int period = std::min(longest, check_interval());
   const auto monitors = monitors_.all();
   Batch batch{.first_step = records.back().steps, .drive = &*drive_};
   for (const Tap& tap : taps_) batch.recordings.push_back({&tap});
@@ -126,7 +127,7 @@ Batch Simulation::next_batch(std::vector<std::vector<Int>>& recorded) const {
       bytes += static_cast<double>(taps_[m].columns) * element_bytes(study_.precision);
     }
     ++batch.steps;
-    if ((step + 1) % std::min(longest, check_interval()) == 0) break;
+    if ((step + 1) % period == 0) break;
   }
   for (std::size_t m = 0; m < monitors.size(); ++m) {
     if (!recorded[m].empty())
