@@ -27,7 +27,8 @@ int report_dimensions(const Summary& summary) {
   return apps::finished(summary, summary.design.empty() ? "The simulations" : "best_design.csv");
 }
 
-int run(const OptimizeOptions& options) {
+int run(const OptimizeOptions& options, const apps::RunFlags& flags) {
+  if (!flags.ignores_ranks) apps::refuse_ranks();
   const Summary summary = apps::watched(options, "loss", optimize);
   if (summary.figures.contains("simulations") || !summary.design.empty())
     return report_dimensions(summary);
@@ -50,9 +51,10 @@ int run(const OptimizeOptions& options) {
 
 int main(int argc, char** argv) {
   OptimizeOptions options;
+  apps::RunFlags flags;
   return apps::run_program(
       "maxwell_optimize",
       "Chooses a design's dimensions to meet goals, or fits or shapes a region's material.", argc,
-      argv, [&](CLI::App& app) { apps::declare_run_flags(app, options); },
-      [&] { return run(options); });
+      argv, [&](CLI::App& app) { apps::declare_run_flags(app, options, flags); },
+      [&] { return run(options, flags); });
 }

@@ -6,14 +6,17 @@ namespace {
 
 using namespace poynting;
 
-int run(const SimulateOptions& options) {
+int run(SimulateOptions options, const apps::RunFlags& flags) {
+  if (flags.only_checks) return apps::checked(check(options));
+  options.across_ranks = apps::joins_ranks(flags);
   const Summary summary = apps::watched(options, "energy", simulate);
+  if (apps::own_rank > 0) return apps::done;
   if (summary.status == RunStatus::interrupted) return apps::stopped(apps::resume_advice(summary));
   if (summary.status == RunStatus::diverged) {
     throw RunError(fmt::format(
         "the fields grew without bound by step {}. A mur2 wall that materials touch can do that, "
-        "as "
-        "can a PML that a dispersive medium or a grating runs into; use mur1, or keep them apart",
+        "as can a PML that a dispersive medium or a grating runs into; use mur1, or keep them "
+        "apart",
         summary.steps));
   }
   const auto& figures = summary.figures;
@@ -33,7 +36,9 @@ int run(const SimulateOptions& options) {
 
 int main(int argc, char** argv) {
   SimulateOptions options;
+  apps::RunFlags flags;
   return apps::run_program(
       "maxwell_simulate", "Solves Maxwell's equations by finite differences in time.", argc, argv,
-      [&](CLI::App& app) { apps::declare_run_flags(app, options); }, [&] { return run(options); });
+      [&](CLI::App& app) { apps::declare_run_flags(app, options, flags); },
+      [&] { return run(options, flags); });
 }

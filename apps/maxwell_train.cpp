@@ -6,8 +6,8 @@ namespace {
 
 using namespace poynting;
 
-void declare_flags(CLI::App& app, TrainOptions& options) {
-  apps::declare_run_flags(app, options);
+void declare_flags(CLI::App& app, TrainOptions& options, apps::RunFlags& flags) {
+  apps::declare_run_flags(app, options, flags);
   app.add_flag("--tf32", options.tf32, "Lets cuBLAS round the factors of products to 11 bits");
   app.add_flag("--profile", options.profile,
                "Writes a table of time by operation, and a Chrome trace");
@@ -18,9 +18,12 @@ void declare_flags(CLI::App& app, TrainOptions& options) {
       "Neither times kernels nor uses the cache of their timings");
 }
 
-int train(const TrainOptions& options) {
+int train(TrainOptions options, const apps::RunFlags& flags) {
+  if (flags.only_checks) return apps::checked(check(options));
+  options.across_ranks = apps::joins_ranks(flags);
   const Summary summary =
       apps::watched(options, "loss", [](const TrainOptions& all) { return solve(all); });
+  if (apps::own_rank > 0) return apps::done;
   if (summary.status == RunStatus::interrupted) return apps::stopped(apps::resume_advice(summary));
   if (summary.status == RunStatus::diverged) {
     throw RunError(fmt::format(
@@ -46,8 +49,10 @@ int train(const TrainOptions& options) {
 
 int main(int argc, char** argv) {
   TrainOptions options;
+  apps::RunFlags flags;
   return apps::run_program(
       "maxwell_train",
       "Trains a network to solve Maxwell's equations or your own, or a surrogate on data.", argc,
-      argv, [&](CLI::App& app) { declare_flags(app, options); }, [&] { return train(options); });
+      argv, [&](CLI::App& app) { declare_flags(app, options, flags); },
+      [&] { return train(options, flags); });
 }

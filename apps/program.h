@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <poynting/autodiff/internal/ranks.h>
 #include <poynting/data/error.h>
 #include <poynting/solvers/train.h>
 #include <unistd.h>
@@ -23,13 +24,41 @@ inline void restart_with_short_spins(char** argv) {
   if (is_self && setenv("GOMP_SPINCOUNT", "2000", 1) == 0) execv(self.c_str(), argv);
 }
 
+/// That of this process among those that share a run.
+inline int own_rank = 0;
+
+/// For a program whose work ranks cannot share.
+inline void refuse_ranks() {
+  if (const int count = autodiff::launched_rank_count(); count > 1) {
+    throw InputError(fmt::format(
+        "{} processes were started, but only maxwell_train and maxwell_simulate can share their "
+        "work; start one or, if they are separate runs, give each --no-mpi",
+        count));
+  }
+}
+
+/// Gives the exit status. Where all ranks have failed, the first speaks for them; one that fails
+/// alone ends the job.
+inline int leave(const char* name, int status, const char* failure = nullptr) noexcept {
+  const auto tell = [&] {
+    if (failure == nullptr) return;
+    own_rank == 0 ? std::fprintf(stderr, "%s: %s\n", name, failure)
+                  : std::fprintf(stderr, "%s: on rank %d: %s\n", name, own_rank, failure);
+  };
+  if (own_rank == 0) tell();
+  std::fflush(stdout);
+  if (const std::optional<int> agreed = autodiff::Ranks::leave(status, failure != nullptr))
+    return *agreed;
+  if (own_rank > 0) tell();
+  autodiff::Ranks::abort(status);
+}
+
 /// Lets `declare` add the program's flags, parses them, and returns the status of `run`.
 template <class Declare, class Run>
 int run_program(const char* name, const char* description, int argc, char** argv, Declare declare,
                 Run run) noexcept {
   const auto fail = [name](const char* message, ExitStatus status) {
-    std::fprintf(stderr, "%s: %s\n", name, message);
-    return status;
+    return leave(name, status, message);
   };
   try {
     restart_with_short_spins(argv);
@@ -41,7 +70,7 @@ int run_program(const char* name, const char* description, int argc, char** argv
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? done : wrong_input;
     }
-    return run();
+    return leave(name, run());
   } catch (const InputError& error) {
     return fail(error.what(), wrong_input);
   } catch (const std::bad_alloc&) {

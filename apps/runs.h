@@ -1,46 +1,18 @@
-// What the programs that fill a run's folder share: their flags, stopping on a signal, and results.
+// What the programs that fill a run's folder share: their flags, their ranks, and results.
 #pragma once
 
-#include <atomic>
-#include <csignal>
-
-#include "program.h"
 #include "progress_display.h"
+#include "signals.h"
 
 namespace poynting::apps {
 
-inline std::atomic<int> received_signal{0};
-inline std::atomic<std::int64_t> first_signal_ms{0};
-
-/// A scheduler or a shell may well send a signal twice, so only a Ctrl-C that comes a second after
-/// the first signal gives up on the save.
-inline void on_stop_signal(int signal) {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  const std::int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
-  if (received_signal.exchange(signal) == 0) {
-    first_signal_ms = now_ms;
-    constexpr std::string_view notice =
-        "\nStopping after this step; a later Ctrl-C quits without saving\n";
-    std::ignore = write(STDERR_FILENO, notice.data(), notice.size());
-  } else if (signal == SIGINT && first_signal_ms > 0 && now_ms - first_signal_ms > 1000) {
-    _exit(signal_base + signal);
-  }
-}
-
-inline void catch_stop_signals() {
-  struct sigaction action {};
-  action.sa_handler = on_stop_signal;
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-  // A closed log or a file size limit then shows as a failed write, and does not kill the run.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-}
+/// The flags that are no options of the library.
+struct RunFlags {
+  bool only_checks = false, ignores_ranks = false;
+};
 
 template <class Options>
-void declare_run_flags(CLI::App& app, Options& options) {
+void declare_run_flags(CLI::App& app, Options& options, RunFlags& flags) {
   app.add_option("--config", options.config, "The YAML file that describes the run")
       ->type_name("FILE");
   app.add_option_function<std::string>(
@@ -61,9 +33,33 @@ void declare_run_flags(CLI::App& app, Options& options) {
       ->type_name("KEY.PATH=VALUE")
       ->allow_extra_args(false);
   app.add_flag("--overwrite", options.overwrite, "Replaces a run that the folder already holds");
+  app.add_flag("--no-mpi", flags.ignores_ranks,
+               "Runs alone, though mpirun or srun started several");
   if constexpr (requires { options.resume; }) {
+    app.add_flag("--check", flags.only_checks,
+                 "Checks the config and estimates the memory; runs nothing");
+    app.add_option("--config-folder", options.config_folder,
+                   "What the config's paths are relative to (default: its own folder)")
+        ->type_name("DIR");
     app.add_flag("--resume", options.resume, "Goes on from the folder's checkpoint, if it has one");
   }
+}
+
+inline int checked(const Estimate& estimate) {
+  for (const std::string& warning : estimate.warnings) fmt::print(stderr, "Warning: {}\n", warning);
+  fmt::print(
+      "The config is valid. A run needs about {:.0f} MiB{}.\n", estimate.host_mib,
+      estimate.gpu_mib > 0 ? fmt::format(", and {:.0f} MiB on the GPU", estimate.gpu_mib) : "");
+  return done;
+}
+
+/// Whether this process is one of several that share the run.
+inline bool joins_ranks(const RunFlags& flags) {
+  if (flags.ignores_ranks || autodiff::launched_rank_count() == 1) return false;
+  // First, so that MPI's threads and a signal that comes early both find the handler.
+  catch_stop_signals();
+  own_rank = autodiff::Ranks::world().rank();
+  return true;
 }
 
 /// Shows the progress of `solve(options)`, whose figure is called `label`, and stops it on a
@@ -81,7 +77,8 @@ Summary watched(Options options, std::string_view label, Solve solve) {
 /// Says how to go on, and gives the exit status.
 inline int stopped(const std::string& advice) {
   std::fputs((advice + "\n").c_str(), stderr);
-  return signal_base + received_signal;
+  // The signal may have come to another rank.
+  return signal_base + (received_signal != 0 ? received_signal.load() : SIGUSR1);
 }
 
 inline std::string resume_advice(const Summary& summary) {

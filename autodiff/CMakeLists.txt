@@ -28,12 +28,24 @@ poynting_layer(autodiff
   src/optim/jacobian_rows.cpp src/optim/lbfgs.cpp src/optim/least_squares.cpp
   src/optim/optimizer.cpp src/optim/rules.cpp src/optim/schedule.cpp src/optim/small_batches.cpp
   src/optim/updater.cpp
+  src/ranks/ranks.cpp
   src/run/call_stack.cpp src/run/compile.cpp src/run/gpu_machine.cpp src/run/interpreter.cpp
   src/run/machine.cpp src/run/optimize.cpp src/run/own_kernels.cpp src/run/plan.cpp
   src/run/stateful.cpp)
 target_link_libraries(poynting_autodiff PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS}
                                                 $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(poynting_autodiff PRIVATE EIGEN_DONT_PARALLELIZE)
+
+if(POYNTING_HAS_MPI)
+  # Only this file sees MPI's header.
+  target_sources(poynting_autodiff PRIVATE src/ranks/mpi.cpp)
+  target_link_libraries(poynting_autodiff INTERFACE $<LINK_ONLY:MPI::MPI_C>)
+  list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_headers)
+  set_source_files_properties(src/ranks/mpi.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "${mpi_headers}" COMPILE_DEFINITIONS "OMPI_SKIP_MPICXX;MPICH_SKIP_MPICXX")
+else()
+  target_sources(poynting_autodiff PRIVATE src/ranks/absent.cpp)
+endif()
 
 if(POYNTING_HAS_CUDA)
   set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
@@ -43,7 +55,7 @@ if(POYNTING_HAS_CUDA)
     gpu/kernels/tile_products.cuh gpu/kernels/wave.cuh ops/elementwise.def ops/elementwise_names.h
     ops/integer.h ops/random_bits.h ops/sine_series.h)
   set(cuda_sources src/cuda/api.cpp src/cuda/blas.cpp src/cuda/compiler.cpp src/cuda/driver.cpp
-                   src/cuda/library.cpp)
+                   src/cuda/library.cpp src/cuda/nccl.cpp)
   target_sources(poynting_autodiff PRIVATE ${cuda_sources} ${embedded})
   # Only these files see NVIDIA's headers.
   set(cuda_headers ${CUDAToolkit_INCLUDE_DIRS})

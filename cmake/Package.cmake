@@ -9,7 +9,8 @@ install(TARGETS poynting EXPORT PoyntingTargets)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Poynting)
 install(EXPORT PoyntingTargets NAMESPACE Poynting:: DESTINATION ${package_dir})
 write_basic_package_version_file(PoyntingConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/PoyntingConfig.cmake cmake/Dependencies.cmake
+configure_file(cmake/PoyntingConfig.cmake.in PoyntingConfig.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/PoyntingConfig.cmake cmake/Dependencies.cmake
               ${PROJECT_BINARY_DIR}/PoyntingConfigVersion.cmake
         DESTINATION ${package_dir})
 install(FILES LICENSE README.md TYPE DOC)

@@ -12,10 +12,12 @@ configure_file(src/fdtd/engine/gpu_text.cpp.in gpu_text.cpp @ONLY)
 poynting_layer(solvers
   ${CMAKE_CURRENT_BINARY_DIR}/gpu_text.cpp
   src/fdtd/simulation.cpp
-  src/fdtd/engine/batch.cpp src/fdtd/engine/engine.cpp src/fdtd/engine/sweep.cpp
+  src/fdtd/engine/batch.cpp src/fdtd/engine/engine.cpp src/fdtd/engine/halos.cpp
+  src/fdtd/engine/sweep.cpp
   src/fdtd/gradient/adjoint.cpp src/fdtd/gradient/operation.cpp src/fdtd/gradient/region.cpp
   src/fdtd/grid/circuits.cpp src/fdtd/grid/interpolation.cpp src/fdtd/grid/media.cpp
-  src/fdtd/grid/mesh.cpp src/fdtd/grid/mur.cpp src/fdtd/grid/scheme.cpp src/fdtd/grid/storage.cpp
+  src/fdtd/grid/mesh.cpp src/fdtd/grid/mur.cpp src/fdtd/grid/scheme.cpp src/fdtd/grid/slab.cpp
+  src/fdtd/grid/storage.cpp
   src/fdtd/kernels/cpu.cpp
   src/fdtd/monitors/patch.cpp src/fdtd/monitors/ports.cpp
   src/fdtd/monitors/snapshots.cpp src/fdtd/monitors/spectra.cpp
@@ -25,8 +27,8 @@ poynting_layer(solvers
   src/fdtd/setup/checks.cpp src/fdtd/setup/meshing.cpp src/fdtd/setup/monitor_settings.cpp
   src/fdtd/setup/resolution.cpp src/fdtd/setup/study.cpp
   src/fdtd/sources/excitation.cpp src/fdtd/sources/initial_fields.cpp src/fdtd/sources/plane_wave.cpp
-  src/fit.cpp src/job.cpp src/optimize.cpp src/predict.cpp src/predictor.cpp src/simulate.cpp
-  src/simulator.cpp src/train.cpp
+  src/estimate.cpp src/fit.cpp src/job.cpp src/optimize.cpp src/predict.cpp src/predictor.cpp src/simulate.cpp
+  src/simulation_job.cpp src/simulator.cpp src/train.cpp
   src/design/density.cpp src/design/dimensions.cpp src/design/objective.cpp src/design/search.cpp
   src/design/settings.cpp src/design/specification.cpp src/design/trials.cpp
   src/design/verified_search.cpp src/design/winner.cpp
@@ -45,8 +47,9 @@ poynting_layer(solvers
   src/surrogate/gaussian_process.cpp src/surrogate/learner.cpp src/surrogate/networks.cpp
   src/surrogate/objective.cpp src/surrogate/poles.cpp src/surrogate/surrogate.cpp
   src/training/checkpoint.cpp src/training/history.cpp src/training/loop.cpp
-  src/training/sequences.cpp src/training/settings.cpp src/training/steppers.cpp
-  src/runs/report.cpp src/runs/run_folder.cpp)
+  src/training/sequences.cpp src/training/settings.cpp src/training/shards.cpp
+  src/training/steppers.cpp
+  src/runs/report.cpp src/runs/run_folder.cpp src/runs/run_log.cpp src/runs/team.cpp)
 set_source_files_properties(src/runs/report.cpp PROPERTIES
   COMPILE_DEFINITIONS POYNTING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(poynting_solvers PUBLIC poynting_physics

@@ -26,6 +26,12 @@ function(poynting_tests layer)
                ENVIRONMENT_MODIFICATION "XDG_CACHE_HOME=set:${PROJECT_BINARY_DIR}/cache")
 endfunction()
 set(environment "RC_PARAMS=seed=1")
+string(REGEX REPLACE ":$" "" stand_in_path
+       "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/stand_in:$ENV{LD_LIBRARY_PATH}")
+# For Open MPI: as root, with more ranks than cores, and through shared memory and loopback alone.
+set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo)
 
 add_library(samples OBJECT support/catalogue.cpp support/programs.cpp)
 poynting_configure_tests(samples)
@@ -39,4 +45,7 @@ add_subdirectory(apps)
 if(POYNTING_HAS_CUDA)
   add_subdirectory(stand_in)
   add_subdirectory(gpu)
+endif()
+if(POYNTING_HAS_MPI)
+  add_subdirectory(ranks)
 endif()

@@ -1,13 +1,19 @@
 #include <poynting/data/internal/system.h>
 #include <poynting/data/internal/text.h>
 
+#include <sched.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 
 namespace poynting::data {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// What follows the colon on the first line of a /proc file that starts with `name`.
 std::string system_value(const char* file, std::string_view name) {
@@ -22,28 +28,54 @@ double bytes_of(const char* file, std::string_view name) {
   return 1024 * std::strtod(system_value(file, name).c_str(), nullptr);
 }
 
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// The first word of a file, or the one after so many. Words such as "max" and -1 are no limit.
+double limit_in(const fs::path& file, int skipped = 0) {
+  std::ifstream stream(file);
+  std::string word;
+  for (int i = 0; i <= skipped; ++i) stream >> word;
+  const double limit = std::strtod(word.c_str(), nullptr);
+  return stream && limit > 0 ? limit : unlimited;
+}
+
 /// The tightest limit of this process's control group and those above it, in either version.
-double group_limit() {
-  double least = std::numeric_limits<double>::infinity();
-  std::ifstream groups("/proc/self/cgroup");
+double group_limit(const fs::path& root, const std::string& controller,
+                   double (*limit_of)(const fs::path& group, bool is_old)) {
+  double least = unlimited;
+  std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
-    const bool is_old = line.find(":memory:") != std::string::npos;
+    std::string names = line.substr(0, line.find('/'));
+    std::ranges::replace(names, ',', ':');
+    const bool is_old = names.find(':' + controller + ':') != std::string::npos;
     if (!is_old && !line.starts_with("0::")) continue;
-    const std::filesystem::path root = is_old ? "/sys/fs/cgroup/memory" : "/sys/fs/cgroup";
-    for (std::filesystem::path group = line.substr(line.find('/') + 1);;
-         group = group.parent_path()) {
-      double limit = 0;
-      if (std::ifstream(root / group / (is_old ? "memory.limit_in_bytes" : "memory.max")) >>
-          limit) {
-        least = std::min(least, limit);
-      }
+    const fs::path top = root / "sys/fs/cgroup" / (is_old ? controller : "");
+    for (fs::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
+      least = std::min(least, limit_of(top / group, is_old));
       if (!group.has_relative_path()) break;
     }
   }
   return least;
 }
 
+double memory_limit(const fs::path& group, bool is_old) {
+  return limit_in(group / (is_old ? "memory.limit_in_bytes" : "memory.max"));
+}
+
+double core_limit(const fs::path& group, bool is_old) {
+  const double quota = limit_in(group / (is_old ? "cpu.cfs_quota_us" : "cpu.max"));
+  const double period =
+      is_old ? limit_in(group / "cpu.cfs_period_us") : limit_in(group / "cpu.max", 1);
+  return period < unlimited ? quota / period : unlimited;
+}
+
 }  // namespace
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
 
 std::string processor_name() { return system_value("/proc/cpuinfo", "model name"); }
 
@@ -51,7 +83,7 @@ std::string processor_name() { return system_value("/proc/cpuinfo", "model name"
 double peak_memory_mib() { return bytes_of("/proc/self/status", "VmHWM") / (1 << 20); }
 
 double available_memory_bytes() {
-  double least = group_limit() - bytes_of("/proc/self/status", "VmRSS");
+  double least = group_limit("/", "memory", memory_limit) - bytes_of("/proc/self/status", "VmRSS");
   if (const double free = bytes_of("/proc/meminfo", "MemAvailable"); free > 0)
     least = std::min(least, free);
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
@@ -59,6 +91,24 @@ double available_memory_bytes() {
                      static_cast<double>(limit.rlim_cur) - bytes_of("/proc/self/status", "VmSize"));
   }
   return least;
+}
+
+std::string allowed_processors() {
+  std::array<cpu_set_t, 8> sets{};  // One holds only 1,024.
+  if (sched_getaffinity(0, sizeof sets, sets.data()) != 0) return "1";
+  std::string mask;
+  for (std::size_t cpu = 0; cpu < sets.size() * CPU_SETSIZE; ++cpu)
+    mask += CPU_ISSET_S(cpu, sizeof sets, sets.data()) ? '1' : '0';
+  return mask.substr(0, mask.rfind('1') + 1);
+}
+
+double cpu_quota(const fs::path& root) { return group_limit(root, "cpu", core_limit); }
+
+double granted_cores() {
+  const char* const of_slurm = std::getenv("SLURM_CPUS_PER_TASK");
+  const double granted = of_slurm != nullptr ? std::strtod(of_slurm, nullptr) : 0;
+  return std::min({static_cast<double>(std::ranges::count(allowed_processors(), '1')), cpu_quota(),
+                   granted >= 1 ? granted : unlimited});
 }
 
 }  // namespace poynting::data

@@ -27,7 +27,7 @@ Job pinn_job(const data::Setting& root, const TrainOptions& options) {
        pinn.settings().finishes, pinn.settings().points.at("interior")});
   job.warnings = pinn.formulation().warnings;
   try {
-    job.references = read_evaluation(root, pinn.space(), options.device);
+    job.evaluation = read_evaluation(root, pinn.space(), options.device);
   } catch (const InputError& error) {
     // A checkpoint must resume wherever it is moved.
     if (!inherits_reference(options)) throw;
@@ -49,8 +49,15 @@ Job surrogate_job(const data::Setting& root) {
 
 }  // namespace
 
-Objective Job::objective() const {
-  return pinn ? pinn_objective(*pinn, training.seed) : surrogate_objective(*surrogate);
+Objective Job::objective(const autodiff::Ranks& ranks) const {
+  return pinn ? pinn_objective(*pinn, training.seed, ranks)
+              : surrogate_objective(*surrogate, ranks);
+}
+
+Tensors Job::first_parameters(const Objective& objective) const {
+  const std::filesystem::path& from = training.start_from;
+  return Checkpoint(is_directory(from) ? from / checkpoint_file : from)
+      .parameters_like(objective.initial_parameters);
 }
 
 InferenceGraph Job::inference_graph(const TrainingState& state) const {
@@ -62,8 +69,11 @@ Job read_job(const TrainOptions& options) {
     throw InputError("TrainOptions has both a config and a config_text; give one");
   const data::Config config =
       options.config_text.empty()
-          ? find_config(options.config, options.overrides, options.resume ? options.output : "")
-          : data::Config::parse(options.config_text, "config_text", ".", options.overrides);
+          ? find_config(options.config, options.overrides, options.resume ? options.output : "",
+                        options.config_folder)
+          : data::Config::parse(options.config_text, "config_text",
+                                options.config_folder.empty() ? "." : options.config_folder,
+                                options.overrides);
   const data::Setting root = config.root(), type = root["solver"]["type"];
   if (type.is("fdtd"))
     type.fail("is fdtd, which maxwell_simulate runs; to train a network, make it pinn");

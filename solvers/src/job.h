@@ -8,15 +8,16 @@
 namespace poynting::solvers {
 
 struct Job {
-  [[nodiscard]] Objective objective() const;
+  [[nodiscard]] Objective objective(const autodiff::Ranks& ranks = {}) const;
+  /// Those of `training.start_from`, which must be given.
+  [[nodiscard]] Tensors first_parameters(const Objective& objective) const;
   [[nodiscard]] InferenceGraph inference_graph(const TrainingState& state) const;
 
   /// One of the two.
   std::unique_ptr<const Pinn> pinn;
   std::unique_ptr<const Surrogate> surrogate;
   TrainingSettings training;
-  /// Empty if the run is not scored.
-  MakeReferences references;
+  Evaluation evaluation;
   std::string resolved_config;
   /// What a user should know before the training starts.
   std::vector<std::string> notes, warnings;

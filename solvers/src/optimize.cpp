@@ -14,7 +14,8 @@
 #include "fdtd/output/pictures.h"
 #include "fdtd/output/results.h"
 #include "fdtd/setup/checks.h"
-#include "runs/report.h"
+#include "runs/run_log.h"
+#include "runs/team.h"
 
 namespace poynting {
 namespace {
@@ -57,12 +58,14 @@ class DesignRun {
                     size_text(operation_->adjoint(design_.property == permeability).bytes())));
     for (const std::string& warning : design_.study.warnings) report_.warn(warning);
     folder.take_over(config_.resolved(), false);
+    log_.emplace(folder, std::vector<std::string>{"loss"}, 0);
     search();
     const NoGrad no_grad;
     design_.start = clamp(density_.material(density_.shaped(variable_, sharpness_)), design_.lower,
                           design_.upper.value_or(std::numeric_limits<double>::max()));
     write_design(folder, design_.start);
     if (!objective_.is_fit) check_decay();
+    log_->finish(report_.summary);
     return report_.finish(folder);
   }
 
@@ -97,6 +100,7 @@ class DesignRun {
       const double seconds = watch.seconds(), done = static_cast<double>(++summary.steps);
       const double left = std::min(seconds * (static_cast<double>(iterations_) - done) / done,
                                    max_seconds_ - seconds);
+      log_->add(summary.steps, {&loss, 1});
       if (options_.on_progress)
         options_.on_progress({summary.steps, loss, seconds, std::max(left, 0.0)});
       if (options_.should_stop && options_.should_stop()) summary.status = RunStatus::interrupted;
@@ -175,6 +179,7 @@ class DesignRun {
   Density density_;
   Variable variable_;
   Report report_;
+  std::optional<RunLog> log_;
   double smoothing_ = 0, sharpness_ = 0;
   Int iterations_ = 0;
   double max_seconds_ = std::numeric_limits<double>::infinity(), stage_end_ = 0;
@@ -186,6 +191,7 @@ class DesignRun {
 
 Summary optimize(const OptimizeOptions& options) {
   const data::Config config = find_config(options.config, options.overrides);
+  const ThreadLimit threads;
   return on_device([&] {
     return chooses_dimensions(config.root()) ? choose_dimensions(config, options)
                                              : DesignRun(config, options).execute();

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "predictor.h"
+#include "runs/team.h"
 
 namespace poynting {
 namespace {
@@ -118,6 +119,7 @@ std::int64_t Model::count_outside(const Tensor& rows) const {
 }
 
 PredictSummary solve(const PredictOptions& options) {
+  const solvers::ThreadLimit threads;
   require_free(options.output, "--output", options);
   if (!options.uncertainty.empty()) {
     data::check_table_destination(options.uncertainty);

@@ -6,15 +6,13 @@
 
 #include <utility>
 
-#include "design/settings.h"
-#include "evaluation/reference.h"
 #include "fdtd/output/checkpoint.h"
 #include "fdtd/output/doubts.h"
 #include "fdtd/output/pictures.h"
 #include "fdtd/setup/checks.h"
-#include "fdtd/setup/monitor_settings.h"
-#include "fdtd/sources/initial_fields.h"
-#include "runs/report.h"
+#include "runs/run_log.h"
+#include "runs/team.h"
+#include "simulation_job.h"
 
 namespace poynting {
 namespace {
@@ -23,100 +21,72 @@ using namespace solvers;
 using namespace solvers::fdtd;
 
 constexpr double seconds_between_checkpoints = 120;
-constexpr double largest_file = 4e9;
-
-/// The other kinds of reference are for a PINN.
-std::optional<ReferenceFile> read_expected(const data::Setting& section, const Study& study) {
-  section.allow_keys({"reference", "exact", "parameters"});
-  const data::Setting reference = section["reference"];
-  if (!section.is_map() || section["exact"].given() || reference.is("fdtd") ||
-      reference.is("free_space"))
-    return std::nullopt;
-  return read_reference_file(reference, study.mesh.dimensions(),
-                             std::ssize(study.problem.fields()));
-}
-
-Views views_of(const std::optional<ReferenceFile>& expected, const Problem& problem) {
-  if (!expected) return {};
-  Views views{{problem.domain}, even_times(problem.duration, expected->fields.size(0))};
-  for (int axis = 0; axis < problem.dimensions(); ++axis)
-    views.lattice.counts[axis] = expected->fields.size(axis + 1);
-  return views;
-}
+constexpr double largest_file = SimulationJob::largest_file;
 
 class SimulationRun {
  public:
-  explicit SimulationRun(const SimulateOptions& options)
+  SimulationRun(const SimulateOptions& options, Team& team)
       : options_(options),
+        team_(team),
         start_(start_of(options.resume, options.overwrite)),
-        config_(
-            find_config(options.config, options.overrides, options.resume ? options.output : "")),
-        design_(read_design(config_.root(), options.device)),
-        expected_(read_expected(config_.root()["evaluation"], study_)),
-        monitors_(study_, options.device, views_of(expected_, study_.problem)),
+        job_(options, options.device, team.share_here()),
         scheme_(checked_scheme()),
-        simulation_(study_, scheme_, monitors_, options.device),
-        folder_(claim_folder(options.config, options.output, options.device)),
+        simulation_(study_, scheme_, monitors_, options.device, team.ranks()),
+        folder_(is_first() ? claim_folder(options.config, options.output, options.device)
+                           : RunFolder::of_another(options.output)),
         report_(options.on_message, options.device) {}
 
   Summary execute() {
-    folder_.admit(start_);
-    const bool resumes = options_.resume && folder_.has_checkpoint();
+    if (is_first()) folder_.admit(start_);
+    const bool resumes = options_.resume && !options_.output.empty() && folder_.has_checkpoint();
+    // Before the state is shared out, which all ranks must do or none.
+    team_.begin(job_.config.resolved(), resumes ? 1 : 0);
     if (resumes)
-      seconds_ = load_simulation(folder_ / checkpoint_file, config_.resolved(), study_, scheme_,
+      seconds_ = load_simulation(folder_ / checkpoint_file, job_.config.resolved(), study_, scheme_,
                                  monitors_, simulation_);
-    const auto [host_bytes, gpu_bytes] =
-        memory_for(static_cast<double>(scheme_.state_size) * element_bytes(study_.precision) +
-                   1.5 * scheme_.table_bytes());
-    report_.tell(
-        fmt::format("{} in {}: {}{}. It needs about {}{}",
-                    resumes ? fmt::format("Resuming at step {}", steps_done()) : "Simulating",
-                    folder_.path().string(),
-                    study_.shots.size() > 1 ? fmt::format("{} shots on ", study_.shots.size()) : "",
-                    describe(study_.mesh), size_text(host_bytes),
-                    gpu_bytes > 0 ? fmt::format(", and {} on the GPU", size_text(gpu_bytes)) : ""));
-    for (const std::string& warning : study_.warnings) report_.warn(warning);
-    for (const std::string& warning : doubts_before(study_, scheme_)) report_.warn(warning);
-    folder_.take_over(config_.resolved(), resumes);
-    draw_geometry(report_.new_picture(folder_ / geometry_picture), study_, scheme_);
-    report_.summary.status = run();
-    if (report_.summary.status != RunStatus::diverged) save();
-    if (report_.summary.status == RunStatus::finished) write_results();
+    if (is_first()) begin(resumes);
+    team_.begin(job_.config.resolved(), steps_done());
+    Summary& summary = report_.summary;
+    summary.status = run();
+    if (summary.status != RunStatus::diverged) save();
     add_figures();
+    if (!is_first()) return summary;
+    if (summary.status == RunStatus::finished) write_results();
+    log_->finish(summary);
     return report_.finish(folder_);
   }
 
  private:
-  /// On the host and on the GPU, given what the grid takes.
-  [[nodiscard]] std::pair<double, double> memory_for(double grid_bytes) const {
-    const double step_bytes = monitors_.columns() * element_bytes(study_.precision);
-    const double working = grid_bytes + std::min(batch_bytes, 256 * step_bytes) + 3 * step_bytes;
-    // Gathering and writing them takes three more copies.
-    const double results = 4 * monitors_.held_bytes() * static_cast<double>(study_.shots.size());
-    constexpr double program = 30 << 20;
-    return options_.device.is_gpu() ? std::pair(program + results, working + results / 4)
-                                    : std::pair(program + working + results, 0.0);
+  [[nodiscard]] Scheme checked_scheme() const {
+    if (const Int planes = study_.mesh.node_count(0); planes < team_.ranks().count()) {
+      throw InputError(fmt::format(
+          "the grid has {} planes across x, and each of the {} ranks needs one; use fewer ranks",
+          planes, team_.ranks().count()));
+    }
+    return job_.checked_scheme();
   }
 
-  [[nodiscard]] Scheme checked_scheme() const {
-    const data::Setting root = config_.root();
-    const auto [host_bytes, gpu_bytes] = memory_for(estimated_bytes(study_));
-    require_memory(host_bytes, gpu_bytes, options_.device, study_.mesh, root["solver"]["cell"]);
-    if (const double bytes = monitors_.held_bytes() * static_cast<double>(study_.shots.size());
-        bytes > largest_file) {
-      root["monitors"].fail(fmt::format(
-          "would record {}, and fields.h5 may hold {}; use fewer cells, times or frequencies",
-          size_text(bytes), size_text(largest_file)));
-    }
-    Scheme scheme = scheme_of(design_);
-    check_on_grid(study_, scheme, root["problem"]);
-    try {
-      largest_initial_field(study_.problem, scheme);
-    } catch (const InputError& error) {
-      root["problem"]["initial"].fail(error.what());
-    }
-    return scheme;
+  void begin(bool resumes) {
+    const auto [host_bytes, gpu_bytes] =
+        job_.memory_for(static_cast<double>(scheme_.state_size) * element_bytes(study_.precision) /
+                            team_.ranks().count() +
+                        1.5 * scheme_.table_bytes());
+    report_.tell(
+        fmt::format("{} in {}{}: {}{}. It needs about {}{}{}",
+                    resumes ? fmt::format("Resuming at step {}", steps_done()) : "Simulating",
+                    folder_.path().string(), team_.described(),
+                    study_.shots.size() > 1 ? fmt::format("{} shots on ", study_.shots.size()) : "",
+                    describe(study_.mesh), size_text(host_bytes),
+                    gpu_bytes > 0 ? fmt::format(", and {} on the GPU", size_text(gpu_bytes)) : "",
+                    team_.ranks().is_alone() ? "" : " for a rank"));
+    for (const std::string& warning : study_.warnings) report_.warn(warning);
+    for (const std::string& warning : doubts_before(study_, scheme_)) report_.warn(warning);
+    folder_.take_over(job_.config.resolved(), resumes);
+    log_.emplace(folder_, std::vector<std::string>{"energy_left"}, steps_done());
+    draw_geometry(report_.new_picture(folder_ / geometry_picture), study_, scheme_);
   }
+
+  [[nodiscard]] bool is_first() const { return team_.ranks().is_first(); }
 
   [[nodiscard]] Int steps_done() const {
     Int steps = 0;
@@ -132,19 +102,24 @@ class SimulationRun {
       simulation_.advance();
       synchronize(options_.device);
       const double taken = watch.seconds();
-      seconds_ += taken;
+      // The first rank's clock counts, and any rank's wish to stop.
+      seconds_ += team_.ranks().of_first(taken);
       const Int done = steps_done();
       step_times_.push_back(1e3 * taken / static_cast<double>(done - before));
       const ShotRecord& record = simulation_.records.back();
       const Int left = std::ssize(study_.shots) * study_.mesh.steps -
                        std::ssize(simulation_.records) * study_.mesh.steps +
                        (simulation_.state.defined() ? study_.mesh.steps - record.steps : 0);
+      const double energy = record.energy_left();
+      if (log_) log_->add(done, {&energy, 1});
       if (options_.on_progress)
-        options_.on_progress({done, record.energy_left(), seconds_,
+        options_.on_progress({done, energy, seconds_,
                               seconds_ * static_cast<double>(left) / static_cast<double>(done)});
       if (simulation_.has_diverged()) return RunStatus::diverged;
       if (simulation_.is_done()) break;
-      if (options_.should_stop && options_.should_stop()) return RunStatus::interrupted;
+      double stops = options_.should_stop && options_.should_stop() ? 1 : 0;
+      team_.ranks().sum({&stops, 1});
+      if (stops > 0) return RunStatus::interrupted;
       const std::optional<Int> every = study_.checkpoint_every;
       if (every ? done / *every == before / *every
                 : seconds_ < saved_at + seconds_between_checkpoints)
@@ -157,10 +132,18 @@ class SimulationRun {
 
   /// A checkpoint that cannot be made does not cost the run its results.
   void save() {
-    const double bytes = monitors_.held_bytes() * static_cast<double>(simulation_.records.size()) +
-                         (simulation_.state.defined() ? bytes_of(simulation_.state.type()) : 0);
-    if (bytes < largest_file && 3 * bytes < data::available_memory_bytes()) {
-      return save_simulation(folder_ / checkpoint_file, config_.resolved(), simulation_, seconds_);
+    report_.summary.ranks = team_.times();
+    if (log_) log_->add_ranks(report_.summary.ranks);
+    const double bytes =
+        monitors_.held_bytes() * static_cast<double>(simulation_.records.size()) +
+        (simulation_.state.defined() ? bytes_of({{scheme_.state_size}, study_.precision}) : 0);
+    if (bytes < largest_file &&
+        3 * bytes < team_.ranks().of_first(data::available_memory_bytes())) {
+      const Tensor state = simulation_.whole_state();
+      if (is_first())
+        save_simulation(folder_ / checkpoint_file, job_.config.resolved(), simulation_, state,
+                        seconds_);
+      return;
     }
     if (std::exchange(has_skipped_a_checkpoint_, true)) return;
     report_.warn(
@@ -189,14 +172,14 @@ class SimulationRun {
       figures["gain_dbi"] = 10 * std::log10(max(results["far_field/gain"][{0, 0}]).item());
       figures["efficiency"] = results["far_field/efficiency"][{0, 0}].item();
     }
-    if (expected_)
+    if (job_.expected)
       score(monitors_.scored.frames(simulation_.held(0, monitors_.scored),
                                     simulation_.records[0].unit));
   }
 
   void score(const Tensor& frames) {
     const std::vector<Field> fields = study_.problem.fields();
-    const Tensor wanted = reshape(expected_->fields, {-1, std::ssize(fields)});
+    const Tensor wanted = reshape(job_.expected->fields, {-1, std::ssize(fields)});
     const std::vector<double> errors =
         (norm(cast(reshape(frames, wanted.shape()), DType::float64) - wanted, 0) / norm(wanted, 0))
             .values();
@@ -204,7 +187,7 @@ class SimulationRun {
       if (std::isfinite(errors[f]))
         report_.summary.errors.emplace(physics::field_names[fields[f]], errors[f]);
     }
-    report_.summary.reference = expected_->name;
+    report_.summary.reference = job_.expected->name;
   }
 
   void add_figures() {
@@ -224,16 +207,16 @@ class SimulationRun {
   }
 
   const SimulateOptions& options_;
+  Team& team_;
   Start start_;
-  data::Config config_;
-  Design design_;
-  const Study& study_ = design_.study;
-  std::optional<ReferenceFile> expected_;
-  Monitors monitors_;
+  SimulationJob job_;
+  const Study& study_ = job_.study;
+  const Monitors& monitors_ = job_.monitors;
   Scheme scheme_;
   Simulation simulation_;
   RunFolder folder_;
   Report report_;
+  std::optional<RunLog> log_;
   double seconds_ = 0;
   /// In ms, for each batch.
   std::vector<double> step_times_;
@@ -243,7 +226,10 @@ class SimulationRun {
 }  // namespace
 
 Summary simulate(const SimulateOptions& options) {
-  return on_device([&] { return SimulationRun(options).execute(); });
+  return on_device([&] {
+    Team team(options.across_ranks, options.device);
+    return SimulationRun(team.options_here(options), team).execute();
+  });
 }
 
 }  // namespace poynting

@@ -7,13 +7,14 @@
 #include <poynting/solvers/train.h>
 
 #include <set>
-#include <utility>
 
 #include "evaluation/figures.h"
 #include "job.h"
 #include "pinn/verdict.h"
-#include "runs/report.h"
+#include "runs/run_log.h"
+#include "runs/team.h"
 #include "surrogate/assessment.h"
+#include "training/shards.h"
 
 namespace poynting {
 namespace {
@@ -22,13 +23,15 @@ using namespace solvers;
 
 class Run {
  public:
-  explicit Run(const TrainOptions& options)
+  Run(const TrainOptions& options, Team& team)
       : options_(options),
+        team_(team),
         job_(read_job(options)),
-        objective_(job_.objective()),
+        objective_(job_.objective(team.ranks())),
         state_(first_state()),
         start_(checked_start(options)),
-        folder_(claim_folder(options.config, options.output, options.device)),
+        folder_(is_first() ? claim_folder(options.config, options.output, options.device)
+                           : RunFolder::of_another(options.output)),
         report_(options.on_message, options.device) {}
 
   Summary execute() {
@@ -39,9 +42,22 @@ class Run {
           device.index, gpu_info(device).name));
     if (options_.device.is_gpu() && job_.training.finish)
       report_.tell("The finishing stage will run on the CPU; training.finish: none leaves it out");
+    if (options_.device.is_gpu()) {
+      if (const std::string fault = team_.ranks().connect(options_.device); !fault.empty())
+        report_.tell("The ranks' gradients go through the host, which is slower: " + fault);
+    }
     for (const std::string& note : job_.notes) report_.tell(note);
     for (const std::string& warning : job_.warnings) report_.warn(warning);
+    team_.begin(job_.resolved_config, state_.step);
     const LoopResult result = train();
+    summary_.status = result.status;
+    summary_.steps = state_.step;
+    summary_.seconds = state_.seconds;
+    summary_.step_ms = state_.step_ms;
+    summary_.loss = result.loss;
+    summary_.fused = result.is_fused;
+    summary_.tf32 = options_.tf32;
+    if (!is_first()) return summary_;
     if (result.status == RunStatus::finished && job_.surrogate) {
       assess(*job_.surrogate, state_.findings, folder_, report_);
     } else if (result.status == RunStatus::finished) {
@@ -51,17 +67,13 @@ class Run {
     }
     if (!objective_.term_names.empty())
       draw_loss(report_.new_picture(folder_ / loss_picture), state_.history, objective_.term_names);
-    summary_.status = result.status;
-    summary_.steps = state_.step;
-    summary_.seconds = state_.seconds;
-    summary_.step_ms = state_.step_ms;
-    summary_.loss = result.loss;
-    summary_.fused = result.is_fused;
-    summary_.tf32 = options_.tf32;
+    log_->finish(summary_);
     return report_.finish(folder_, true);
   }
 
  private:
+  [[nodiscard]] bool is_first() const { return team_.ranks().is_first(); }
+
   static Start checked_start(const TrainOptions& options) {
     if (options.tf32 && !options.device.is_gpu())
       throw InputError("--tf32 has no effect on the CPU; leave it out, or give --device GPU");
@@ -71,17 +83,15 @@ class Run {
   [[nodiscard]] TrainingState first_state() const {
     TrainingState state = initial_state(objective_, job_.training);
     const bool resumes = options_.resume && exists(options_.output / checkpoint_file);
-    if (std::filesystem::path file = job_.training.start_from; !file.empty() && !resumes) {
-      if (is_directory(file)) file /= checkpoint_file;
-      state.parameters = Checkpoint(file).parameters_like(objective_.initial_parameters);
-    }
+    if (!job_.training.start_from.empty() && !resumes)
+      state.parameters = job_.first_parameters(objective_);
     return state;
   }
 
   void begin() {
-    folder_.admit(start_);
-    if (options_.resume && folder_.has_checkpoint()) return resume();
-    report_.tell("Training in " + folder_.path().string());
+    if (is_first()) folder_.admit(start_);
+    if (options_.resume && !options_.output.empty() && folder_.has_checkpoint()) return resume();
+    report_.tell("Training in " + folder_.path().string() + team_.described());
     if (options_.resume && options_.output.empty()) {
       report_.tell(
           "Without --output, --resume has no run to go on with, so this one starts afresh");
@@ -99,7 +109,8 @@ class Run {
                                    file.string(), state_.step, *training.steps));
     }
     has_own_checkpoint_ = true;
-    report_.tell(fmt::format("Resuming {} at step {}", folder_.path().string(), state_.step));
+    report_.tell(fmt::format("Resuming {} at step {}{}", folder_.path().string(), state_.step,
+                             team_.described()));
     if (training.share_done(state_.step, state_.seconds) < 1) return;
     report_.tell(fmt::format("The run has reached training.{}; raise that to train on",
                              training.steps == state_.step ? "steps" : "max_seconds"));
@@ -107,21 +118,29 @@ class Run {
 
   /// What the folder held stays until this run has something to put in its place.
   LoopResult train() {
-    bool has_taken_over = false;
-    const auto take_over = [&] {
-      if (std::exchange(has_taken_over, true)) return;
+    const auto take_over = [&, first_step = state_.step] {
+      if (log_ || !is_first()) return;
       folder_.take_over(job_.resolved_config, has_own_checkpoint_);
+      std::vector<std::string> tags{"loss", "learning_rate"};
+      for (const std::string& name : objective_.term_names) tags.push_back("loss/" + name);
+      log_.emplace(folder_, tags, first_step);
     };
     const auto save = [&](const TrainingState& state) {
-      TrainingState here = state;
-      here.move_to(Device::cpu());
+      const TrainingState here = gathered(state, objective_, job_.training);
+      summary_.ranks = team_.times();
+      if (!is_first()) return;
       write_checkpoint(folder_ / checkpoint_file, job_.resolved_config, {objective_, job_.training},
                        here, job_.inference_graph(here));
       has_own_checkpoint_ = true;
       take_over();
+      log_->add_ranks(summary_.ranks);
     };
-    const auto on_progress = [&](const Progress& progress) {
+    const auto on_progress = [&](const Progress& progress, std::span<const double> terms) {
+      if (!is_first()) return;
       take_over();
+      std::vector<double> values{progress.loss, learning_rate()};
+      values.insert(values.end(), terms.begin(), terms.end());
+      log_->add(progress.step, values);
       if (options_.on_progress) options_.on_progress(progress);
     };
     state_.move_to(options_.device);
@@ -144,13 +163,21 @@ class Run {
     return result;
   }
 
+  /// Of the step that has just been taken; a finishing stage has none.
+  [[nodiscard]] double learning_rate() const {
+    const TrainingSettings& training = job_.training;
+    if (training.stage(state_.stage).method != Method::descent) return 0;
+    return training.learning_rate(state_.step - 1, state_.seconds, state_.stage,
+                                  state_.stage_start);
+  }
+
   /// Works from the checkpoint, so what is scored is what `maxwell_predict` will give.
   void evaluate() {
     Model model(folder_ / checkpoint_file);
     const Space& space = job_.pinn->space();
     draw_fields(report_.new_picture(folder_ / fields_picture), model, space);
-    if (!job_.references) return;
-    const std::vector<Reference> references = job_.references(report_);
+    if (!job_.evaluation.references) return;
+    const std::vector<Reference> references = job_.evaluation.references(report_);
     const Reference* worst = &references.front();
     double worst_error = 0, own_error = 0;
     std::set<std::string> unscored;
@@ -193,12 +220,14 @@ class Run {
   }
 
   const TrainOptions& options_;
+  Team& team_;
   Job job_;
   Objective objective_;
   TrainingState state_;
   Start start_;
   RunFolder folder_;
   Report report_;
+  std::optional<RunLog> log_;
   bool has_own_checkpoint_ = false;
   Summary& summary_ = report_.summary;
 };
@@ -206,7 +235,13 @@ class Run {
 }  // namespace
 
 Summary solve(const TrainOptions& options) {
-  return on_device([&] { return Run(options).execute(); });
+  return on_device([&] {
+    Team team(options.across_ranks, options.device);
+    TrainOptions own = team.options_here(options);
+    own.profile &= team.ranks().is_first();
+    own.save_graphs &= team.ranks().is_first();
+    return Run(own, team).execute();
+  });
 }
 
 }  // namespace poynting

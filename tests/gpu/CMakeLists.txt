@@ -2,8 +2,7 @@
 poynting_tests(nvrtc nvrtc_test.cpp)
 
 # CTest runs these under the stand-in, and scripts/gpu_check.sh runs the same program on a card.
-set(environment "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/stand_in:$ENV{LD_LIBRARY_PATH}")
-string(REGEX REPLACE ":$" "" environment "${environment}")
+set(environment ${stand_in_path})
 poynting_tests(gpu
   compiled_test.cpp fdtd_test.cpp kernels_test.cpp operations_test.cpp programs_test.cpp
   stand_in_test.cpp tensors_test.cpp training_test.cpp)

@@ -163,6 +163,15 @@ CUresult cuStreamSynchronize(CUstream stream) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuStreamQuery(CUstream stream) {
+  const std::scoped_lock lock(mutex);
+  if (status_for(stream) != CUDA_SUCCESS) return status_for(stream);
+  if (spoils_a_capture(false)) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  const bool was_busy = !stream->pending.empty();
+  drain(stream);
+  return was_busy ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const std::scoped_lock lock(mutex);
   if (current_device() < 0) return CUDA_ERROR_INVALID_CONTEXT;

@@ -94,6 +94,24 @@ void Panels::add_gram_to(Panels& gram) const {
   }
 }
 
+std::vector<double> Panels::upper_triangle() const {
+  std::vector<double> values;
+  values.reserve(rows_ * (rows_ + 1) / 2);
+  for (std::int64_t column = 0; column < rows_; ++column) {
+    for (std::int64_t row = 0; row <= column; ++row)
+      values.push_back(at(column / width_, row)[column % width_]);
+  }
+  return values;
+}
+
+void Panels::set_upper_triangle(std::span<const double> values) {
+  auto next = values.begin();
+  for (std::int64_t column = 0; column < rows_; ++column) {
+    for (std::int64_t row = 0; row <= column; ++row)
+      at(column / width_, row)[column % width_] = *next++;
+  }
+}
+
 double Panels::trace() const {
   double total = 0;
   for (std::int64_t i = 0; i < rows_; ++i) total += at(i / width_, i)[i % width_];

@@ -30,6 +30,9 @@ class Panels {
 
   // For a square matrix, of which only the upper triangle counts.
   [[nodiscard]] double trace() const;
+  /// Column by column.
+  [[nodiscard]] std::vector<double> upper_triangle() const;
+  void set_upper_triangle(std::span<const double> values);
   /// Becomes the U with UᵀU = matrix + shift × I. False if that is not positive definite.
   bool factorize(const Panels& matrix, double shift);
   /// Replaces b by the x with UᵀU x = b.

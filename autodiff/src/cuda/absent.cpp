@@ -14,6 +14,7 @@ namespace {
 
 int device_count() { fail(); }
 std::unique_ptr<Driver> open_driver(int /*index*/) { fail(); }
+std::string new_communicator_id(bool /*is_first*/) { fail(); }
 Compiled compile_kernels(const std::string& /*source*/, int /*capability*/) { fail(); }
 std::string compiler_settings(int /*capability*/) { fail(); }
 

@@ -7,6 +7,7 @@
 #include "cuda/api.h"
 #include "cuda/blas.h"
 #include "cuda/embedded.h"
+#include "cuda/nccl.h"
 #include "gpu/kernels/launch.h"
 
 namespace poynting::autodiff::gpu {
@@ -103,6 +104,13 @@ class CudaDriver : public Driver {
     POYNTING_CALL(cuStreamSynchronize, stream_);
   }
 
+  bool is_idle() override {
+    const Current current(*this);
+    const CUresult status = api_.cuStreamQuery(stream_);
+    if (status != CUDA_ERROR_NOT_READY) api_.check(status, "cuStreamQuery");
+    return status == CUDA_SUCCESS;
+  }
+
   std::unique_ptr<Module> load_built_in() override {
     return std::make_unique<CudaModule>(*this, cuda::built_in_image());
   }
@@ -143,6 +151,11 @@ class CudaDriver : public Driver {
     if (failure) std::rethrow_exception(failure);
     Api::get().check(status, "making a CUDA graph");
     return std::make_unique<CudaReplay>(*this, executable);
+  }
+
+  std::unique_ptr<Communicator> join(const std::string& id, int rank, int count) override {
+    const Current current(*this);
+    return std::make_unique<CudaCommunicator>(*this, cuda::Nccl(stream_, id, rank, count));
   }
 
  private:
@@ -212,6 +225,25 @@ class CudaDriver : public Driver {
    private:
     CudaDriver& driver_;
     CUgraphExec executable_;
+  };
+
+  class CudaCommunicator : public Communicator {
+   public:
+    CudaCommunicator(CudaDriver& driver, cuda::Nccl nccl) : driver_(driver), nccl_(nccl) {}
+    CudaCommunicator(const CudaCommunicator&) = delete;
+    CudaCommunicator& operator=(const CudaCommunicator&) = delete;
+    ~CudaCommunicator() override {
+      driver_.clean_up([&](const Api&) { nccl_.close(); });
+    }
+
+    void sum(void* values, std::int64_t count, DType dtype) override {
+      const Current current(driver_);
+      nccl_.sum(values, count, dtype);
+    }
+
+   private:
+    CudaDriver& driver_;
+    cuda::Nccl nccl_;
   };
 
   static std::byte* pointer_to(CUdeviceptr address) { return std::bit_cast<std::byte*>(address); }

@@ -54,8 +54,8 @@ std::optional<Operand> as_immediate(const Node& node) {
 std::string random_column(const Node& node, const std::string& key, std::int64_t key_stride,
                           const std::string& column) {
   const RandomSource source(node.attributes);
-  return fmt::format("random_column(at_address<Bits64>({}), {}, {}, {:.17e}, {})", key, key_stride,
-                     source.stream, source.lattice_ratio, column);
+  return fmt::format("random_column(at_address<Bits64>({}), {}, {}, {}, {:.17e}, {})", key,
+                     key_stride, source.stream, source.first_row, source.lattice_ratio, column);
 }
 
 }  // namespace poynting::autodiff::gpu

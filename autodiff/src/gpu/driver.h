@@ -34,6 +34,14 @@ class Replay {
   virtual void launch() = 0;
 };
 
+/// Joins a GPU to those of other processes, through NCCL.
+class Communicator {
+ public:
+  virtual ~Communicator() = default;
+  /// Over all the GPUs, in place and in the stream's order.
+  virtual void sum(void* values, std::int64_t count, DType dtype) = 0;
+};
+
 /// out = a b, or out += a b, for a batch of column-major matrices, as in BLAS.
 struct Gemm {
   struct Matrix {
@@ -68,6 +76,8 @@ class Driver {
   virtual void upload(std::byte* to, const std::byte* pinned, std::int64_t bytes) = 0;
   virtual void download(std::byte* pinned, const std::byte* from, std::int64_t bytes) = 0;
   virtual void synchronize() = 0;
+  /// Whether `synchronize` would not have to wait.
+  [[nodiscard]] virtual bool is_idle() = 0;
 
   /// That of kernels/built_in.cu.
   virtual std::unique_ptr<Module> load_built_in() = 0;
@@ -78,6 +88,8 @@ class Driver {
   virtual void multiply(const Gemm& gemm) = 0;
   /// Records what `work` launches, and runs none of it. It must neither copy nor wait.
   virtual std::unique_ptr<Replay> capture(const std::function<void()>& work) = 0;
+  /// All ranks call it with the first one's `new_communicator_id`.
+  virtual std::unique_ptr<Communicator> join(const std::string& id, int rank, int count) = 0;
 
  private:
   std::recursive_mutex mutex_;
@@ -86,6 +98,8 @@ class Driver {
 /// At least 1.
 int device_count();
 std::unique_ptr<Driver> open_driver(int index);
+/// Loads NCCL. Only the first rank's is of use.
+std::string new_communicator_id(bool is_first);
 
 struct Compiled {
   std::string image;

@@ -100,8 +100,8 @@ void uniform(const Array& key, const Attributes& attributes, const Array& out) {
   const RandomSource source(attributes);
   Card::of(out).launch(
       kernel_for("uniform", out.dtype()), out.size(),
-      UniformArguments{key.data<Bits64>(), key.strides[0], source.stream, source.lattice_ratio,
-                       out.memory.get(), out.size(), out.shape()[1]});
+      UniformArguments{key.data<Bits64>(), key.strides[0], source.stream, source.first_row,
+                       source.lattice_ratio, out.memory.get(), out.size(), out.shape()[1]});
 }
 
 }  // namespace poynting::autodiff::gpu

@@ -12,7 +12,7 @@ namespace poynting::autodiff {
 namespace {
 
 /// The attributes of a `uniform` node.
-enum Attribute : std::uint8_t { stream_at, rows_at, columns_at, dtype_at, spread_at };
+enum Attribute : std::uint8_t { stream_at, rows_at, columns_at, dtype_at, spread_at, first_row_at };
 
 /// The root of x^(d+1) = x + 1. Its inverse powers step evenly through the d-dimensional cube.
 double generalised_golden_ratio(std::size_t dimensions) {
@@ -29,7 +29,7 @@ constexpr Operation uniform_operation{
     "uniform",
     Kind::random,
     1,
-    5,
+    6,
     [](const Operands& in, const Attributes& attributes) {
       if (in[0].shape() != Shape{2} || in[0].type.dtype != DType::float64) {
         refuse("the key must come from random_key");
@@ -52,6 +52,7 @@ constexpr std::array operations{&uniform_operation};
 
 RandomSource::RandomSource(const Attributes& attributes)
     : stream(attributes[stream_at]),
+      first_row(attributes[first_row_at]),
       lattice_ratio(attributes[spread_at] == static_cast<int>(Spread::lattice)
                         ? generalised_golden_ratio(attributes[columns_at])
                         : 0) {}
@@ -65,7 +66,7 @@ RandomMatrix::RandomMatrix(const Array& key, const Attributes& attributes) {
   columns_.reserve(attributes[columns_at]);
   for (std::int64_t j = 0; j < attributes[columns_at]; ++j) {
     step = source.lattice_ratio > 0 ? step / source.lattice_ratio : 0;
-    columns_.emplace_back(word(0), word(1), source.stream, j, step);
+    columns_.emplace_back(word(0), word(1), source.stream, source.first_row, j, step);
   }
 }
 
@@ -89,9 +90,10 @@ Tensor random_key(std::int64_t seed, std::int64_t step) {
 }
 
 Tensor uniform(const Tensor& key, std::int64_t stream, std::int64_t rows, std::int64_t columns,
-               DType dtype, Spread spread) {
-  return apply(uniform_operation, {key},
-               {stream, rows, columns, static_cast<int>(dtype), static_cast<int>(spread)});
+               DType dtype, Spread spread, std::int64_t first_row) {
+  return apply(
+      uniform_operation, {key},
+      {stream, rows, columns, static_cast<int>(dtype), static_cast<int>(spread), first_row});
 }
 
 }  // namespace poynting::autodiff

@@ -9,7 +9,7 @@ namespace poynting::autodiff {
 struct RandomSource {
   explicit RandomSource(const Attributes& attributes);
 
-  std::int64_t stream;
+  std::int64_t stream, first_row;
   /// 0 for independent rows.
   double lattice_ratio;
 };

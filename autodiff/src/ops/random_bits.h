@@ -11,11 +11,13 @@ class RandomColumn {
  public:
   /// `seed` and `step` are the bits of the key. `lattice_step` is 0 for independent rows, and
   /// otherwise 2^64 divided by the lattice's ratio once for this column and each before it.
-  POYNTING_ANYWHERE RandomColumn(Bits64 seed, Bits64 step, Int64 stream, Int64 column,
-                                 double lattice_step)
+  POYNTING_ANYWHERE RandomColumn(Bits64 seed, Bits64 step, Int64 stream, Int64 first_row,
+                                 Int64 column, double lattice_step)
       : start_(combine(combine(combine(combine(0, stream), seed), step), column)),
         increment_(lattice_step > 0 ? static_cast<Bits64>(lattice_step) : golden_increment),
-        is_lattice_(lattice_step > 0) {}
+        is_lattice_(lattice_step > 0) {
+    start_ += first_row * increment_;
+  }
 
   template <class T>
   [[nodiscard]] POYNTING_ANYWHERE T at(Int64 row) const {

@@ -71,8 +71,9 @@ void sum_outer_products(const std::vector<Pair>& pairs, const std::vector<const 
 }  // namespace
 
 struct LevenbergMarquardt::State {
-  State(TensorFunction function, std::size_t count, CompileOptions options)
-      : residuals(compile(function, options)),
+  State(TensorFunction function, std::size_t count, CompileOptions options, Ranks all)
+      : ranks(all),
+        residuals(compile(function, options)),
         factors(compile([this, function = std::move(function), count](
                             const Tensors& in) { return with_factors(function(in), in, count); },
                         std::move(options))) {}
@@ -131,6 +132,11 @@ struct LevenbergMarquardt::State {
       const Timed timed("Gram matrix");
       block.jacobian->add_gram_to(*gram);
     }
+    if (!ranks.is_alone()) {
+      Vector triangle = gram->upper_triangle();
+      ranks.sum_on_first(triangle);
+      if (ranks.is_first()) gram->set_upper_triangle(triangle);
+    }
     return values;
   }
 
@@ -140,7 +146,11 @@ struct LevenbergMarquardt::State {
     Vector step(gram->columns());
     for (std::size_t i = 0; i < blocks.size(); ++i)
       blocks[i].jacobian->add_transposed_product(x[i], step);
-    factor->solve(step);
+    // The padding follows the instruction set, in which ranks may differ.
+    const std::span<double> common = std::span(step).first(size);
+    ranks.sum_on_first(common);
+    if (ranks.is_first()) factor->solve(step);
+    ranks.broadcast(common);
     for (double& element : step) element = -element;
     return step;
   }
@@ -171,6 +181,7 @@ struct LevenbergMarquardt::State {
     std::optional<cpu::Panels> jacobian;
   };
 
+  Ranks ranks;
   CompiledFunction residuals, factors;
   std::vector<Block> blocks;
   std::int64_t size = 0;
@@ -178,18 +189,22 @@ struct LevenbergMarquardt::State {
 };
 
 LevenbergMarquardt::LevenbergMarquardt(TensorFunction residuals, std::size_t parameter_count,
-                                       CompileOptions options)
-    : state_(std::make_unique<State>(std::move(residuals), parameter_count, std::move(options))) {}
+                                       CompileOptions options, Ranks ranks)
+    : state_(std::make_unique<State>(std::move(residuals), parameter_count, std::move(options),
+                                     ranks)) {}
 LevenbergMarquardt::LevenbergMarquardt(LevenbergMarquardt&&) noexcept = default;
 LevenbergMarquardt::~LevenbergMarquardt() = default;
 
 double LevenbergMarquardt::step(Tensors& parameters, const Tensors& data, const Tensors& fresh_data,
                                 double damping) {
   State& state = *state_;
+  const Ranks& ranks = state.ranks;
   const cpu::FlushSubnormals flush;
   const auto loss_at = [&](const Tensors& at) {
-    return squares_of(state.residuals(joined(at, data))) +
-           squares_of(state.residuals(joined(at, fresh_data)));
+    double loss = squares_of(state.residuals(joined(at, data))) +
+                  squares_of(state.residuals(joined(at, fresh_data)));
+    ranks.sum({&loss, 1});
+    return loss;
   };
   const std::vector<Vector> here = state.linearize(parameters, data);
   const double mean_curvature = state.gram->trace() / static_cast<double>(state.size);
@@ -197,9 +212,12 @@ double LevenbergMarquardt::step(Tensors& parameters, const Tensors& data, const 
   if (!state.factor) state.factor.emplace(state.size, state.size);
   for (int trial = 0; trial < most_trials;
        ++trial, damping = std::min(damping * rise, most_damping)) {
-    if (const Timed timed("Cholesky");
-        !state.factor->factorize(*state.gram, damping * mean_curvature))
-      continue;
+    bool is_definite = false;
+    if (ranks.is_first()) {
+      const Timed timed("Cholesky");
+      is_definite = state.factor->factorize(*state.gram, damping * mean_curvature);
+    }
+    if (ranks.of_first(is_definite ? 1 : 0) == 0) continue;
     const Vector velocity = state.solved(here);
     Tensors next = moved(parameters, velocity, 1);
     const Vector acceleration = state.solved(state.curvature(parameters, data, velocity, here));

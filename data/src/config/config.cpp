@@ -54,8 +54,10 @@ std::vector<Leaf> leaves_of(std::string_view text, std::string name) {
 
 Config::Config(std::shared_ptr<ConfigState> state) : state_(std::move(state)) {}
 
-Config Config::load(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  return parse(read_text(file, max_config_bytes), file.string(), file.parent_path(), overrides);
+Config Config::load(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                    const std::filesystem::path& directory) {
+  return parse(read_text(file, max_config_bytes), file.string(),
+               directory.empty() ? file.parent_path() : directory, overrides);
 }
 
 Config Config::parse(std::string_view text, std::string name,

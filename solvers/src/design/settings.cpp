@@ -125,7 +125,7 @@ Tensor read_start(const Setting& section, const Design& design) {
 
 }  // namespace
 
-Design read_design(const Setting& root, Device device) {
+Design read_design(const Setting& root, Device device, double share) {
   root.allow_keys({"problem", "solver", "monitors", "design", "training", "evaluation", "data"});
   const Problem problem = read_grid_problem(root["problem"]);
   const Setting section = root["design"];
@@ -133,7 +133,7 @@ Design read_design(const Setting& root, Device device) {
   const auto read_grid = [&](const GridNeeds& needs) {
     design.study = read_study(root, problem, needs);
     // Before anything is made whose size follows the grid's.
-    const double bytes = estimated_bytes(design.study);
+    const double bytes = share * estimated_bytes(design.study);
     require_memory(device.is_gpu() ? 0 : bytes, bytes, device, design.study.mesh,
                    root["solver"]["cell"]);
   };

@@ -20,8 +20,8 @@ struct Design {
 };
 
 /// Reads what makes the grid: `problem`, `solver`, `monitors`, and of `design` the keys above.
-/// It refuses a grid that the device cannot hold.
-Design read_design(const data::Setting& root, Device device = {});
+/// It refuses a grid whose `share` the device cannot hold.
+Design read_design(const data::Setting& root, Device device = {}, double share = 1);
 
 /// With `start` in the region, if there is one.
 fdtd::Scheme scheme_of(const Design& design);

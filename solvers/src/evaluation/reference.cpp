@@ -90,7 +90,8 @@ std::vector<std::vector<double>> read_cases(const Setting& setting, const Space&
   return cases;
 }
 
-MakeReference computed_reference(const Setting& root, const Grid& grid, Device device) {
+MakeReference computed_reference(const Setting& root, const Grid& grid, Device device,
+                                 double& grid_bytes) {
   const Setting setting = root["evaluation"]["reference"], section = root["problem"];
   const bool is_simulated = setting.choice({"fdtd", "free_space"}) == 0;
   if (section["equation"].is("custom"))
@@ -100,7 +101,7 @@ MakeReference computed_reference(const Setting& root, const Grid& grid, Device d
     setting.fail(
         "cannot be computed for a problem with unknowns; give a file, or evaluation.exact");
   const physics::Problem problem = general.at(grid.parameters);
-  if (is_simulated) return simulated_reference(problem, grid, device, setting);
+  if (is_simulated) return simulated_reference(problem, grid, device, setting, grid_bytes);
   const std::optional<te::Problem> pulses = te::pulses_of(problem);
   if (!pulses || problem.equation != physics::Equation::te)
     setting.fail(
@@ -134,19 +135,20 @@ ReferenceFile read_reference_file(const Setting& setting, int dimensions, std::i
   return {file.string(), has_time ? fields : unsqueeze(fields, 0)};
 }
 
-MakeReferences read_evaluation(const Setting& root, const Space& space, Device device) {
+Evaluation read_evaluation(const Setting& root, const Space& space, Device device) {
   const Setting section = root["evaluation"], setting = section["reference"];
   section.allow_keys({"reference", "exact", "parameters"});
   if (!section.is_map()) return {};
   if (section["exact"].given() && setting.given())
     setting.fail("and exact are two references; give one");
   const std::vector<std::vector<double>> cases = read_cases(section["parameters"], space);
+  Evaluation evaluation;
   std::vector<MakeReference> makers;
   Grid grid = Grid::covering(space, 20, space.dimensions == 1 ? 2000 : 10'000);
   for (const std::vector<double>& values : cases) {
     grid.parameters = values;
     if (setting.is("fdtd") || setting.is("free_space")) {
-      makers.push_back(computed_reference(root, grid, device));
+      makers.push_back(computed_reference(root, grid, device, evaluation.grid_bytes));
       continue;
     }
     if (setting.given() && cases.size() > 1)
@@ -160,11 +162,12 @@ MakeReferences read_evaluation(const Setting& root, const Space& space, Device d
                              grid);
     makers.emplace_back([reference](const Report&) { return reference; });
   }
-  return [makers](const Report& report) {
+  evaluation.references = [makers](const Report& report) {
     std::vector<Reference> references;
     for (const MakeReference& make : makers) references.push_back(make(report));
     return references;
   };
+  return evaluation;
 }
 
 std::vector<double> errors_at(Model& model, const Space& space, const Reference& reference,

@@ -29,12 +29,16 @@ struct Reference {
   }
 };
 
-/// One for each set of values of the swept parameters.
-using MakeReferences = std::function<std::vector<Reference>(const Report&)>;
+struct Evaluation {
+  /// One for each set of values of the swept parameters. Empty if the run is not scored.
+  std::function<std::vector<Reference>(const Report&)> references;
+  /// Of the largest grid that this will simulate.
+  double grid_bytes = 0;
+};
 
 /// Reads the section `evaluation`. A file is read at once, so that a fault in it shows before any
 /// training; a simulation runs only when it is asked for.
-MakeReferences read_evaluation(const data::Setting& root, const Space& space, Device device);
+Evaluation read_evaluation(const data::Setting& root, const Space& space, Device device);
 
 struct ReferenceFile {
   std::string name;
@@ -45,10 +49,12 @@ struct ReferenceFile {
 ReferenceFile read_reference_file(const data::Setting& setting, int dimensions, std::int64_t count,
                                   bool has_time = true);
 
-/// Extrapolated from FDTD on two grids. The problem has no parameters.
+/// Extrapolated from FDTD on two grids. The problem has no parameters. It raises `grid_bytes` to
+/// what it will need.
 std::function<Reference(const Report&)> simulated_reference(const physics::Problem& problem,
                                                             const Grid& grid, Device device,
-                                                            const data::Setting& setting);
+                                                            const data::Setting& setting,
+                                                            double& grid_bytes);
 
 /// The model less the `expected` fields, for each place and output; NaN where they do not count.
 std::vector<double> errors_at(Model& model, const Space& space, const Reference& reference,

@@ -50,7 +50,8 @@ Tensor frames_of(const Study& study, Device device) {
 
 std::function<Reference(const Report&)> simulated_reference(const physics::Problem& problem,
                                                             const Grid& grid, Device device,
-                                                            const data::Setting& setting) {
+                                                            const data::Setting& setting,
+                                                            double& grid_bytes) {
   if (problem.is_harmonic()) setting.fail("is fdtd, which needs a problem with a duration");
   for (const physics::Source& source : problem.sources) {
     if (source.kind == physics::Source::Kind::plane_wave && !source.region)
@@ -70,6 +71,7 @@ std::function<Reference(const Report&)> simulated_reference(const physics::Probl
                     updates, most_updates));
   }
   require_memory(estimated_bytes(fine), estimated_bytes(fine), device, fine.mesh, setting);
+  grid_bytes = std::max(grid_bytes, estimated_bytes(fine));
   return [=](const Report& report) {
     const Mesh& mesh = fine.mesh;
     const std::string cells =

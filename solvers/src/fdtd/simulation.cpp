@@ -50,13 +50,19 @@ double ShotRecord::energy_left() const {
 }
 
 Simulation::Simulation(const Study& study, const Scheme& scheme, const Monitors& monitors,
-                       Device device)
+                       Device device, const autodiff::Ranks& ranks)
     : study_(study),
       scheme_(scheme),
       monitors_(monitors),
-      engine_(scheme, study.precision, device) {
+      ranks_(ranks),
+      slab_(ranks.is_alone()
+                ? std::nullopt
+                : std::optional<Scheme>(std::in_place, scheme,
+                                        slab_of(scheme.mesh, ranks.rank(), ranks.count()))),
+      engine_(slab_ ? *slab_ : scheme, study.precision, device),
+      halos_(scheme, engine_, ranks) {
   for (const Monitor* monitor : monitors.all())
-    taps_.emplace_back(scheme.mesh, scheme.storage, monitor->blocks(), device);
+    taps_.emplace_back(scheme.mesh, engine_.scheme().storage, monitor->blocks(), device);
   // A check costs about two steps.
   const bool must_decay = study.stop_below || !study.frequencies.empty() ||
                           monitors.far.patches.columns() + monitors.spectra.patches.columns() > 0;
@@ -70,14 +76,14 @@ const Tensors& Simulation::held(std::size_t shot, const Monitor& monitor) const 
 
 void Simulation::excite() {
   excitation_.emplace(study_, scheme_, study_.shots[records.size() - 1]);
-  drive_.emplace(scheme_, std::move(excitation_->feeds), engine_.device());
+  drive_.emplace(engine_.scheme(), std::move(excitation_->feeds), engine_.device());
   excitation_->signals.skip(scheme_.mesh, records.back().steps);
 }
 
 void Simulation::resume() {
   for (std::size_t i = 0; !records.empty() && i < records.back().checks.size(); ++i) note_check(i);
   if (!state.defined()) return;
-  state = autodiff::own_copy(state, engine_.device());
+  state = halos_.part_of(state);
   for (Tensor& traces : records.back().held[0]) traces = autodiff::own_copy(traces, Device::cpu());
   excite();
 }
@@ -88,6 +94,7 @@ void Simulation::begin_shot() {
   excite();
   for (const Monitor* monitor : monitors_.all()) {
     Tensors& held = record.held.emplace_back();
+    if (!ranks_.is_first()) continue;
     for (const TensorType& type : monitor->held_types()) held.push_back(autodiff::own_zeros(type));
   }
   const Problem& problem = study_.problem;
@@ -96,7 +103,9 @@ void Simulation::begin_shot() {
   const double unit =
       std::max(excitation_->unit(amplitudes_of(problem)), power_of_two_near(initial));
   record.unit = unit > 0 ? unit : 1;
-  state = initial > 0 ? initial_state(problem, scheme_, engine_, record.unit) : engine_.new_state();
+  state = initial > 0 ? initial_state(problem, engine_.scheme(), engine_, record.unit)
+                      : engine_.new_state();
+  if (initial > 0) halos_.renew(state);
   check_energy();
 }
 
@@ -148,10 +157,12 @@ void Simulation::advance() {
   std::vector<double> signals = excitation_->signals.next(scheme_.mesh, batch.steps);
   excitation_->scale(signals, amplitudes_of(study_.problem), record.unit);
   batch.signals = signals;
-  engine_.advance(state, batch);
+  halos_.advance(state, batch);
   for (std::size_t m = 0; m < recorded.size(); ++m) {
-    if (!recorded[m].empty())
-      monitors_.all()[m]->absorb(record.held[m], recorded[m], planned.recordings[m].values);
+    if (recorded[m].empty()) continue;
+    // Each sample is one rank's, and zero on the others.
+    const Tensors values = ranks_.sum_on_first({planned.recordings[m].values});
+    if (ranks_.is_first()) monitors_.all()[m]->absorb(record.held[m], recorded[m], values[0]);
   }
   record.steps += batch.steps;
   const bool is_last = record.steps == scheme_.mesh.steps;
@@ -166,7 +177,7 @@ void Simulation::advance() {
 void Simulation::check_energy() {
   ShotRecord& record = records.back();
   record.checks.push_back(record.steps);
-  record.energies.push_back(engine_.energy(state) * record.unit * record.unit *
+  record.energies.push_back(halos_.energy(state) * record.unit * record.unit *
                             physics::vacuum_permittivity * scheme_.mesh.cell_volume() / 2);
   note_check(record.checks.size() - 1);
 }

@@ -1,7 +1,7 @@
 // Runs the shots of a study, a batch of steps at a time. It knows no files.
 #pragma once
 
-#include "fdtd/engine/engine.h"
+#include "fdtd/engine/halos.h"
 #include "fdtd/monitors/snapshots.h"
 #include "fdtd/monitors/surface.h"
 #include "fdtd/monitors/traces.h"
@@ -43,10 +43,15 @@ struct ShotRecord {
   [[nodiscard]] double energy_left() const;
 };
 
-/// The arguments must outlive it.
+/// The arguments must outlive it. Several ranks make the same calls; each steps a slab of the grid,
+/// and the first keeps what the monitors gather.
 class Simulation {
  public:
-  Simulation(const Study& study, const Scheme& scheme, const Monitors& monitors, Device device);
+  Simulation(const Study& study, const Scheme& scheme, const Monitors& monitors, Device device,
+             const autodiff::Ranks& ranks = {});
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  ~Simulation() = default;
 
   [[nodiscard]] bool is_done() const {
     return records.size() == study_.shots.size() && !state.defined();
@@ -60,13 +65,17 @@ class Simulation {
   }
   /// Call it after setting `records` and `state` from a checkpoint.
   void resume();
+  /// The state as a checkpoint holds it; undefined but on the first rank.
+  [[nodiscard]] Tensor whole_state() const {
+    return state.defined() ? halos_.joined(state) : state;
+  }
 
   [[nodiscard]] const Scheme& scheme() const { return scheme_; }
   [[nodiscard]] const Tensors& held(std::size_t shot, const Monitor& monitor) const;
 
   /// Of the shots that have begun.
   std::vector<ShotRecord> records;
-  /// Of the last of those; undefined once it has ended.
+  /// This rank's part, of the last of those; undefined once it has ended.
   Tensor state;
 
  private:
@@ -80,7 +89,10 @@ class Simulation {
   const Study& study_;
   const Scheme& scheme_;
   const Monitors& monitors_;
+  autodiff::Ranks ranks_;
+  std::optional<Scheme> slab_;
   Engine engine_;
+  Halos halos_;
   std::vector<Tap> taps_;
   Int check_every_;
   std::optional<Excitation> excitation_;

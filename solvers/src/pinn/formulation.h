@@ -2,6 +2,8 @@
 // must vanish where.
 #pragma once
 
+#include <poynting/autodiff/internal/ranks.h>
+
 #include <cmath>
 
 #include "pinn/networks.h"
@@ -63,8 +65,11 @@ class Formulation {
   /// are means. Empty if it has no such balance.
   [[nodiscard]] virtual std::vector<Term> energy_terms() const = 0;
 
-  /// If it can draw the batches of its terms on the device, `multiple` times as large as usual.
-  std::function<std::vector<Batch>(const Tensor& key, DType dtype, double multiple)> draw_in_graph;
+  /// If it can draw the batches of its terms on the device, `multiple` times as large as usual. It
+  /// gives this rank's share.
+  std::function<std::vector<Batch>(const Tensor& key, DType dtype, double multiple,
+                                   const autodiff::Ranks&)>
+      draw_in_graph;
 
   Space space;
   /// With the network's inputs and outputs.

@@ -9,18 +9,20 @@
 namespace poynting::solvers {
 namespace {
 
-/// A finishing stage has so many residuals for each parameter, and so cannot merely fit its points.
-constexpr double residuals_for_least_squares = 2.5, residuals_for_lbfgs = 12;
+using autodiff::Ranks;
+
 constexpr double imbalance_weight = 0.01;
 constexpr std::int64_t steps_between_balances = 100;
 /// Draws within one step are this far apart among the keys' steps.
 constexpr std::int64_t turn_stride = std::int64_t{1} << 50;
 
-/// Its data are a key, or else rows of points for each term, and then any balanced weights.
+/// Its data are a key, or else rows of points for each term, and then any balanced weights. Where
+/// ranks need all points beside their own, those come after their own.
 class PinnTask {
  public:
-  PinnTask(const Pinn& pinn, const Stage& stage, std::int64_t seed)
+  PinnTask(const Pinn& pinn, const Stage& stage, std::int64_t seed, const Ranks& ranks)
       : pinn_(pinn),
+        ranks_(ranks),
         stage_(stage),
         seed_(seed),
         names_(pinn.term_names()),
@@ -33,17 +35,17 @@ class PinnTask {
           each * static_cast<double>(pinn.networks().count_in_a_window()) / residual_count();
       for (Term& term : terms_) term.count = scaled_count(term.count, multiple_);
     }
-    if (!pinn.draws_in_graph()) sampler_.emplace(pinn, terms_, stage, seed);
+    if (!pinn.draws_in_graph()) sampler_.emplace(pinn, terms_, stage, seed, ranks);
   }
 
   [[nodiscard]] std::vector<int> batched() const {
-    std::vector<int> positions(sampler_ ? terms_.size() : 0);
+    std::vector<int> positions(sampler_ ? terms_.size() * (needs_all_points() ? 2 : 1) : 0);
     std::iota(positions.begin(), positions.end(), 0);
     return positions;
   }
 
   Tensors draw(const Tensors& weights, Memory& memory, std::int64_t step, int turn) {
-    Tensors data = sampler_ ? sampler_->draw(weights, memory, step, turn)
+    Tensors data = sampler_ ? shares_of(sampler_->draw(weights, memory, step, turn))
                             : Tensors{autodiff::random_key(seed_, step + turn * turn_stride)};
     if (weighting_ != LossWeights::balanced) return data;
     if (!memory.contains("balance") ||
@@ -65,15 +67,15 @@ class PinnTask {
     if (weighting_ == LossWeights::balanced) row *= data.back();
     if (weighting_ == LossWeights::learned) {
       const Tensor variance = square(weights.back());
-      row = row * (0.5 / variance) + log1p(variance);
+      row = row * (0.5 / variance) + log1p(variance) / ranks_.count();
     }
     Tensor total = sum(row);
-    const bool has_router = pinn_.settings().network.kind == nn::Network::Kind::experts;
-    for (std::size_t i = 0; has_router && is_descent() && i < terms_.size(); ++i) {
+    const std::vector<Batch> routed = needs_all_points() ? whole_batches_of(data) : batches;
+    for (std::size_t i = 0; balances_a_router() && i < terms_.size(); ++i) {
       const std::optional<int> region = terms_[i].region;
       if (!region) continue;
       // In proportion to the loss, so that it never outweighs it.
-      const Tensors features = pinn_.formulation().features(trial, *region, batches[i].at);
+      const Tensors features = pinn_.formulation().features(trial, *region, routed[i].at);
       total += trial.imbalance(*region, features) * detach(sum(row)) * imbalance_weight;
     }
     all.insert(all.begin(), total);
@@ -91,6 +93,11 @@ class PinnTask {
 
  private:
   [[nodiscard]] bool is_descent() const { return stage_.method == Method::descent; }
+  [[nodiscard]] bool balances_a_router() const {
+    return is_descent() && pinn_.settings().network.kind == nn::Network::Kind::experts;
+  }
+  /// A router's imbalance is no sum over the points.
+  [[nodiscard]] bool needs_all_points() const { return balances_a_router() && !ranks_.is_alone(); }
   [[nodiscard]] DType dtype() const {
     return is_descent() ? pinn_.settings().precision : DType::float64;
   }
@@ -109,12 +116,28 @@ class PinnTask {
     return static_cast<double>(count);
   }
 
-  [[nodiscard]] std::vector<Batch> batches_of(const Tensors& data) const {
-    if (!sampler_) return pinn_.formulation().draw_in_graph(data[0], dtype(), multiple_);
+  [[nodiscard]] Tensors shares_of(const Tensors& whole) const {
+    Tensors data;
+    for (const Tensor& rows : whole) data.push_back(rows[ranks_.share_of(rows.size(0)).rows()]);
+    if (needs_all_points()) data.insert(data.end(), whole.begin(), whole.end());
+    return data;
+  }
+
+  [[nodiscard]] std::vector<Batch> batches_of(std::span<const Tensor> data,
+                                              const Ranks& ranks) const {
+    if (!sampler_) return pinn_.formulation().draw_in_graph(data[0], dtype(), multiple_, ranks);
     std::vector<Batch> batches;
-    for (const Term& term : terms_)
-      batches.push_back(batch_of(data[batches.size()], term, pinn_.space()));
+    for (const Term& term : terms_) {
+      Batch& batch = batches.emplace_back(batch_of(data[batches.size()], term, pinn_.space()));
+      batch.weights *= ranks.share_of(term.count).weight;
+    }
     return batches;
+  }
+  [[nodiscard]] std::vector<Batch> batches_of(const Tensors& data) const {
+    return batches_of(data, ranks_);
+  }
+  [[nodiscard]] std::vector<Batch> whole_batches_of(const Tensors& data) const {
+    return batches_of(std::span(data).subspan(sampler_ ? terms_.size() : 0), Ranks());
   }
 
   /// In the order of the names.
@@ -137,32 +160,33 @@ class PinnTask {
   /// Moves each weight towards that which gives its term the gradient of the first (Wang, Teng and
   /// Perdikaris, 2021).
   void rebalance(Tensors weights, const Tensors& data, Tensor& balance) {
-    if (!gradient_sizes_) {
-      const auto sizes = [this, count = std::ssize(weights)](const Tensors& in) {
+    if (!term_gradients_) {
+      const auto by_term = [this, count = std::ssize(weights)](const Tensors& in) {
         const Tensors own(in.begin(), in.begin() + count);
         Tensors all;
         for (const Tensor& loss : named_losses(Trial(pinn_.networks(), own, stage_.round),
-                                               batches_of({in.begin() + count, in.end()}))) {
-          Tensor total = zeros({}, dtype());
+                                               batches_of(Tensors(in.begin() + count, in.end())))) {
+          Tensors row;
           const Tensors gradients = grad(loss, own, Unused::zero);
           for (const std::size_t i : pinn_.networks().trained_in(stage_.round))
-            total += sum(square(gradients[i]));
-          all.push_back(sqrt(total));
+            row.push_back(flatten(gradients[i]));
+          all.push_back(concatenate(row, 0));
         }
         return Tensors{stack(all, 0)};
       };
       CompileOptions options{.batched_inputs = batched()};
       for (int& position : options.batched_inputs) position += static_cast<int>(weights.size());
-      gradient_sizes_ = compile(sizes, options);
+      term_gradients_ = compile(by_term, options);
     }
     for (Tensor& weight : weights) weight = to(weight, Device::cpu());
     weights.insert(weights.end(), data.begin(), data.end());
-    const Tensor sizes = cast((*gradient_sizes_)(weights)[0], DType::float64);
+    const Tensor sizes = norm(cast(ranks_.sum((*term_gradients_)(weights))[0], DType::float64), 1);
     const Tensor wanted = reshape(clamp(where(sizes > 0, sizes[0] / sizes, 1), 1e-2, 1e3), {1, -1});
     balance = pow(wanted, 0.1) * (balance.defined() ? pow(balance, 0.9) : ones_like(wanted));
   }
 
   const Pinn& pinn_;
+  Ranks ranks_;
   Stage stage_;
   std::int64_t seed_;
   std::vector<std::string> names_;
@@ -170,13 +194,14 @@ class PinnTask {
   LossWeights weighting_;
   double multiple_ = 1;
   std::optional<Sampler> sampler_;
-  std::optional<CompiledFunction> gradient_sizes_;
+  std::optional<CompiledFunction> term_gradients_;
 };
 
 }  // namespace
 
-Objective pinn_objective(const Pinn& pinn, std::int64_t seed) {
+Objective pinn_objective(const Pinn& pinn, std::int64_t seed, const Ranks& ranks) {
   Objective objective{pinn.networks().initial_parameters(seed), pinn.term_names()};
+  objective.ranks = ranks;
   const std::size_t weight_count = objective.initial_parameters.size();
   const bool learns_weights = pinn.settings().loss_weights == LossWeights::learned;
   if (learns_weights) {
@@ -184,8 +209,9 @@ Objective pinn_objective(const Pinn& pinn, std::int64_t seed) {
         {"loss_weights",
          full({1, std::ssize(objective.term_names)}, 1, pinn.settings().precision)});
   }
-  objective.task = [&pinn, seed, learns_weights, weight_count](const Stage& stage, const Memory&) {
-    const auto own = std::make_shared<PinnTask>(pinn, stage, seed);
+  objective.task = [&pinn, seed, ranks, learns_weights, weight_count](const Stage& stage,
+                                                                      const Memory&) {
+    const auto own = std::make_shared<PinnTask>(pinn, stage, seed, ranks);
     Task task{pinn.networks().trained_in(stage.round), std::bind_front(&PinnTask::draw, own),
               own->batched(), std::bind_front(&PinnTask::losses, own),
               std::bind_front(&PinnTask::residuals, own)};

@@ -46,6 +46,6 @@ class Pinn {
 Batch batch_of(const Tensor& rows, const Term& term, const Space& space);
 
 /// The PINN must outlive it.
-Objective pinn_objective(const Pinn& pinn, std::int64_t seed);
+Objective pinn_objective(const Pinn& pinn, std::int64_t seed, const autodiff::Ranks& ranks = {});
 
 }  // namespace poynting::solvers

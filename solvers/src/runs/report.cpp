@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <poynting/autodiff/internal/processor.h>
+#include <poynting/autodiff/internal/ranks.h>
 #include <poynting/data/internal/files.h>
 #include <poynting/data/internal/hdf5.h>
 #include <poynting/data/internal/system.h>
@@ -57,6 +58,14 @@ void write_summary(const std::filesystem::path& file, const Summary& summary, bo
                                {"peak_mib", summary.gpu.peak_mib},
                                {"tf32", summary.tf32}};
   }
+  for (const RankTime& rank : summary.ranks) {
+    json["ranks"].push_back({{"host", rank.host},
+                             {"threads", rank.threads},
+                             {"compute_seconds", rank.compute_seconds},
+                             {"waiting_seconds", rank.waiting_seconds},
+                             {"messages", rank.messages},
+                             {"bytes", rank.bytes}});
+  }
   data::write_atomically(file,
                          json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }
@@ -65,8 +74,9 @@ void write_summary(const std::filesystem::path& file, const Summary& summary, bo
 
 data::Config find_config(const std::filesystem::path& config,
                          const std::vector<std::string>& overrides,
-                         const std::filesystem::path& resumed) {
-  if (!config.empty()) return data::Config::load(config, overrides);
+                         const std::filesystem::path& resumed,
+                         const std::filesystem::path& config_folder) {
+  if (!config.empty()) return data::Config::load(config, overrides, config_folder);
   if (resumed.empty() || !std::filesystem::exists(resumed / checkpoint_file)) {
     throw InputError("--config is required, unless --resume finds a checkpoint in --output");
   }
@@ -113,6 +123,8 @@ Summary on_device(const std::function<Summary()>& run) {
     return run();
   } catch (const DeviceError& error) {
     throw RunError(fmt::format("--device GPU: {}", error.what()));
+  } catch (const autodiff::RankError& error) {
+    throw RunError(error.what());
   }
 }
 

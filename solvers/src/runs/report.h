@@ -13,7 +13,8 @@ namespace poynting::solvers {
 /// Reads `config` or, without one, the copy in the folder of a run that is to be resumed.
 data::Config find_config(const std::filesystem::path& config,
                          const std::vector<std::string>& overrides,
-                         const std::filesystem::path& resumed = {});
+                         const std::filesystem::path& resumed = {},
+                         const std::filesystem::path& config_folder = {});
 
 /// Throws InputError, which names the checkpoint, if resolved configs differ in any other key.
 void require_same_config(std::string_view before, std::string_view now,
@@ -53,7 +54,7 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// Turns a GPU's failure into the run's.
+/// Turns the failure of a GPU or of another rank into the run's.
 Summary on_device(const std::function<Summary()>& run);
 
 }  // namespace poynting::solvers

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 #include <poynting/data/error.h>
+#include <poynting/data/internal/events.h>
 #include <poynting/data/internal/files.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -27,6 +28,15 @@ constexpr std::array result_files{summary_file,         fields_picture,       er
                                   design_picture,       winner_file,          response_picture,
                                   held_out_pictures[0], held_out_pictures[1], held_out_pictures[2]};
 
+std::vector<fs::path> matches_in(const fs::path& folder, const std::string& pattern) {
+  std::vector<fs::path> found;
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
+    if (fnmatch(pattern.c_str(), file.filename().c_str(), FNM_EXTMATCH) == 0) found.push_back(file);
+  }
+  return found;
+}
+
 /// The results that a folder holds, among them those whose names have numbers.
 std::vector<fs::path> results_in(const fs::path& folder) {
   std::vector<fs::path> found;
@@ -35,10 +45,7 @@ std::vector<fs::path> results_in(const fs::path& folder) {
     if (fs::exists(folder / name, ignored)) found.push_back(folder / name);
   }
   const auto add_matches = [&](const fs::path& place, const std::string& pattern) {
-    for (const fs::path& file : fs::directory_iterator(place, ignored)) {
-      if (fnmatch(pattern.c_str(), file.filename().c_str(), FNM_EXTMATCH) == 0)
-        found.push_back(file);
-    }
+    std::ranges::copy(matches_in(place, pattern), std::back_inserter(found));
   };
   add_matches(folder, std::string(touchstone_stem) + ".s+([0-9])p");
   add_matches(folder / vtk_folder, "shot_+([0-9_]).@(vti|pvd)");
@@ -103,7 +110,9 @@ RunFolder::RunFolder(fs::path path) : path_(std::move(path)) {
   }
 }
 
-RunFolder::~RunFolder() { ::close(descriptor_); }
+RunFolder::~RunFolder() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
 
 fs::path RunFolder::subfolder(std::string_view name) const {
   make_folder(path_ / name);
@@ -136,10 +145,19 @@ void RunFolder::admit(Start start, bool can_resume) const {
 void RunFolder::take_over(const std::string& resolved_config, bool keep_checkpoint) const {
   std::error_code ignored;  // A file that cannot be removed fails loudly when it is written.
   for (const fs::path& file : results_in(path_)) fs::remove(file, ignored);
-  if (!keep_checkpoint) fs::remove(path_ / checkpoint_file, ignored);
+  if (!keep_checkpoint) {
+    fs::remove(path_ / checkpoint_file, ignored);
+    remove_events();
+  }
   data::write_atomically(
       path_ / config_file,
       fmt::format("{}, with its defaults and in SI units.\n{}", config_heading, resolved_config));
+}
+
+void RunFolder::remove_events() const {
+  std::error_code ignored;
+  for (const fs::path& file : matches_in(path_, std::string(data::event_files)))
+    fs::remove(file, ignored);
 }
 
 }  // namespace poynting::solvers

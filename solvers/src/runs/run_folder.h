@@ -49,6 +49,8 @@ class RunFolder {
  public:
   /// Makes the folder if need be.
   explicit RunFolder(std::filesystem::path path);
+  /// For a rank that only reads it. It is neither made nor held.
+  static RunFolder of_another(std::filesystem::path path) { return {std::move(path), -1}; }
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder();
@@ -67,8 +69,12 @@ class RunFolder {
   /// Removes the results of the run that was here, and writes the config of the one that has begun.
   /// Other files are left alone.
   void take_over(const std::string& resolved_config, bool keep_checkpoint) const;
+  void remove_events() const;
 
  private:
+  RunFolder(std::filesystem::path path, int descriptor)
+      : path_(std::move(path)), descriptor_(descriptor) {}
+
   std::filesystem::path path_;
   int descriptor_;
 };

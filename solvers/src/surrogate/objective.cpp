@@ -19,8 +19,11 @@ constexpr double widening_share = 0.3;
 
 class SurrogateTask {
  public:
-  SurrogateTask(const Surrogate& surrogate, Round round, const std::vector<double>& weights)
+  SurrogateTask(const Surrogate& surrogate, Round round, const std::vector<double>& weights,
+                const autodiff::Ranks& ranks)
       : surrogate_(surrogate),
+        rows_(surrogate.is_published ? Surrogate::published_batch : designs_in_a_step),
+        own_(ranks.share_of(rows_)),
         round_(round),
         inputs_(cast(surrogate.dataset.inputs, DType::float32)) {
     const Dataset& dataset = surrogate.dataset;
@@ -60,10 +63,13 @@ class SurrogateTask {
     Tensors data;
     for (const Pupil& pupil : pupils_) {
       const Indices designs = surrogate_.is_published ? next_in_epoch(step) : spread_over(pupil);
+      const std::size_t first = data.size();
       data.push_back(rows_of(inputs_, designs));
       for (const Tensor& own :
            pupil.learner.draw(designs, random_, round_ == Round::folds ? share_ : 1))
         data.push_back(own);
+      for (int i = 0; own_.count < rows_ && i <= pupil.learner.batched_count; ++i)
+        data[first + i] = data[first + i][own_.rows()];
     }
     return data;
   }
@@ -75,7 +81,8 @@ class SurrogateTask {
       const Learner& learner = pupil.learner;
       const Tensor loss =
           mean(learner.loss(std::span(parameters).subspan(pupil.member.first, pupil.member.count),
-                            rest[0], rest.subspan(1)));
+                            rest[0], rest.subspan(1))) *
+          (own_.weight * static_cast<double>(own_.count) / static_cast<double>(rows_));
       rest = rest.subspan(1 + learner.batched_count + learner.shared_count);
       all[0] += loss;
       all[1 + pupil.term] += loss / (surrogate_.is_published ? 1 : Surrogate::folds);
@@ -119,6 +126,9 @@ class SurrogateTask {
   }
 
   const Surrogate& surrogate_;
+  /// Those of a step, and this rank's.
+  std::int64_t rows_;
+  autodiff::Ranks::Share own_;
   Round round_;
   Tensor inputs_;
   std::vector<Pupil> pupils_;
@@ -131,16 +141,24 @@ class SurrogateTask {
 
 }  // namespace
 
-Objective surrogate_objective(const Surrogate& surrogate) {
+Objective surrogate_objective(const Surrogate& surrogate, const autodiff::Ranks& ranks) {
   Objective objective{.initial_parameters = surrogate.initial_parameters,
-                      .begin_round = std::bind_front(&Surrogate::begin_round, &surrogate),
-                      .initial_findings = {{finding::digest, surrogate.dataset.digest}}};
+                      .initial_findings = {{finding::digest, surrogate.dataset.digest}},
+                      .ranks = ranks};
   for (const Surrogate::Candidate& candidate : surrogate.candidates) {
     if (candidate.learner) objective.term_names.emplace_back(candidate.name);
   }
-  objective.task = [&surrogate](const Stage& stage, const Memory& findings) {
+  objective.begin_round = [&surrogate, ranks](Tensors& parameters, Memory& findings, int round) {
+    surrogate.begin_round(parameters, findings, round);
+    if (!findings.contains(finding::weights)) return;
+    // They choose what is trained, so rounding must not part the ranks.
+    std::vector<double> weights = surrogate.weights(findings);
+    ranks.broadcast(weights);
+    findings[finding::weights] = Tensor(weights, {std::ssize(weights)});
+  };
+  objective.task = [&surrogate, ranks](const Stage& stage, const Memory& findings) {
     const auto own = std::make_shared<SurrogateTask>(surrogate, surrogate.rounds[stage.round],
-                                                     surrogate.weights(findings));
+                                                     surrogate.weights(findings), ranks);
     Task task = own->described();
     task.draw = std::bind_front(&SurrogateTask::draw, own);
     task.losses = std::bind_front(&SurrogateTask::losses, own);

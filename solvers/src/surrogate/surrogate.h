@@ -87,6 +87,6 @@ class Surrogate {
 };
 
 /// The surrogate must outlive it.
-Objective surrogate_objective(const Surrogate& surrogate);
+Objective surrogate_objective(const Surrogate& surrogate, const autodiff::Ranks& ranks);
 
 }  // namespace poynting::solvers

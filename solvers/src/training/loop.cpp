@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "runs/report.h"
+#include "training/shards.h"
 #include "training/steppers.h"
 
 namespace poynting::solvers {
@@ -92,10 +93,11 @@ class Loop {
         clock_ = {};
         saved_at_ = 0;
       }
-      state_.seconds = earlier_seconds_ + clock_.seconds();
+      state_.seconds = ranks_.of_first(earlier_seconds_ + clock_.seconds());
       if (hooks_.on_progress) {
         hooks_.on_progress({state_.step, result_.loss, state_.seconds,
-                            seconds_left(settings_, state_, step_times_.mean())});
+                            seconds_left(settings_, state_, step_times_.mean())},
+                           terms);
       }
     }
   }
@@ -120,6 +122,7 @@ class Loop {
     state_.has_run_out = true;
     state_.seconds = earlier_seconds_ + clock_.seconds();
     if (step_times_.count() > 0) state_.step_ms = 1e3 * step_times_.median();
+    keep_own_shard({});
     hooks_.save(state_);
     result_.status = RunStatus::finished;
     return result_;
@@ -144,18 +147,33 @@ class Loop {
           cast(state_.parameters[i],
                is_descent ? objective_.initial_parameters[i].value.dtype() : DType::float64);
     }
-    stepper_ = make_stepper(task_, settings_, state_, compilation_);
+    keep_own_shard(is_descent ? task_.trained : std::vector<std::size_t>());
+    stepper_ = make_stepper(task_, settings_, state_, compilation_, ranks_);
     return true;
+  }
+
+  /// Every rank has the optimiser's state for what is about to be trained and, at first, for all.
+  void keep_own_shard(const std::vector<std::size_t>& trained) {
+    const std::vector<int> owners = owners_of(state_.parameters, trained, ranks_.count());
+    for (std::size_t i = 0; i < owners.size(); ++i) {
+      if (owners[i] != ranks_.rank() && (!is_sharded_ || std::ranges::count(trained, i) > 0))
+        state_.optimizer[i].clear();
+    }
+    is_sharded_ = true;
   }
 
   /// Saves if that is due, and says whether the run is over.
   bool save_or_end(bool is_finite) {
     const bool is_done = has_stage_ended();
-    const bool ends = !is_finite || is_done || (hooks_.should_stop && hooks_.should_stop());
-    const bool is_due =
-        settings_.checkpoint_every
-            ? state_.step % *settings_.checkpoint_every == 0
-            : state_.step == 0 || clock_.seconds() - saved_at_ > seconds_between_checkpoints;
+    // The ranks' wishes to stop, and the first one's time since the last checkpoint.
+    std::array<double, 2> shared{
+        is_finite && !is_done && hooks_.should_stop && hooks_.should_stop() ? 1.0 : 0.0,
+        ranks_.is_first() ? clock_.seconds() - saved_at_ : 0};
+    ranks_.sum(shared);
+    const bool ends = !is_finite || is_done || shared[0] > 0;
+    const bool is_due = settings_.checkpoint_every
+                            ? state_.step % *settings_.checkpoint_every == 0
+                            : state_.step == 0 || shared[1] > seconds_between_checkpoints;
     if (ends || is_due) {
       if (step_times_.count() > 0) state_.step_ms = 1e3 * step_times_.median();
       stepper_->settle(state_);
@@ -169,6 +187,7 @@ class Loop {
   }
 
   const Objective& objective_;
+  const autodiff::Ranks& ranks_ = objective_.ranks;
   const TrainingSettings& settings_;
   TrainingState& state_;
   const LoopHooks& hooks_;
@@ -177,6 +196,7 @@ class Loop {
   Stopwatch clock_;
   double earlier_seconds_;
   double saved_at_ = 0;
+  bool is_sharded_ = false;
   Task task_;
   std::unique_ptr<Stepper> stepper_;
   StepTimes step_times_;

@@ -9,9 +9,11 @@ namespace poynting::solvers {
 
 struct LoopHooks {
   /// Called at the start, as checkpoints fall due, and at the end, but only ever with a state whose
-  /// loss has been found finite.
+  /// loss has been found finite. Every rank calls it.
   std::function<void(const TrainingState&)> save;
-  std::function<void(const Progress&)> on_progress;
+  /// With each term of the loss.
+  std::function<void(const Progress&, std::span<const double>)> on_progress;
+  /// One rank's answer stops them all.
   std::function<bool()> should_stop;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <poynting/autodiff/internal/network.h>
+#include <poynting/autodiff/internal/ranks.h>
 
 #include <functional>
 #include <map>
@@ -22,7 +23,8 @@ struct Stage {
 /// saved with them, and is empty when a stage begins.
 using Memory = std::map<std::string, Tensor>;
 
-/// What one stage minimises.
+/// What one stage minimises. On several ranks each draws its share of the points, so that their
+/// losses add up to those of one.
 struct Task {
   /// The parameters that it changes. With none, the stage is passed over.
   std::vector<std::size_t> trained;
@@ -41,6 +43,9 @@ struct Task {
   bool has_small_batches = false;
 };
 
+/// A finishing stage has so many residuals for each parameter, and so cannot merely fit its points.
+inline constexpr double residuals_for_least_squares = 2.5, residuals_for_lbfgs = 12;
+
 struct Objective {
   std::vector<nn::Parameter> initial_parameters;
   std::vector<std::string> term_names;
@@ -50,6 +55,7 @@ struct Objective {
   std::function<void(Tensors& parameters, Memory& findings, int round)> begin_round;
   /// A run resumes only if these are what it began with.
   Memory initial_findings;
+  autodiff::Ranks ranks{};
 };
 
 }  // namespace poynting::solvers

@@ -15,6 +15,7 @@ struct TrainingState {
   /// The step at which that began.
   std::int64_t stage_start = 0;
   Tensors parameters;
+  /// Empty for a parameter that another rank updates.
   std::vector<Tensors> optimizer;
   Memory memory, findings;
   /// Whether the run has ended before its limits, with nothing left to train.

@@ -5,8 +5,12 @@
 #include <poynting/autodiff/ops.h>
 #include <poynting/autodiff/optim.h>
 
+#include "training/shards.h"
+
 namespace poynting::solvers {
 namespace {
+
+using autodiff::Ranks;
 
 /// A step of L-BFGS keeps its points for so many iterations.
 constexpr std::int64_t iterations_in_a_step = 100;
@@ -31,14 +35,16 @@ void put_trained(const Task& task, std::vector<T> picked, std::vector<T>& all) {
 /// What every method has: the losses and their gradients at the step's data.
 class Evaluating : public Stepper {
  public:
-  Evaluating(const Task& task, const TrainingState& state, const CompileOptions& options)
+  Evaluating(const Task& task, const TrainingState& state, const CompileOptions& options,
+             const Ranks& ranks)
       : task_(task),
+        ranks_(ranks),
         function_(compile(losses_and_gradients(task, state.parameters.size()),
                           options_for(task, state.parameters.size(), options))) {}
 
   std::vector<double> evaluate(TrainingState& state) override {
     data_ = task_.draw(state.parameters, state.memory, state.step, 0);
-    outputs_ = function_(joined(state.parameters, data_));
+    outputs_ = outputs_at(state.parameters);
     return outputs_.back().values();
   }
 
@@ -47,7 +53,12 @@ class Evaluating : public Stepper {
   }
 
  protected:
+  [[nodiscard]] Tensors outputs_at(const Tensors& parameters) const {
+    return ranks_.sum(function_(joined(parameters, data_)));
+  }
+
   const Task& task_;
+  Ranks ranks_;
   CompiledFunction function_;
   Tensors data_, outputs_;
 };
@@ -55,9 +66,10 @@ class Evaluating : public Stepper {
 class Descent : public Evaluating {
  public:
   Descent(const Task& task, const TrainingSettings& settings, const TrainingState& state,
-          const CompileOptions& options)
-      : Evaluating(task, state, options),
+          const CompileOptions& options, const Ranks& ranks)
+      : Evaluating(task, state, options, ranks),
         settings_(settings),
+        owners_(owners_of(state.parameters, task.trained, ranks.count())),
         updater_(std::vector(state.parameters.size(), settings.optimizer), state.parameters, 0,
                  options) {}
 
@@ -70,14 +82,31 @@ class Descent : public Evaluating {
     Tensors gradients(state.parameters.size());
     outputs_.pop_back();
     put_trained(task_, std::move(outputs_), gradients);
+    for (const std::size_t i : task_.trained) {
+      if (owners_[i] != ranks_.rank()) gradients[i] = {};
+    }
     updater_.update(
         state.parameters, state.optimizer, gradients,
         settings_.learning_rate(state.step, state.seconds, state.stage, state.stage_start),
         std::vector(gradients.size(), state.step - state.stage_start));
+    if (!ranks_.is_alone()) hand_round(state.parameters);
   }
 
  private:
+  /// As a sum with zeros, which is exact. So the ranks stay alike even on unlike processors.
+  void hand_round(Tensors& parameters) {
+    if (parts_.empty()) {
+      for (const std::size_t i : task_.trained) parts_.push_back(zeros_like(parameters[i]));
+    }
+    for (std::size_t k = 0; k < parts_.size(); ++k) {
+      if (owners_[task_.trained[k]] == ranks_.rank()) parts_[k] = parameters[task_.trained[k]];
+    }
+    put_trained(task_, ranks_.sum(parts_), parameters);
+  }
+
   const TrainingSettings& settings_;
+  std::vector<int> owners_;
+  Tensors parts_;
   optim::Updater updater_;
 };
 
@@ -114,6 +143,22 @@ class QuasiNewton : public Evaluating {
   using Evaluating::Evaluating;
 
   void advance(TrainingState& state, const std::function<bool()>& must_end) override {
+    if (ranks_.is_first()) search(state, must_end);
+    while (follow_first(state.parameters, false)) std::ignore = outputs_at(state.parameters);
+  }
+
+ private:
+  /// The first rank alone searches, as rounding could lead the others elsewhere. It hands them its
+  /// parameters, and says whether it wants the gradient there.
+  bool follow_first(Tensors& parameters, bool wants_gradient) const {
+    if (ranks_.is_alone()) return wants_gradient;
+    Tensors trained = trained_of(task_, parameters);
+    for (Tensor& tensor : trained) tensor = ranks_.is_first() ? tensor : zeros_like(tensor);
+    put_trained(task_, ranks_.sum(trained), parameters);
+    return ranks_.of_first(wants_gradient ? 1 : 0) != 0;
+  }
+
+  void search(TrainingState& state, const std::function<bool()>& must_end) {
     NamedVariables variables;
     for (const std::size_t i : task_.trained)
       variables.push_back({std::to_string(i), Variable(state.parameters[i])});
@@ -126,7 +171,8 @@ class QuasiNewton : public Evaluating {
     // The compiled step gives the gradient with the loss, so the tape gets a sum that has both.
     const auto loss = [&] {
       update();
-      const Tensors outputs = function_(joined(state.parameters, data_));
+      follow_first(state.parameters, true);
+      const Tensors outputs = outputs_at(state.parameters);
       Tensor total = outputs.back()[0];
       for (std::size_t i = 0; i < variables.size(); ++i)
         total += sum((variables[i].variable - state.parameters[task_.trained[i]]) * outputs[i]);
@@ -143,8 +189,9 @@ class QuasiNewton : public Evaluating {
 
 class LeastSquares : public Evaluating {
  public:
-  LeastSquares(const Task& task, const TrainingState& state, const CompileOptions& options)
-      : Evaluating(task, state, options),
+  LeastSquares(const Task& task, const TrainingState& state, const CompileOptions& options,
+               const Ranks& ranks)
+      : Evaluating(task, state, options, ranks),
         solver_(
             [&task, count = std::ssize(state.parameters)](const Tensors& in) {
               const auto all = in.begin() + std::ssize(task.trained);
@@ -153,7 +200,7 @@ class LeastSquares : public Evaluating {
               return task.residuals(parameters, {all + count, in.end()});
             },
             task.trained.size(),
-            options_for(task, task.trained.size() + state.parameters.size(), options)) {}
+            options_for(task, task.trained.size() + state.parameters.size(), options), ranks) {}
 
   void advance(TrainingState& state, const std::function<bool()>& /*must_end*/) override {
     const Tensors fresh = task_.draw(state.parameters, state.memory, state.step, 1);
@@ -191,15 +238,18 @@ CompileOptions options_for(const Task& task, std::size_t count, CompileOptions o
 }
 
 std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& settings,
-                                      const TrainingState& state, const CompileOptions& options) {
+                                      const TrainingState& state, const CompileOptions& options,
+                                      const Ranks& ranks) {
   const Method method = settings.stage(state.stage).method;
   if (const std::optional<optim::Moments> adam = settings.optimizer->as_adam();
-      adam && task.has_small_batches && !state.parameters[0].device().is_gpu())
+      adam && task.has_small_batches && ranks.is_alone() && !state.parameters[0].device().is_gpu())
     return std::make_unique<SmallBatchDescent>(task, settings, state, *adam);
-  if (method == Method::descent) return std::make_unique<Descent>(task, settings, state, options);
+  if (method == Method::descent)
+    return std::make_unique<Descent>(task, settings, state, options, ranks);
   // A finishing stage's time is not in its tiles, so they are neither tuned nor saved.
-  if (method == Method::lbfgs) return std::make_unique<QuasiNewton>(task, state, CompileOptions());
-  return std::make_unique<LeastSquares>(task, state, CompileOptions());
+  if (method == Method::lbfgs)
+    return std::make_unique<QuasiNewton>(task, state, CompileOptions(), ranks);
+  return std::make_unique<LeastSquares>(task, state, CompileOptions(), ranks);
 }
 
 }  // namespace poynting::solvers

@@ -17,7 +17,7 @@ class Stepper {
 
   /// Draws the step's data, and gives the loss and then its terms.
   virtual std::vector<double> evaluate(TrainingState& state) = 0;
-  /// Updates the parameters from that. Long work asks `must_end` as it goes.
+  /// Updates the parameters from that. Long work asks `must_end` as it goes, on the first rank.
   virtual void advance(TrainingState& state, const std::function<bool()>& must_end) = 0;
   /// Brings the state up to date, if the stepper works on copies of its tensors.
   virtual void settle(TrainingState& /*state*/) const {}
@@ -27,6 +27,7 @@ class Stepper {
 
 /// For the state's stage. The task and the settings must outlive it.
 std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& settings,
-                                      const TrainingState& state, const CompileOptions& options);
+                                      const TrainingState& state, const CompileOptions& options,
+                                      const autodiff::Ranks& ranks);
 
 }  // namespace poynting::solvers

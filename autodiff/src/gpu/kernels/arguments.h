@@ -55,7 +55,7 @@ struct CopyManyArguments {
 
 struct UniformArguments {
   const Bits64* key;
-  Int64 key_stride, stream;
+  Int64 key_stride, stream, first_row;
   double lattice_ratio;
   void* out;
   Int64 count, columns;

@@ -135,7 +135,7 @@ POYNTING_DEVICE void uniform(const UniformArguments& a) {
   const Int64 i = thread_in_grid();
   if (i >= a.count) return;
   const RandomColumn column =
-      random_column(a.key, a.key_stride, a.stream, a.lattice_ratio, i % a.columns);
+      random_column(a.key, a.key_stride, a.stream, a.first_row, a.lattice_ratio, i % a.columns);
   static_cast<T*>(a.out)[i] = column.at<T>(i / a.columns);
 }
 

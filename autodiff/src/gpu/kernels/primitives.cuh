@@ -115,10 +115,10 @@ POYNTING_DEVICE bool is_below(T a, T b) {
 }
 
 POYNTING_DEVICE RandomColumn random_column(const Bits64* key, Int64 key_stride, Int64 stream,
-                                           double lattice_ratio, Int64 column) {
+                                           Int64 first_row, double lattice_ratio, Int64 column) {
   double step = lattice_ratio > 0 ? 0x1p64 : 0;
   for (Int64 j = 0; lattice_ratio > 0 && j <= column; ++j) step /= lattice_ratio;
-  return {key[0], key[key_stride], stream, column, step};
+  return {key[0], key[key_stride], stream, first_row, column, step};
 }
 
 }  // namespace poynting::autodiff::gpu::device

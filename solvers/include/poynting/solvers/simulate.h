@@ -14,6 +14,9 @@ struct SimulateOptions {
   Device device{};
   bool resume = false;
   bool overwrite = false;
+  /// Splits the grid among the ranks.
+  bool across_ranks = false;
+  std::filesystem::path config_folder{};
   std::function<void(const Progress&)> on_progress{};
   std::function<void(const std::string&)> on_message{};
   std::function<bool()> should_stop{};
@@ -33,6 +36,7 @@ struct OptimizeOptions {
 
 /// They throw as `solve` does for training.
 Summary simulate(const SimulateOptions& options);
+Estimate check(const SimulateOptions& options);
 Summary optimize(const OptimizeOptions& options);
 
 }  // namespace poynting

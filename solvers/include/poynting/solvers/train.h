@@ -47,6 +47,11 @@ struct TrainOptions {
   bool profile = false;
   /// Writes the step's graph, after each pass, to graphs/.
   bool save_graphs = false;
+  /// Shares each step among all ranks of MPI_COMM_WORLD, which must all make this call. Only the
+  /// first writes files, calls `on_progress` and `on_message`, and gets the errors and the verdict.
+  bool across_ranks = false;
+  /// What the config's paths are relative to, if not to where it is.
+  std::filesystem::path config_folder;
 
   /// Called after each step.
   std::function<void(const Progress&)> on_progress;
@@ -69,6 +74,14 @@ struct RunVerdict {
   double relative_residual = 0;
   /// The share of the energy that is missing or in excess, where the problem has a balance.
   std::optional<double> energy_imbalance;
+};
+
+/// How a rank has spent the latest start of a run, and what it has handed to MPI or NCCL.
+struct RankTime {
+  std::string host;
+  int threads = 0;
+  double compute_seconds = 0, waiting_seconds = 0;
+  std::int64_t messages = 0, bytes = 0;
 };
 
 /// What `summary.json` says.
@@ -101,11 +114,21 @@ struct Summary {
   Device device;
   GpuInfo gpu;
   bool tf32 = false;
+  /// Empty for a run in one process.
+  std::vector<RankTime> ranks;
+};
+
+/// What a run will need on one rank.
+struct Estimate {
+  double host_mib = 0, gpu_mib = 0;
+  std::vector<std::string> warnings;
 };
 
 /// Throws InputError, before any file is written, if the config or a file it names is wrong, and
 /// RunError if the device is missing or fails, or a file cannot be written.
 Summary solve(const TrainOptions& options);
+/// Reads the config and its files as `solve` would, but runs and writes nothing, and needs no GPU.
+Estimate check(const TrainOptions& options);
 
 /// The library's version, as "major.minor.patch".
 std::string version();

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "fdtd/setup/checks.h"
+
 namespace poynting::solvers::fdtd {
 
 Drive::Drive(const Scheme& scheme, std::vector<Feed> feeds, Device device) {
@@ -36,9 +38,9 @@ Tap::Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blo
     block.for_each([&](const Sample& unwrapped) {
       const Sample sample = mesh.wrapped(unwrapped);
       const Int column = columns++;
-      if (device.is_gpu())
-        return offsets.push_back(mesh.is_free(sample) ? storage.offset(sample) : -1);
-      if (!mesh.is_free(sample)) return following.reset();
+      const bool is_here = mesh.is_free(sample) && storage.owns(sample);
+      if (device.is_gpu()) return offsets.push_back(is_here ? storage.offset(sample) : -1);
+      if (!is_here) return following.reset();
       if (sample != following) {
         runs.push_back({storage.offset(sample), column, 0});
         ++first_in_row[storage.row_of(sample) + 1];
@@ -52,6 +54,30 @@ Tap::Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blo
   std::ranges::sort(runs, {}, &Run::sample);
   std::partial_sum(first_in_row.begin(), first_in_row.end(), first_in_row.begin());
   if (device.is_gpu()) samples = resident(offsets, device);
+}
+
+Selection::Selection(std::vector<Span> parts, Device device) : spans(std::move(parts)) {
+  std::vector<Int> offsets;
+  for (const auto& [first, count] : spans) {
+    size += count;
+    for (Int i = 0; device.is_gpu() && i < count; ++i) offsets.push_back(first + i);
+  }
+  if (device.is_gpu()) samples = resident(offsets, device);
+}
+
+std::span<std::byte> bytes_in(const Tensor& row, Span span) {
+  const auto element = static_cast<std::size_t>(element_bytes(row.dtype()));
+  return {address<std::byte>(row) + span.first * element, span.count * element};
+}
+
+void copy_on_cpu(const Tensor& state, const Selection& selection, const Tensor& row, Way way) {
+  auto* next = address<std::byte>(row);
+  for (const Span& span : selection.spans) {
+    const std::span<std::byte> own = bytes_in(state, span);
+    way == Way::out_of_state ? std::copy_n(own.data(), own.size(), next)
+                             : std::copy_n(next, own.size(), own.data());
+    next += own.size();
+  }
 }
 
 }  // namespace poynting::solvers::fdtd

@@ -48,7 +48,8 @@ class Drive {
   std::array<Half, 2> halves;
 };
 
-/// Some samples, as the columns of a table. Those that are not stored stay as they are.
+/// Some samples, as the columns of a table. Those that are not stored, or are another rank's, stay
+/// as they are.
 class Tap {
  public:
   Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blocks, Device device);
@@ -60,6 +61,20 @@ class Tap {
   /// For a GPU: each column's sample, or −1.
   Tensor samples;
 };
+
+/// Some spans of a state, as one row.
+struct Selection {
+  explicit Selection(std::vector<Span> parts, Device device = {});
+
+  std::vector<Span> spans;
+  Int size = 0;
+  /// For a GPU: each element's place in the state.
+  Tensor samples;
+};
+
+enum class Way : std::uint8_t { out_of_state, into_state };
+void copy_on_cpu(const Tensor& state, const Selection& selection, const Tensor& row, Way way);
+std::span<std::byte> bytes_in(const Tensor& row, Span span);
 
 struct Recording {
   const Tap* tap;

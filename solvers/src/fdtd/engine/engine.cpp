@@ -7,6 +7,7 @@
 
 #include "fdtd/engine/sweep.h"
 #include "fdtd/kernels/launches.h"
+#include "fdtd/setup/checks.h"
 
 namespace poynting::solvers::fdtd {
 
@@ -62,7 +63,7 @@ void Engine::advance(const Tensor& state, Batch batch) const {
 
 void Engine::advance_on_gpu(const Stencil& stencil, const Batch& batch) const {
   const Int threads = scheme_->storage.row_count() * stencil.layout.groups * granule;
-  const Int element = precision_ == DType::float32 ? 4 : 8;
+  const Int element = static_cast<Int>(element_bytes(precision_));
   Tensor signals;
   if (batch.drive != nullptr)
     signals = autodiff::own_copy(Tensor(batch.signals, {std::ssize(batch.signals)}), device_);
@@ -89,15 +90,27 @@ void Engine::advance_on_gpu(const Stencil& stencil, const Batch& batch) const {
   }
 }
 
-double Engine::energy(const Tensor& state) const {
-  if (!kernels_) return energy_on_cpu(*scheme_, stencil_for(state), precision_);
-  const Int length = scheme_->storage.layout.length;
+void Engine::copy(const Tensor& state, const Selection& selection, const Tensor& row,
+                  Way way) const {
+  if (!kernels_) return copy_on_cpu(state, selection, row, way);
+  const TapLaunch launch{address<void>(state),
+                         address<Int>(selection.samples),
+                         {address<void>(row), nullptr, selection.size, 0}};
+  kernels_->launch(way == Way::out_of_state ? "tap_samples" : "place_samples", selection.size,
+                   &launch);
+}
+
+std::vector<double> Engine::energies(const Tensor& state) const {
+  if (!kernels_) return energies_on_cpu(*scheme_, stencil_for(state), precision_);
+  const Slab& slab = scheme_->storage.slab;
+  const Int length = scheme_->storage.layout.length, rows = scheme_->storage.layout.rows;
   const Int parts = std::clamp<Int>((1 << 16) / length, 1, scheme_->storage.row_count());
   const Tensor sums = autodiff::own_zeros({{parts * length}, DType::float64, device_});
-  const EnergyLaunch launch{stencil_for(state), address<double>(sums), parts};
+  const EnergyLaunch launch{stencil_for(state), address<double>(sums), parts, slab.below * rows,
+                            (slab.below + slab.count) * rows};
   kernels_->launch("add_energy", sums.size(), &launch);
   const std::vector<double> values = sums.values();
-  return std::accumulate(values.begin(), values.end(), 0.0);
+  return {std::accumulate(values.begin(), values.end(), 0.0)};
 }
 
 }  // namespace poynting::solvers::fdtd

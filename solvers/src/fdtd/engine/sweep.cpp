@@ -9,7 +9,6 @@
 
 #include <atomic>
 #include <bit>
-#include <numeric>
 #include <thread>
 
 #include "fdtd/kernels/cpu.h"
@@ -55,6 +54,10 @@ class Rows {
   }
 
   void advance(bool magnetic, Int step, Int i, Int j) const {
+    // Of a neighbour's planes, only those that can still reach the slab's own in this batch.
+    const Slab& slab = scheme_.storage.slab;
+    const Int left = batch_.steps - step;
+    if (i < slab.below - left || i >= slab.below + slab.count + left - 1) return;
     kernels_.update[magnetic ? 1 : 0](stencil_, i, j);
     const Int row = i * stencil_.layout.rows + j;
     if (is_special_[row] != 0) finish(magnetic, step, row);
@@ -188,19 +191,23 @@ void sweep_by_halves(const Rows<T>& rows, const Layout& layout, Int steps, int t
 template <class T>
 void advance(const Scheme& scheme, const Stencil& stencil, const Loads& loads, const Batch& batch) {
   const Mesh& mesh = scheme.mesh;
-  const bool rows_wrap = mesh.is_periodic(0) || (mesh.dimensions() == 3 && mesh.is_periodic(1));
+  const bool is_whole = scheme.storage.slab.count == scheme.storage.all_planes;
+  const bool rows_wrap =
+      (is_whole && mesh.is_periodic(0)) || (mesh.dimensions() == 3 && mesh.is_periodic(1));
   (rows_wrap ? sweep_by_halves<T> : sweep_in_wavefronts<T>)({scheme, stencil, loads, batch},
                                                             stencil.layout, batch.steps,
-                                                            threads_for(mesh));
+                                                            threads_for(scheme));
 }
 
 }  // namespace
 
-int threads_for(const Mesh& mesh) {
+int threads_for(const Scheme& scheme) {
   constexpr double least_cells_for_a_thread = 15'000;
   if (omp_in_parallel() != 0) return 1;
+  const double cells = scheme.mesh.cell_count() * static_cast<double>(scheme.storage.slab.count) /
+                       static_cast<double>(scheme.storage.all_planes);
   return static_cast<int>(
-      std::clamp<double>(mesh.cell_count() / least_cells_for_a_thread, 1, omp_get_max_threads()));
+      std::clamp<double>(cells / least_cells_for_a_thread, 1, omp_get_max_threads()));
 }
 
 void advance_on_cpu(const Scheme& scheme, const Stencil& stencil, const Loads& loads,
@@ -208,20 +215,22 @@ void advance_on_cpu(const Scheme& scheme, const Stencil& stencil, const Loads& l
   (precision == DType::float32 ? advance<float> : advance<double>)(scheme, stencil, loads, batch);
 }
 
-double energy_on_cpu(const Scheme& scheme, const Stencil& stencil, DType precision) {
+std::vector<double> energies_on_cpu(const Scheme& scheme, const Stencil& stencil, DType precision) {
   const Mode mode = scheme.mesh.mode;
   const auto row_energy = precision == DType::float32 ? row_kernels<float>(mode).energy
                                                       : row_kernels<double>(mode).energy;
-  std::vector<double> planes(stencil.layout.planes);
-#pragma omp parallel num_threads(threads_for(scheme.mesh))
+  const Slab& slab = scheme.storage.slab;
+  std::vector<double> planes(slab.count);
+#pragma omp parallel num_threads(threads_for(scheme))
   {
     [[maybe_unused]] const FlushToZero flush;
 #pragma omp for schedule(static)
-    for (Int i = 0; i < stencil.layout.planes; ++i) {
-      for (Int j = 0; j < stencil.layout.rows; ++j) planes[i] += row_energy(stencil, i, j);
+    for (Int i = 0; i < slab.count; ++i) {
+      for (Int j = 0; j < stencil.layout.rows; ++j)
+        planes[i] += row_energy(stencil, slab.below + i, j);
     }
   }
-  return std::accumulate(planes.begin(), planes.end(), 0.0);
+  return planes;
 }
 
 }  // namespace poynting::solvers::fdtd

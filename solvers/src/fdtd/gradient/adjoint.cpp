@@ -254,7 +254,7 @@ Engine Adjoint::engine_for(const Parameters& at) const {
 /// Grids too small to share among the threads run side by side.
 void Adjoint::for_each_shot(const std::function<void(std::size_t)>& work) const {
   const int threads = std::min<int>(std::ssize(sources_), omp_get_max_threads());
-  const bool is_parallel = !engine_.device().is_gpu() && threads > threads_for(study_.mesh);
+  const bool is_parallel = !engine_.device().is_gpu() && threads > threads_for(engine_.scheme());
   if (!is_parallel) {
     for (std::size_t shot = 0; shot < sources_.size(); ++shot) work(shot);
     return;

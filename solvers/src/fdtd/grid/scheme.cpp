@@ -141,7 +141,6 @@ Scheme::Scheme(const Problem& problem, const Mesh& grid, const std::vector<Block
         first_loaded.push_back(std::ssize(loaded));
         for (const bool magnetic : {false, true}) builder.add_row(row, magnetic);
       });
-  first_loaded.push_back(std::ssize(loaded));
   for (const Loading::Wave& wave : loading.waves) {
     WallWave& constants = waves.emplace_back(wave.constants);
     constants.first_term = std::ssize(wave_terms);
@@ -149,13 +148,44 @@ Scheme::Scheme(const Problem& problem, const Mesh& grid, const std::vector<Block
     constants.first_corner_term = std::ssize(wave_terms);
     for (const auto& [heard, weight] : wave.corner_terms) wave_terms.push_back({heard, weight});
   }
+  waves.push_back({std::ssize(wave_terms)});
+  close_loads();
+}
+
+Scheme::Scheme(const Scheme& whole, const Slab& slab)
+    : mesh(whole.mesh),
+      storage(mesh, slab),
+      media(whole.media),
+      coefficients(whole.coefficients),
+      waves(whole.waves),
+      wave_terms(whole.wave_terms) {
+  const Layout& layout = storage.layout;
+  for (Int own = 0; own < storage.row_count(); ++own) {
+    const Int place = own / layout.rows, moved = storage.plane_at(place) - place;
+    const Int row = own + moved * layout.rows;
+    std::copy_n(whole.row_media.begin() + 4 * row, 4, std::back_inserter(row_media));
+    first_loaded.push_back(std::ssize(loaded));
+    for (Int n = whole.first_loaded[row]; n < whole.first_loaded[row + 1]; ++n) {
+      const Loaded &entry = whole.loaded[n], &next = whole.loaded[n + 1];
+      loaded.push_back({entry.sample - moved * layout.plane_stride, entry.gain,
+                        static_cast<int>(branches.size()), static_cast<int>(wave_numbers.size())});
+      branches.insert(branches.end(), whole.branches.begin() + entry.first_branch,
+                      whole.branches.begin() + next.first_branch);
+      wave_numbers.insert(wave_numbers.end(), whole.wave_numbers.begin() + entry.first_wave,
+                          whole.wave_numbers.begin() + next.first_wave);
+    }
+  }
+  close_loads();
+}
+
+void Scheme::close_loads() {
+  first_loaded.push_back(std::ssize(loaded));
   last_values = storage.size;
   branch_states = last_values + std::ssize(loaded);
   wave_states = branch_states + 2 * std::ssize(branches);
-  state_size = wave_states + wave_state_size * std::ssize(waves);
+  state_size = wave_states + wave_state_size * (std::ssize(waves) - 1);
   loaded.push_back(
       {0, 0, static_cast<int>(branches.size()), static_cast<int>(wave_numbers.size())});
-  waves.push_back({std::ssize(wave_terms)});
 }
 
 std::array<Int, 2> Scheme::coefficients_of(const Sample& sample) const {
@@ -165,7 +195,8 @@ std::array<Int, 2> Scheme::coefficients_of(const Sample& sample) const {
 }
 
 bool Scheme::is_live(const Sample& sample) const {
-  return mesh.is_free(sample) && coefficients[coefficients_of(sample)[0]] != 0;
+  return mesh.is_free(sample) && storage.holds(sample) &&
+         coefficients[coefficients_of(sample)[0]] != 0;
 }
 
 Response Scheme::response_of(const Sample& sample) const {

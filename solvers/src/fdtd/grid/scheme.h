@@ -10,10 +10,12 @@ namespace poynting::solvers::fdtd {
 struct Scheme {
   /// The rows that `changeable` touches share nothing.
   Scheme(const Problem& problem, const Mesh& grid, const std::vector<Block>& changeable = {});
+  /// For one rank. It keeps all coefficients and all the walls' waves.
+  Scheme(const Scheme& whole, const Slab& slab);
 
   /// Where a stored sample's gain and loss are among the coefficients.
   [[nodiscard]] std::array<Int, 2> coefficients_of(const Sample& sample) const;
-  /// Whether anything but zero can be there.
+  /// Whether anything but zero can be there, in this state.
   [[nodiscard]] bool is_live(const Sample& sample) const;
   /// Of a live sample.
   [[nodiscard]] Response response_of(const Sample& sample) const;
@@ -38,6 +40,10 @@ struct Scheme {
   /// The first loaded sample of each row.
   std::vector<Int> first_loaded;
   Int last_values = 0, branch_states = 0, wave_states = 0, state_size = 0;
+
+ private:
+  /// Places the loads in the state, and ends their list.
+  void close_loads();
 };
 
 /// The gain and the loss.

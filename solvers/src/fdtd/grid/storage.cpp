@@ -28,9 +28,10 @@ std::pair<double, double> absorption_at(const Mesh& mesh, int axis, double index
 
 }  // namespace
 
-Storage::Storage(const Mesh& mesh) : mode(mesh.mode) {
+Storage::Storage(const Mesh& mesh, const Slab& part)
+    : mode(mesh.mode), slab(part), all_planes(mesh.node_count(0)) {
   const int last = mesh.dimensions() - 1;
-  layout.planes = mesh.node_count(0);
+  layout.planes = slab.below + slab.count + slab.above;
   layout.rows = last == 2 ? mesh.node_count(1) : 1;
   layout.length = mesh.node_count(last);
   layout.groups = groups_for(layout.length);
@@ -56,7 +57,8 @@ Storage::Storage(const Mesh& mesh) : mode(mesh.mode) {
 
 void Storage::add_tables(const Mesh& mesh, int axis, bool magnetic) {
   const int last = mesh.dimensions() - 1;
-  const Int count = mesh.node_count(axis);
+  const Int count = axis == 0 ? layout.planes : mesh.node_count(axis);
+  const bool wraps = mesh.is_periodic(axis) && (axis > 0 || slab.count == all_planes);
   const auto position = [&](Int index) {
     // The row's first sample has the end of the row before as its neighbour.
     if (axis == last) return interleaved(index + granule, slots_of(mode), 0);
@@ -68,12 +70,13 @@ void Storage::add_tables(const Mesh& mesh, int axis, bool magnetic) {
                       interleaved(i, profile_count, which)];
     };
     Int* const link = &links[table_start(layout, axis, magnetic, link_count) + i * link_count];
-    profile(volume) = magnetic ? 1 : mesh.node_share(axis, i);
+    const Int node = axis == 0 ? plane_at(i) : i;
+    profile(volume) = magnetic ? 1 : mesh.node_share(axis, node);
     profile(scale) = mesh.stride() / (mesh.cell[axis] * profile(volume));
-    std::tie(profile(decay), profile(uptake)) = absorption_at(mesh, axis, i + (magnetic ? 0.5 : 0));
+    std::tie(profile(decay), profile(uptake)) =
+        absorption_at(mesh, axis, node + (magnetic ? 0.5 : 0));
     const Int beside = i + (magnetic ? 1 : -1);
-    link[neighbour] =
-        position(mesh.is_periodic(axis) ? (beside + count) % count : beside) - position(i);
+    link[neighbour] = position(wraps ? (beside + count) % count : beside) - position(i);
     if (axis == last ? i > 0 : profile(uptake) == 0) continue;
     link[memory] = size;
     const Int groups = axis == last
@@ -84,7 +87,7 @@ void Storage::add_tables(const Mesh& mesh, int axis, bool magnetic) {
 }
 
 Int Storage::offset(const Sample& sample) const {
-  return layout.first_row + sample.at[0] * layout.plane_stride +
+  return layout.first_row + place_of(sample.at[0]) * layout.plane_stride +
          (mode == Mode::full ? sample.at[1] * layout.row_stride : 0) +
          interleaved(place_in_row(sample), slots_of(mode),
                      slot_of(mode, is_magnetic(sample.field), axis_of(sample.field)));

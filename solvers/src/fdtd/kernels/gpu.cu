@@ -75,12 +75,19 @@ POYNTING_DEVICE void tap(const TapLaunch& launch) {
                            launch.destination, column);
 }
 
+POYNTING_DEVICE void place(const TapLaunch& launch) {
+  const Int column = thread_in_grid();
+  if (column < launch.destination.columns)
+    static_cast<Real*>(launch.state)[launch.samples[column]] =
+        static_cast<const Real*>(launch.destination.values)[column];
+}
+
 POYNTING_DEVICE void add_energy(const EnergyLaunch& launch) {
   const Layout& layout = launch.stencil.layout;
   const Int part = thread_in_grid() / layout.length, k = thread_in_grid() % layout.length;
   if (part >= launch.parts) return;
   double sum = 0;
-  for (Int number = part; number < layout.planes * layout.rows; number += launch.parts) {
+  for (Int number = launch.first_row + part; number < launch.end_row; number += launch.parts) {
     sum += row_at<false>(launch.stencil, number).energy(place_at(launch.stencil, k, false)) +
            row_at<true>(launch.stencil, number).energy(place_at(launch.stencil, k, true));
   }
@@ -96,4 +103,5 @@ POYNTING_KERNEL(update_e, Stencil, 1, device::update<false>)
 POYNTING_KERNEL(drive_samples, DriveLaunch, 1, device::drive)
 POYNTING_KERNEL(load_samples, LoadLaunch, 1, device::load)
 POYNTING_KERNEL(tap_samples, TapLaunch, 1, device::tap)
+POYNTING_KERNEL(place_samples, TapLaunch, 1, device::place)
 POYNTING_KERNEL(add_energy, EnergyLaunch, 1, device::add_energy)

@@ -19,7 +19,7 @@ struct LoadLaunch {
 };
 
 struct TapLaunch {
-  const void* state;
+  void* state;
   /// Each column's place in the state, or −1.
   const Int* samples;
   Destination destination;
@@ -29,7 +29,7 @@ struct TapLaunch {
 struct EnergyLaunch {
   Stencil stencil;
   double* sums;
-  Int parts;
+  Int parts, first_row, end_row;
 };
 
 }  // namespace poynting::solvers::fdtd

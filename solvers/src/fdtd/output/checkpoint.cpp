@@ -49,14 +49,14 @@ class Reader {
 }  // namespace
 
 void save_simulation(const std::filesystem::path& file, const std::string& resolved_config,
-                     const Simulation& simulation, double seconds) {
+                     const Simulation& simulation, const Tensor& whole_state, double seconds) {
   data::Hdf5Contents contents{{{"format", std::string(format_name)},
                                {"format_version", format_version},
                                {"poynting_version", version()},
                                {"shots", std::ssize(simulation.records)},
                                {"seconds", seconds}},
                               {{"config", resolved_config}}};
-  if (simulation.state.defined()) contents.datasets["state"] = simulation.state;
+  if (whole_state.defined()) contents.datasets["state"] = whole_state;
   for (std::size_t shot = 0; shot < simulation.records.size(); ++shot) {
     const ShotRecord& record = simulation.records[shot];
     const std::string group = fmt::format("shot_{}/", shot + 1);

@@ -7,7 +7,7 @@ namespace poynting::solvers::fdtd {
 
 /// `seconds` is the time that the steps so far have taken.
 void save_simulation(const std::filesystem::path& file, const std::string& resolved_config,
-                     const Simulation& simulation, double seconds);
+                     const Simulation& simulation, const Tensor& whole_state, double seconds);
 
 /// Gives those seconds. Throws InputError if the file is damaged, or is of another run.
 double load_simulation(const std::filesystem::path& file, const std::string& resolved_config,

@@ -17,6 +17,7 @@ void for_each_initial(const Problem& problem, const Scheme& scheme, Visit visit)
     const IndexBox all = mesh.samples_in(mesh.domain_nodes(), field);
     for (IndexBox plane = all; plane.first[0] <= all.last[0]; ++plane.first[0]) {
       plane.last[0] = plane.first[0];
+      if (!scheme.storage.holds({field, plane.first})) continue;
       Tensors coordinates;
       for (int axis = 0; axis < mesh.dimensions(); ++axis) {
         Shape shape(3, 1);
@@ -55,7 +56,7 @@ Tensor state_of(const Problem& problem, const Scheme& scheme, const Engine& engi
   for (const Field field : problem.fields()) {
     if (!is_magnetic(field)) continue;
     scheme.mesh.samples_in(scheme.mesh.domain_nodes(), field).for_each([&](const Index& at) {
-      if (scheme.mesh.is_free({field, at}))
+      if (scheme.mesh.is_free({field, at}) && scheme.storage.holds({field, at}))
         state[scheme.storage.offset({field, at})] =
             -changes[scheme.storage.offset({field, at})] / 2;
     });

@@ -35,8 +35,10 @@ struct Sample {
 
 class Collocation {
  public:
-  Collocation(const te::Problem& problem, Sampling sampling, Tensor key, DType precision)
+  Collocation(const te::Problem& problem, Sampling sampling, Tensor key, DType precision,
+              const autodiff::Ranks& ranks)
       : problem_(problem),
+        ranks_(ranks),
         precision_(precision),
         by_importance_(sampling == Sampling::importance),
         key_(std::move(key)) {}
@@ -59,6 +61,7 @@ class Collocation {
   [[nodiscard]] double radius_around(const Source& source) const;
 
   const te::Problem& problem_;
+  autodiff::Ranks ranks_;
   DType precision_;
   bool by_importance_;
   Tensor key_;
@@ -68,7 +71,9 @@ class Collocation {
 Tensors Collocation::draw(std::int64_t count, std::int64_t dimensions) {
   const std::int64_t columns = dimensions + (problem_.sources.size() > 1 ? 2 : 1);
   const auto spread = by_importance_ ? autodiff::Spread::lattice : autodiff::Spread::independent;
-  return columns_of(autodiff::uniform(key_, next_stream_++, count, columns, precision_, spread));
+  const autodiff::Ranks::Share share = ranks_.share_of(count);
+  return columns_of(autodiff::uniform(key_, next_stream_++, share.count, columns, precision_,
+                                      spread, share.first));
 }
 
 Sample Collocation::with_times(Sample batch, std::span<const Tensor> numbers) const {
@@ -179,24 +184,29 @@ Sample Collocation::corners(std::int64_t count) {
 }  // namespace
 
 std::vector<Batch> pulse_batches(const te::Problem& problem, const PinnSettings& settings,
-                                 const Tensor& key, DType dtype, double multiple) {
-  Collocation collocation(problem, settings.sampling, key, dtype);
+                                 const Tensor& key, DType dtype, double multiple,
+                                 const autodiff::Ranks& ranks) {
+  Collocation collocation(problem, settings.sampling, key, dtype, ranks);
   const auto count = [&](std::string_view kind) {
     return scaled_count(settings.points.at(kind), multiple);
   };
   std::vector<Batch> batches;
-  const auto add = [&](const Sample& sample, bool is_initial = false) {
+  const auto add = [&](const Sample& sample, std::string_view kind) {
+    const bool is_initial = kind.starts_with("initial");
     const auto& [x, y, t] = sample.points;
     batches.push_back({{x, y, is_initial ? zeros_like(t) : t},
-                       sample.weights,
+                       sample.weights * ranks.share_of(count(kind)).weight,
                        {sample.normals.x, sample.normals.y}});
   };
-  for (const Sample& sample : collocation.volume(count("interior"), count("sources"))) add(sample);
-  add(collocation.walls(count("walls")));
-  if (settings.points.contains("corners")) add(collocation.corners(count("corners")));
-  if (!settings.points.contains("initial")) return batches;
-  for (const Sample& sample : collocation.volume(count("initial"), count("initial_sources")))
-    add(sample, true);
+  const auto add_volume = [&](std::string_view spread, std::string_view near) {
+    const std::array<Sample, 2> samples = collocation.volume(count(spread), count(near));
+    add(samples[0], spread);
+    add(samples[1], near);
+  };
+  add_volume("interior", "sources");
+  add(collocation.walls(count("walls")), "walls");
+  if (settings.points.contains("corners")) add(collocation.corners(count("corners")), "corners");
+  if (settings.points.contains("initial")) add_volume("initial", "initial_sources");
   return batches;
 }
 

@@ -11,6 +11,7 @@ namespace poynting::solvers {
 /// that the settings have points for. With importance sampling, the walls count as a layer of the
 /// volume of unit thickness, and a corner as a unit square of it.
 std::vector<Batch> pulse_batches(const te::Problem& problem, const PinnSettings& settings,
-                                 const Tensor& key, DType dtype, double multiple);
+                                 const Tensor& key, DType dtype, double multiple,
+                                 const autodiff::Ranks& ranks);
 
 }  // namespace poynting::solvers

@@ -59,8 +59,10 @@ Tensor Survey::operator()(Tensors weights, const Tensor& rows, DType dtype) cons
   return cast(flatten(function_(weights)[0]), DType::float64);
 }
 
-Sampler::Sampler(const Pinn& pinn, std::vector<Term> terms, const Stage& stage, std::int64_t seed)
+Sampler::Sampler(const Pinn& pinn, std::vector<Term> terms, const Stage& stage, std::int64_t seed,
+                 const autodiff::Ranks& ranks)
     : pinn_(pinn),
+      ranks_(ranks),
       terms_(std::move(terms)),
       times_(pinn.networks().window(stage.round).times),
       seed_(seed),
@@ -93,6 +95,15 @@ const Tensor& Sampler::candidates(std::size_t term, std::int64_t step) {
   return pool.rows;
 }
 
+Tensor Sampler::surveyed(const Survey& survey, const Tensors& weights, const Tensor& rows) const {
+  const autodiff::Ranks::Share share = ranks_.share_of(rows.size(0));
+  const Tensor own = survey(weights, rows[share.rows()], dtype_) * share.weight;
+  std::vector<double> all(rows.size(0));
+  std::ranges::copy(own.values(), all.begin() + share.first);
+  ranks_.sum(all);
+  return {all, {rows.size(0)}};
+}
+
 std::size_t Sampler::slab_of(double t) const {
   const double share = (t - times_.start) / (times_.end - times_.start);
   return static_cast<std::size_t>(std::clamp(share * slab_count, 0.0, slab_count - 1.0));
@@ -103,7 +114,7 @@ void Sampler::survey(const Tensors& weights, Memory& memory, std::int64_t step) 
   std::vector<double> losses(slab_count);
   for (const auto& [term, pool] : pools_) {
     const Tensor& rows = candidates(term, step);
-    const Tensor squares = pool.survey(weights, rows, dtype_);
+    const Tensor squares = surveyed(pool.survey, weights, rows);
     if (follows_residuals_) memory[chances_key(term)] = chances_of(squares);
     if (!is_causal_ || !terms_[term].region || terms_[term].is_initial) continue;
     const std::vector<double> times = rows[{Range{}, pinn_.space().dimensions}].values();

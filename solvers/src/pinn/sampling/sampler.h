@@ -19,9 +19,11 @@ class Survey {
 class Sampler {
  public:
   /// Each term gets as many points as it says.
-  Sampler(const Pinn& pinn, std::vector<Term> terms, const Stage& stage, std::int64_t seed);
+  Sampler(const Pinn& pinn, std::vector<Term> terms, const Stage& stage, std::int64_t seed,
+          const autodiff::Ranks& ranks = {});
 
-  /// Rows of points for each term, in the stage's precision.
+  /// Rows of points for each term, in the stage's precision. All ranks get the same, and share
+  /// the surveys.
   Tensors draw(const Tensors& weights, Memory& memory, std::int64_t step, int turn);
 
  private:
@@ -35,10 +37,13 @@ class Sampler {
   [[nodiscard]] Tensor fresh(std::size_t term, std::int64_t count, std::uint64_t seed) const;
   const Tensor& candidates(std::size_t term, std::int64_t step);
   void survey(const Tensors& weights, Memory& memory, std::int64_t step);
+  [[nodiscard]] Tensor surveyed(const Survey& survey, const Tensors& weights,
+                                const Tensor& rows) const;
   [[nodiscard]] std::size_t slab_of(double t) const;
   [[nodiscard]] Tensor with_causal_weights(const Tensor& rows, const Tensor& weights) const;
 
   const Pinn& pinn_;
+  autodiff::Ranks ranks_;
   std::vector<Term> terms_;
   Interval times_;
   std::int64_t seed_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <poynting/autodiff/compile.h>
+#include <poynting/autodiff/internal/ranks.h>
 
 namespace poynting::optim {
 
@@ -10,8 +11,10 @@ class LevenbergMarquardt {
  public:
   /// `residuals` takes the parameters, which are matrices, and then the data. It gives matrices
   /// with a row for each point of a batch, and a row must depend on no other point. The options'
-  /// `batched_inputs` count from the first parameter.
-  LevenbergMarquardt(TensorFunction residuals, std::size_t parameter_count, CompileOptions options);
+  /// `batched_inputs` count from the first parameter. Each of several ranks gives its own rows, and
+  /// the first one solves for the step.
+  LevenbergMarquardt(TensorFunction residuals, std::size_t parameter_count, CompileOptions options,
+                     autodiff::Ranks ranks = {});
   LevenbergMarquardt(LevenbergMarquardt&&) noexcept;
   ~LevenbergMarquardt();
 

@@ -17,8 +17,9 @@ enum class Spread : std::uint8_t {
   lattice,
 };
 
-/// [rows, columns] numbers, uniform in [0, 1). Different streams are independent.
+/// [rows, columns] numbers, uniform in [0, 1). Different streams are independent. With
+/// `first_row`, they are some rows of a longer matrix.
 Tensor uniform(const Tensor& key, std::int64_t stream, std::int64_t rows, std::int64_t columns,
-               DType dtype, Spread spread = Spread::independent);
+               DType dtype, Spread spread = Spread::independent, std::int64_t first_row = 0);
 
 }  // namespace poynting::autodiff

@@ -98,8 +98,10 @@ class Setting {
 class Config {
  public:
   /// Each override is "key.path=value", where the value is YAML and an item of a list is
-  /// `sources[0]` or `sources.0`. The value `null` removes the key.
-  static Config load(const std::filesystem::path& file, const std::vector<std::string>& overrides);
+  /// `sources[0]` or `sources.0`. The value `null` removes the key. Paths are relative to
+  /// `directory`, or else to the file.
+  static Config load(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                     const std::filesystem::path& directory = {});
   /// As `load`, for text that messages call `name` and whose paths are relative to `directory`.
   static Config parse(std::string_view text, std::string name,
                       const std::filesystem::path& directory,

@@ -1,0 +1,43 @@
+// Stopping cleanly on a signal.
+#pragma once
+
+#include <atomic>
+#include <csignal>
+
+#include "program.h"
+
+namespace poynting::apps {
+
+inline std::atomic<int> received_signal{0};
+inline std::atomic<std::int64_t> first_signal_ms{0};
+
+/// A scheduler or a shell may well send a signal twice, so only a Ctrl-C that comes a second after
+/// the first signal gives up on the save.
+inline void on_stop_signal(int signal) {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const std::int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+  if (received_signal.exchange(signal) == 0) {
+    first_signal_ms = now_ms;
+    constexpr std::string_view notice =
+        "\nStopping after this step; a later Ctrl-C quits without saving\n";
+    if (own_rank == 0) std::ignore = write(STDERR_FILENO, notice.data(), notice.size());
+  } else if (signal == SIGINT && first_signal_ms > 0 && now_ms - first_signal_ms > 1000) {
+    _exit(signal_base + signal);
+  }
+}
+
+inline void catch_stop_signals() {
+  struct sigaction action {};
+  action.sa_handler = on_stop_signal;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  // srun and mpirun hand this one on, where the other two make them kill their ranks.
+  sigaction(SIGUSR1, &action, nullptr);
+  // A closed log or a file size limit then shows as a failed write, and does not kill the run.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+}  // namespace poynting::apps

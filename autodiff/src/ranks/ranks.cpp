@@ -1,0 +1,238 @@
+#include <poynting/autodiff/internal/kernels.h>
+#include <poynting/autodiff/ops.h>
+
+#include <chrono>
+#include <cstring>
+#include <thread>
+
+#include "gpu/card.h"
+#include "ranks/transport.h"
+
+namespace poynting::autodiff {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// How long a rank that has failed waits to hear that the others have too.
+constexpr double seconds_to_agree = 3;
+
+double number_in(const char* variable) {
+  const char* const text = std::getenv(variable);
+  return text == nullptr ? 0 : std::strtod(text, nullptr);
+}
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// False if it has not happened in so many seconds. Those in which the job was suspended do not
+/// count.
+bool wait_for(const std::function<bool()>& has_happened, double limit) {
+  double waited = 0;
+  for (Clock::time_point last = Clock::now(); !has_happened();) {
+    waited += std::min(seconds_since(last), 0.5);
+    last = Clock::now();
+    if (waited > limit) return false;
+    if (waited > 0.01) {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    } else if (waited > 50e-6) {
+      std::this_thread::yield();
+    }
+  }
+  return true;
+}
+
+/// One row in memory of its own.
+Tensor packed(const Tensors& tensors) {
+  if (tensors.size() == 1) return flatten(own_copy(tensors[0], tensors[0].device()));
+  Tensors rows;
+  for (const Tensor& tensor : tensors) rows.push_back(flatten(tensor));
+  return concatenate(rows, 0);
+}
+
+Tensors unpacked(const Tensor& row, const Tensors& models) {
+  Tensors tensors;
+  std::int64_t first = 0;
+  for (const Tensor& model : models) {
+    tensors.push_back(reshape(slice(row, 0, first, first + model.size()), model.shape()));
+    first += model.size();
+  }
+  return tensors;
+}
+
+}  // namespace
+
+/// It lasts until the process ends.
+struct Ranks::State {
+  static inline State* of_the_world = nullptr;
+
+  void finish(std::size_t bytes, const std::function<void()>& begin,
+              const std::function<bool()>& has_finished = {}) {
+    const Clock::time_point start = Clock::now();
+    begin();
+    if (!wait_for([&] { return has_finished ? has_finished() : transport->has_finished(); },
+                  timeout)) {
+      throw RankError(fmt::format(
+          "another rank has not answered for {} s, and may be on a node that is down. If it is "
+          "only slow, raise POYNTING_RANK_TIMEOUT",
+          timeout));
+    }
+    traffic.seconds += seconds_since(start);
+    traffic.messages += 1;
+    traffic.bytes += static_cast<double>(bytes);
+  }
+
+  Tensor sum(Tensor row, bool is_for_all) {
+    const Device device = row.device();
+    const std::size_t bytes = row.size() * size_of(row.dtype());
+    if (is_for_all && nccl && device == nccl_device) {
+      gpu::Driver& driver = gpu::Card::at(device).driver();
+      driver.synchronize();  // Or the rank's own work would count as waiting.
+      finish(
+          bytes, [&] { nccl->sum(address_of(row), row.size(), row.dtype()); },
+          [&] { return driver.is_idle(); });
+      return row;
+    }
+    row = to(row, Device::cpu());
+    finish(bytes, [&] { transport->sum(address_of(row), row.size(), row.dtype(), is_for_all); });
+    return to(row, device);
+  }
+
+  std::unique_ptr<Transport> transport = open_transport();
+  double timeout = number_in("POYNTING_RANK_TIMEOUT") > 0 ? number_in("POYNTING_RANK_TIMEOUT")
+                                                          : 300;
+  Traffic traffic;
+  std::unique_ptr<gpu::Communicator> nccl;
+  Device nccl_device;
+  /// MPI may still write it when `leave` has given up.
+  int status = 0;
+};
+
+int launched_rank_count() {
+  // In the order in which they may nest: a job's step may run mpirun.
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const double count = number_in(variable); count >= 1)
+      return static_cast<int>(std::min(count, 1e9));
+  }
+  return 1;
+}
+
+Ranks Ranks::world() {
+  if (State::of_the_world == nullptr) State::of_the_world = new State;
+  Ranks ranks;
+  ranks.state_ = State::of_the_world;
+  ranks.rank_ = ranks.state_->transport->rank();
+  ranks.count_ = ranks.state_->transport->count();
+  return ranks;
+}
+
+std::optional<int> Ranks::leave(int status, bool has_failed) noexcept {
+  State* const state = State::of_the_world;
+  if (state == nullptr) return status;
+  state->status = status;
+  try {
+    state->transport->compare_statuses(state->status);
+    // The first rank alone scores a run and draws it, which may take long.
+    if (!wait_for([&] { return state->transport->has_finished(); },
+                  has_failed ? seconds_to_agree : std::numeric_limits<double>::infinity()))
+      return std::nullopt;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+  state->nccl.reset();
+  state->transport->close();
+  return state->status;
+}
+
+void Ranks::abort(int status) noexcept {
+  if (State::of_the_world != nullptr) State::of_the_world->transport->abort(status);
+  std::_Exit(status);
+}
+
+Ranks::Share Ranks::share_of(std::int64_t rows) const {
+  if (rows < 2 * count_) return {0, rows, 1.0 / count_};
+  const std::int64_t first = rows * rank_ / count_;
+  return {first, rows * (rank_ + 1) / count_ - first, 1};
+}
+
+std::string Ranks::connect(Device gpu) const {
+  if (state_ == nullptr || (state_->nccl && state_->nccl_device == gpu)) return {};
+  // No rank may go on to a step that another cannot take.
+  const auto failure_of = [&](const std::function<void()>& step) {
+    std::string failure;
+    try {
+      step();
+    } catch (const DeviceError& error) {
+      failure = error.what();
+    }
+    return std::ranges::max(gather(failure));
+  };
+  std::string id;
+  std::string failure = failure_of([&] { id = gpu::new_communicator_id(is_first()); });
+  if (!failure.empty()) return failure;
+  id = gather(id)[0];
+  failure = failure_of([&] { state_->nccl = gpu::Card::at(gpu).driver().join(id, rank_, count_); });
+  if (!failure.empty()) state_->nccl.reset();
+  state_->nccl_device = gpu;
+  return failure;
+}
+
+Tensors Ranks::sum(const Tensors& own) const {
+  if (state_ == nullptr || own.empty()) return own;
+  return unpacked(state_->sum(packed(own), true), own);
+}
+
+Tensors Ranks::sum_on_first(const Tensors& own) const {
+  if (state_ == nullptr || own.empty()) return own;
+  const Tensor row = state_->sum(packed(own), false);
+  return is_first() ? unpacked(row, own) : Tensors();
+}
+
+void Ranks::sum(std::span<double> values) const {
+  if (state_ == nullptr) return;
+  state_->finish(values.size_bytes(), [&] {
+    state_->transport->sum(values.data(), std::ssize(values), DType::float64, true);
+  });
+}
+
+void Ranks::sum_on_first(std::span<double> values) const {
+  if (state_ == nullptr) return;
+  state_->finish(values.size_bytes(), [&] {
+    state_->transport->sum(values.data(), std::ssize(values), DType::float64, false);
+  });
+}
+
+void Ranks::broadcast(std::span<double> values) const {
+  if (state_ == nullptr) return;
+  state_->finish(values.size_bytes(),
+                 [&] { state_->transport->broadcast(std::as_writable_bytes(values)); });
+}
+
+std::vector<std::string> Ranks::gather(const std::string& own) const {
+  if (state_ == nullptr) return {own};
+  std::vector<double> lengths(count_);
+  lengths[rank_] = static_cast<double>(own.size());
+  sum(lengths);
+  const auto part = static_cast<std::size_t>(std::ranges::max(lengths)) + 1;
+  std::string all(part * count_, '\0');
+  all.replace(part * rank_, own.size(), own);
+  state_->finish(part, [&] { state_->transport->gather(std::as_writable_bytes(std::span(all))); });
+  std::vector<std::string> texts;
+  for (const double length : lengths)
+    texts.push_back(all.substr(part * texts.size(), static_cast<std::size_t>(length)));
+  return texts;
+}
+
+void Ranks::exchange(std::span<const Message> sent, std::span<const Message> received) const {
+  if (state_ == nullptr) return;
+  std::size_t bytes = 0;
+  for (const Message& message : sent) bytes += message.bytes.size();
+  state_->finish(bytes, [&] {
+    for (const Message& message : received) state_->transport->receive(message);
+    for (const Message& message : sent) state_->transport->send(message);
+  });
+}
+
+Ranks::Traffic Ranks::traffic() const { return state_ == nullptr ? Traffic() : state_->traffic; }
+
+}  // namespace poynting::autodiff

@@ -1,0 +1,12 @@
+# Finds MPI, and sets POYNTING_HAS_MPI. Only its C interface is used.
+set(POYNTING_HAS_MPI OFF)
+if(POYNTING_MPI STREQUAL "AUTO")
+  find_package(MPI 3.0 QUIET COMPONENTS C)
+elseif(POYNTING_MPI)
+  find_package(MPI 3.0 REQUIRED COMPONENTS C)
+endif()
+if(POYNTING_MPI AND MPI_C_FOUND)
+  set(POYNTING_HAS_MPI ON)
+elseif(POYNTING_MPI STREQUAL "AUTO")
+  message(NOTICE "Building without MPI, as none was found")
+endif()

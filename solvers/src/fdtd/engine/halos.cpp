@@ -1,0 +1,134 @@
+#include "fdtd/engine/halos.h"
+
+#include <poynting/autodiff/ops.h>
+
+#include <numeric>
+#include <utility>
+
+namespace poynting::solvers::fdtd {
+namespace {
+
+using Message = autodiff::Ranks::Message;
+constexpr int checkpoint_tag = 4;
+
+Batch steps_of(const Batch& batch, Int first, Int count) {
+  const Int columns = batch.signal_columns();
+  Batch part{batch.first_step + first, count, batch.drive,
+             batch.signals.subspan(first * columns, count * columns)};
+  for (const Recording& recording : batch.recordings) {
+    const auto rows = recording.rows.begin() + first;
+    if (std::any_of(rows, rows + count, [](Int row) { return row >= 0; }))
+      part.recordings.push_back(
+          {recording.tap, {rows, rows + count}, recording.values, recording.sums});
+  }
+  return part;
+}
+
+std::span<std::byte> all_bytes(const Tensor& values) {
+  return bytes_in(values, {0, values.size()});
+}
+
+/// Of a state on the CPU.
+Tensor packed(const Tensor& state, const Selection& selection) {
+  const Tensor values = autodiff::own_zeros({{selection.size}, state.dtype()});
+  copy_on_cpu(state, selection, values, Way::out_of_state);
+  return values;
+}
+
+}  // namespace
+
+Halos::Halos(const Scheme& whole, const Engine& engine, const autodiff::Ranks& ranks)
+    : whole_(whole), engine_(engine), ranks_(ranks) {
+  const auto& [first, count, below, above] = engine.scheme().storage.slab;
+  const int rank = ranks.rank(), all = ranks.count();
+  if (below > 0)
+    faces_.push_back({0, (rank + all - 1) % all, parcel_of(below, below), parcel_of(0, below)});
+  if (above > 0) {
+    faces_.push_back({1, (rank + 1) % all, parcel_of(below + count - above, above),
+                      parcel_of(below + count, above)});
+  }
+}
+
+Halos::Parcel Halos::parcel_of(Int first_plane, Int count) const {
+  std::vector<Span> spans = spans_of(engine_.scheme(), first_plane, count);
+  const Span in_place = engine_.device().is_gpu() ? Span{} : std::exchange(spans[0], {});
+  Selection rest(std::move(spans), engine_.device());
+  const Tensor packed = engine_.zeros({rest.size});
+  return {in_place, std::move(rest), packed, to(packed, Device::cpu())};
+}
+
+void Halos::advance(const Tensor& state, const Batch& batch) const {
+  if (faces_.empty()) return engine_.advance(state, batch);
+  const Slab& slab = engine_.scheme().storage.slab;
+  const Int depth = std::max(slab.below, slab.above);
+  for (Int first = 0; first < batch.steps; first += depth) {
+    engine_.advance(state, steps_of(batch, first, std::min(depth, batch.steps - first)));
+    renew(state);
+  }
+}
+
+void Halos::renew(const Tensor& state) const {
+  std::vector<Message> sent, received;
+  Tensors leaving;
+  for (const Face& face : faces_) {
+    engine_.copy(state, face.sent.rest, face.sent.packed, Way::out_of_state);
+    // A message's tag tells the side from which it was sent, as two ranks may meet on both.
+    const int own = 2 * face.side, other = 2 - own;
+    sent.push_back({face.neighbour, own,
+                    all_bytes(leaving.emplace_back(to(face.sent.packed, Device::cpu())))});
+    received.push_back({face.neighbour, other, all_bytes(face.received.on_host)});
+    if (face.sent.in_place.count == 0) continue;
+    sent.push_back({face.neighbour, own + 1, bytes_in(state, face.sent.in_place)});
+    received.push_back({face.neighbour, other + 1, bytes_in(state, face.received.in_place)});
+  }
+  ranks_.exchange(sent, received);
+  for (const Face& face : faces_)
+    engine_.copy(state, face.received.rest, to(face.received.on_host, engine_.device()),
+                 Way::into_state);
+}
+
+double Halos::energy(const Tensor& state) const {
+  // Plane by plane, so that the sum's order does not depend on the ranks.
+  const Storage& storage = engine_.scheme().storage;
+  std::vector<double> planes(whole_.storage.layout.planes);
+  std::ranges::copy(engine_.energies(state), planes.begin() + storage.slab.first);
+  ranks_.sum(planes);
+  return std::accumulate(planes.begin(), planes.end(), 0.0);
+}
+
+Tensor Halos::joined(const Tensor& state) const {
+  if (ranks_.is_alone()) return state;
+  const Slab& slab = engine_.scheme().storage.slab;
+  Tensor values = packed(to(state, Device::cpu()),
+                         Selection(spans_of(engine_.scheme(), slab.below, slab.count)));
+  if (!ranks_.is_first()) {
+    ranks_.exchange(std::array{Message{0, checkpoint_tag, all_bytes(values)}}, {});
+    return {};
+  }
+  const Tensor whole = autodiff::own_zeros({{whole_.state_size}, state.dtype()});
+  for (int rank = 0; rank < ranks_.count(); ++rank) {
+    const Slab other = slab_of(whole_.mesh, rank, ranks_.count());
+    const Selection place(spans_of(whole_, other.first, other.count));
+    if (rank > 0) {
+      values = autodiff::own_zeros({{place.size}, state.dtype()});
+      ranks_.exchange({}, std::array{Message{rank, checkpoint_tag, all_bytes(values)}});
+    }
+    copy_on_cpu(whole, place, values, Way::into_state);
+  }
+  return whole;
+}
+
+Tensor Halos::part_of(const Tensor& whole_state) const {
+  if (ranks_.is_alone()) return autodiff::own_copy(whole_state, engine_.device());
+  const Scheme& scheme = engine_.scheme();
+  const Slab& slab = scheme.storage.slab;
+  Tensor state = autodiff::own_zeros({{scheme.state_size}, whole_state.dtype()});
+  copy_on_cpu(state, Selection(spans_of(scheme, slab.below, slab.count)),
+              packed(whole_state, Selection(spans_of(whole_, slab.first, slab.count))),
+              Way::into_state);
+  state = to(state, engine_.device());
+  renew(state);
+  return state;
+}
+
+}  // namespace poynting::solvers::fdtd

@@ -1,0 +1,47 @@
+// What passes between the ranks that share a grid.
+#pragma once
+
+#include <poynting/autodiff/internal/ranks.h>
+
+#include "fdtd/engine/engine.h"
+
+namespace poynting::solvers::fdtd {
+
+/// For one rank, each of these is the engine's own or does nothing. All ranks must make the same
+/// calls.
+class Halos {
+ public:
+  /// The engine is that of this rank's slab of the whole. Both must outlive it.
+  Halos(const Scheme& whole, const Engine& engine, const autodiff::Ranks& ranks);
+
+  /// As the engine's, and leaves the copies of the neighbours' planes up to date.
+  void advance(const Tensor& state, const Batch& batch) const;
+  void renew(const Tensor& state) const;
+  [[nodiscard]] double energy(const Tensor& state) const;
+
+  /// The state as one rank would hold it; undefined but on the first rank.
+  [[nodiscard]] Tensor joined(const Tensor& state) const;
+  /// This rank's part of that, in memory of its own.
+  [[nodiscard]] Tensor part_of(const Tensor& whole_state) const;
+
+ private:
+  /// Some planes on their way, whose fields the CPU sends from where they are.
+  struct Parcel {
+    Span in_place{};
+    Selection rest;
+    Tensor packed, on_host;
+  };
+  struct Face {
+    int side, neighbour;
+    Parcel sent, received;
+  };
+
+  [[nodiscard]] Parcel parcel_of(Int first_plane, Int count) const;
+
+  const Scheme& whole_;
+  const Engine& engine_;
+  autodiff::Ranks ranks_;
+  std::vector<Face> faces_;
+};
+
+}  // namespace poynting::solvers::fdtd

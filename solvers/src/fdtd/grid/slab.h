@@ -1,0 +1,29 @@
+// A rank's part of a grid: some planes across x, between copies of its neighbours' nearest ones.
+#pragma once
+
+#include "fdtd/grid/mesh.h"
+
+namespace poynting::solvers::fdtd {
+
+struct Slab {
+  /// Its own planes.
+  Int first = 0, count = 0;
+  /// The copies on either side. A step spoils the outermost, so they last for so many steps.
+  Int below = 0, above = 0;
+};
+
+/// There must be no more ranks than planes.
+Slab slab_of(const Mesh& mesh, int rank, int rank_count);
+
+struct Scheme;
+
+/// Some elements of a state.
+struct Span {
+  Int first, count;
+};
+
+/// All that a scheme's state holds of some planes, which are counted as it stores them. The order
+/// is the same in every scheme of the problem, and the fields come first, as one span.
+std::vector<Span> spans_of(const Scheme& scheme, Int first_plane, Int plane_count);
+
+}  // namespace poynting::solvers::fdtd

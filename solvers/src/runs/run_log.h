@@ -1,0 +1,36 @@
+// A run's curves for TensorBoard and for its report.
+#pragma once
+
+#include <poynting/data/internal/events.h>
+
+#include <span>
+
+#include "runs/report.h"
+
+namespace poynting::solvers {
+
+/// It writes means over spans of steps, each a fiftieth of those before it, or else half a minute.
+class RunLog {
+ public:
+  RunLog(const RunFolder& folder, std::vector<std::string> tags, std::int64_t first_step);
+
+  /// A value for each tag.
+  void add(std::int64_t step, std::span<const double> values);
+  void add_ranks(const std::vector<RankTime>& ranks);
+  /// Writes what is left, and the summary's errors.
+  void finish(const Summary& summary);
+
+ private:
+  void write_means();
+
+  data::EventWriter writer_;
+  std::vector<std::string> tags_;
+  std::vector<double> sums_;
+  std::int64_t count_ = 0, step_, written_step_;
+  Stopwatch since_written_, since_flushed_;
+};
+
+/// "compute" or "waiting"
+std::string rank_tag(std::size_t rank, std::string_view kind);
+
+}  // namespace poynting::solvers

@@ -1,0 +1,38 @@
+// A simulation's config, read and checked whole.
+#pragma once
+
+#include <poynting/solvers/simulate.h>
+
+#include "design/settings.h"
+#include "evaluation/reference.h"
+#include "fdtd/simulation.h"
+
+namespace poynting::solvers {
+
+struct SimulationJob {
+  /// Of fields.h5 and of a checkpoint.
+  static constexpr double largest_file = 4e9;
+
+  /// It refuses a grid whose `share` the device cannot hold; with 0, none.
+  SimulationJob(const SimulateOptions& options, Device held_on, double share);
+  SimulationJob(const SimulationJob&) = delete;
+  SimulationJob& operator=(const SimulationJob&) = delete;
+  ~SimulationJob() = default;
+
+  struct Memory {
+    double host, gpu;
+  };
+  /// In bytes, given what the grid takes.
+  [[nodiscard]] Memory memory_for(double grid_bytes) const;
+  /// Throws InputError for what is wrong on the grid.
+  [[nodiscard]] fdtd::Scheme checked_scheme() const;
+
+  bool is_on_gpu;
+  data::Config config;
+  Design design;
+  const fdtd::Study& study = design.study;
+  std::optional<ReferenceFile> expected;
+  fdtd::Monitors monitors;
+};
+
+}  // namespace poynting::solvers

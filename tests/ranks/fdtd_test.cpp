@@ -1,0 +1,77 @@
+#include <fmt/ranges.h>
+
+#include "support/simulations.h"
+
+namespace poynting::testing {
+namespace {
+
+using namespace solvers::fdtd;
+using autodiff::Ranks;
+
+/// With `stops`, the state goes through its checkpoint's form after every batch.
+std::optional<Results> simulated_together(const std::string& text, const Changes& changes,
+                                          Device device, bool stops) {
+  const Ranks ranks = Ranks::world();
+  const solvers::Design design = solvers::read_design(config_of(text, changes));
+  const Scheme scheme = scheme_of(design);
+  const Monitors monitors(design.study, device);
+  Simulation simulation(design.study, scheme, monitors, device, ranks);
+  while (!simulation.is_done()) {
+    simulation.advance();
+    if (!stops || !simulation.state.defined()) continue;
+    const Tensor whole = simulation.whole_state();
+    simulation.state = ranks.sum(
+        {ranks.is_first() ? whole : zeros({scheme.state_size}, design.study.precision)})[0];
+    simulation.resume();
+  }
+  if (!ranks.is_first()) return std::nullopt;
+  return results_of(design.study, monitors, simulation);
+}
+
+void expect_the_same_bits(const std::string& text, Changes changes, Device device = {}) {
+  const bool is_tm = std::ranges::count(changes, as_tm[0]) > 0;
+  changes.insert(changes.end(),
+                 {"monitors.spectra={frequencies: [1 GHz, 2 GHz]}", "monitors.snapshots={count: 3}",
+                  fmt::format("problem.initial.{}=1e3*sin(90*x + 50*y)", is_tm ? "Ez" : "Ey")});
+  SCOPED_TRACE(fmt::format("{}", fmt::join(changes, " ")));
+  const std::array together{simulated_together(text, changes, device, false),
+                            simulated_together(text, changes, device, true)};
+  if (!together[0]) return;
+  const Results alone = simulated(text, changes, device);
+  EXPECT_GT(norm(alone["snapshots/values"][{0, -1}]).item(), 0);
+  for (const std::optional<Results>& results : together) {
+    for (const char* name : {"traces/values", "snapshots/values", "spectra/values"})
+      EXPECT_EQ(distance((*results)[name], alone[name]), 0) << name;
+    // A GPU adds up its planes in another order.
+    EXPECT_LE(distance((*results)["energy/shot_1"], alone["energy/shot_1"]),
+              device.is_gpu() ? 1e-13 : 0);
+  }
+}
+
+TEST(Fdtd, SlabsGiveTheBitsOfOneRankWithEveryWallAndMonitor) {
+  for (const auto& [text, changes] : mixed_problems()) expect_the_same_bits(text, changes);
+}
+
+TEST(Fdtd, SoDoSlabsWithDeepHalosInSinglePrecision) {
+  for (auto [text, changes] : mixed_problems()) {
+    changes.insert(changes.end(), {text == mixed_2d ? "solver.cell=[1 mm, 1 cm]"
+                                                    : "solver.cell=[1 mm, 1 cm, 1 cm]",
+                                   "solver.precision=float32", "solver.steps=150"});
+    expect_the_same_bits(text, changes);
+  }
+}
+
+TEST(Fdtd, SoDoSlabsThatMeetRoundAPeriodicAxisOrLieWhollyInTheAbsorber) {
+  expect_the_same_bits(mixed_3d, {"problem.boundary=periodic", "solver.cell=[1 mm, 1 cm, 1 cm]",
+                                  "solver.steps=150"});
+  expect_the_same_bits(mixed_3d, {"solver.pml_cells=8"});
+}
+
+TEST(GpuFdtd, SlabsGiveTheBitsOfOneGpu) {
+  const Device own = Device::gpu(Ranks::world().rank() % gpu_count());
+  expect_the_same_bits(mixed_2d, {"solver.steps=12", "problem.boundary=mur2"}, own);
+  expect_the_same_bits(mixed_3d, {"solver.steps=12", "problem.ports=null"}, own);
+}
+
+}  // namespace
+}  // namespace poynting::testing
