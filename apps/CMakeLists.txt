@@ -1,6 +1,7 @@
 find_package(CLI11 2 REQUIRED)
 
-foreach(program maxwell_train maxwell_predict maxwell_simulate maxwell_optimize)
+foreach(program maxwell_train maxwell_predict maxwell_simulate maxwell_optimize maxwell_sweep
+                maxwell_report)
   add_executable(${program} ${program}.cpp)
   poynting_configure(${program})
   # Nearly all of their code is the flag parser, which is slow to optimise and runs once.

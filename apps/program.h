@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <poynting/autodiff/internal/processor.h>
 #include <poynting/autodiff/internal/ranks.h>
 #include <poynting/data/error.h>
 #include <poynting/solvers/train.h>
@@ -21,7 +22,9 @@ inline void restart_with_short_spins(char** argv) {
   std::error_code error;
   const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe", error);
   const bool is_self = !error && self.filename() == std::filesystem::path(argv[0]).filename();
-  if (is_self && setenv("GOMP_SPINCOUNT", "2000", 1) == 0) execv(self.c_str(), argv);
+  if (!is_self || setenv("GOMP_SPINCOUNT", "2000", 1) != 0) return;
+  autodiff::unbind_this_thread();
+  execv(self.c_str(), argv);
 }
 
 /// That of this process among those that share a run.

@@ -10,6 +10,7 @@ namespace poynting::apps {
 
 inline std::atomic<int> received_signal{0};
 inline std::atomic<std::int64_t> first_signal_ms{0};
+inline std::string_view stop_notice;
 
 /// A scheduler or a shell may well send a signal twice, so only a Ctrl-C that comes a second after
 /// the first signal gives up on the save.
@@ -19,15 +20,15 @@ inline void on_stop_signal(int signal) {
   const std::int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
   if (received_signal.exchange(signal) == 0) {
     first_signal_ms = now_ms;
-    constexpr std::string_view notice =
-        "\nStopping after this step; a later Ctrl-C quits without saving\n";
-    if (own_rank == 0) std::ignore = write(STDERR_FILENO, notice.data(), notice.size());
+    if (own_rank == 0) std::ignore = write(STDERR_FILENO, stop_notice.data(), stop_notice.size());
   } else if (signal == SIGINT && first_signal_ms > 0 && now_ms - first_signal_ms > 1000) {
     _exit(signal_base + signal);
   }
 }
 
-inline void catch_stop_signals() {
+inline void catch_stop_signals(
+    std::string_view notice = "\nStopping after this step; a later Ctrl-C quits without saving\n") {
+  stop_notice = notice;
   struct sigaction action {};
   action.sa_handler = on_stop_signal;
   action.sa_flags = SA_RESTART;

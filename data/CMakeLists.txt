@@ -5,7 +5,7 @@ find_file(POYNTING_FONT DejaVuSans.ttf REQUIRED
   DOC "The TrueType font that is built in for the pictures")
 
 poynting_layer(data
-  src/events.cpp src/files.cpp src/system.cpp src/text.cpp src/vtk.cpp
+  src/events.cpp src/files.cpp src/process.cpp src/system.cpp src/text.cpp src/vtk.cpp
   src/config/advice.cpp src/config/config.cpp src/config/override.cpp src/config/parser.cpp
   src/config/record.cpp src/config/setting.cpp src/config/tree.cpp src/config/units.cpp
   src/engine/folders.cpp src/engine/variables.cpp

@@ -9,8 +9,18 @@ foreach(header stencil.h launches.h update-inl.h gpu.cu)
 endforeach()
 configure_file(src/fdtd/engine/gpu_text.cpp.in gpu_text.cpp @ONLY)
 
+# The report's page, with its style and its scripts in place.
+file(READ src/page/page.html page_text)
+foreach(part page.html page.css charts.js film.js page.js)
+  file(READ src/page/${part} text)
+  string(REPLACE "@${part}@" "${text}" page_text "${page_text}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/page/${part})
+endforeach()
+configure_file(src/page/page_text.cpp.in page_text.cpp @ONLY)
+
 poynting_layer(solvers
-  ${CMAKE_CURRENT_BINARY_DIR}/gpu_text.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/gpu_text.cpp ${CMAKE_CURRENT_BINARY_DIR}/page_text.cpp
+  src/page/details.cpp src/page/film.cpp src/page/page.cpp
   src/fdtd/simulation.cpp
   src/fdtd/engine/batch.cpp src/fdtd/engine/engine.cpp src/fdtd/engine/halos.cpp
   src/fdtd/engine/sweep.cpp
@@ -49,7 +59,12 @@ poynting_layer(solvers
   src/training/checkpoint.cpp src/training/history.cpp src/training/loop.cpp
   src/training/sequences.cpp src/training/settings.cpp src/training/shards.cpp
   src/training/steppers.cpp
-  src/runs/report.cpp src/runs/run_folder.cpp src/runs/run_log.cpp src/runs/team.cpp)
+  src/runs/report.cpp src/runs/run_folder.cpp src/runs/run_log.cpp src/runs/team.cpp
+  src/runs/stored_summary.cpp
+  src/sweep/dataset.cpp src/sweep/definition.cpp src/sweep/launch.cpp src/sweep/ledger.cpp
+  src/sweep/local_launcher.cpp src/sweep/plan.cpp src/sweep/slurm.cpp src/sweep/slurm_launcher.cpp
+  src/sweep/states.cpp src/sweep/sweep.cpp src/sweep/table.cpp src/sweep/values.cpp
+  src/sweep/worker.cpp)
 set_source_files_properties(src/runs/report.cpp PROPERTIES
   COMPILE_DEFINITIONS POYNTING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(poynting_solvers PUBLIC poynting_physics

@@ -6,29 +6,14 @@
 
 #include <array>
 #include <cerrno>
+#include <random>
 #include <system_error>
 #include <utility>
 
+#include "descriptor.h"
+
 namespace poynting::data {
 namespace {
-
-class Descriptor {
- public:
-  Descriptor(const std::filesystem::path& path, int flags)
-      : number_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (is_open()) ::close(number_);
-  }
-  [[nodiscard]] bool is_open() const { return number_ >= 0; }
-  [[nodiscard]] int number() const { return number_; }
-
- private:
-  int number_;
-};
-
-std::string system_reason() { return std::generic_category().message(errno); }
 
 bool write_all(const Descriptor& file, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -75,6 +60,27 @@ std::string read_bytes(const std::filesystem::path& file, std::int64_t max_bytes
 
 void write_atomically(const std::filesystem::path& name, std::string_view bytes) {
   write_in_pieces(name, [&] { return std::exchange(bytes, {}); });
+}
+
+bool write_once(const std::filesystem::path& file, std::string_view bytes) {
+  const auto create = [&](const std::filesystem::path& name) {
+    const Descriptor output(name, O_WRONLY | O_CREAT | O_EXCL);
+    return output.is_open() && write_all(output, bytes);
+  };
+  // A link appears whole, and is atomic on NFS too. Some file systems have none.
+  const std::filesystem::path partial =
+      fmt::format("{}.{:x}.partial", file.string(), std::random_device()());
+  const bool is_made = create(partial) && (::link(partial.c_str(), file.c_str()) == 0 ||
+                                           (errno != EEXIST && create(file)));
+  const bool was_there = !is_made && errno == EEXIST;
+  const std::string reason = system_reason();
+  // NFS may report a failure for a link that it has made.
+  std::error_code ignored;
+  const bool is_linked = std::filesystem::hard_link_count(partial, ignored) == 2;
+  ::unlink(partial.c_str());
+  if (!is_made && !is_linked && !was_there)
+    throw RunError(fmt::format("{}: cannot be written: {}", file.string(), reason));
+  return is_made || is_linked;
 }
 
 void write_in_pieces(const std::filesystem::path& name,

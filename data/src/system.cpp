@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <poynting/data/internal/system.h>
 #include <poynting/data/internal/text.h>
 
@@ -7,8 +8,10 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <sstream>
 
 namespace poynting::data {
 namespace {
@@ -69,7 +72,41 @@ double core_limit(const fs::path& group, bool is_old) {
   return period < unlimited ? quota / period : unlimited;
 }
 
+/// Within it a process's number means one process at a time.
+std::string process_space() {
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  std::error_code ignored;
+  return fmt::format("{} {} {} ", host_name(), boot,
+                     fs::read_symlink("/proc/self/ns/pid", ignored).string());
+}
+
+/// Its number and when it started; empty if it has ended.
+std::string process_numbered(long number) {
+  std::string line;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", number)), line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string state, start;
+  fields >> state;
+  for (int field = 4; field <= 22; ++field) fields >> start;
+  return !fields || state == "Z" ? "" : fmt::format("{} {}", number, start);
+}
+
 }  // namespace
+
+std::string own_process() { return process_space() + process_numbered(getpid()); }
+
+std::optional<bool> is_running(const std::string& process) {
+  const std::string space = process_space();
+  if (!process.starts_with(space)) return std::nullopt;
+  const std::string own = process.substr(space.size());
+  const long number = std::strtol(own.c_str(), nullptr, 10);
+  const std::string found = process_numbered(number);
+  // A site may hide other users' processes.
+  if (found.empty() && number > 0 && kill(static_cast<pid_t>(number), 0) != 0 && errno == EPERM)
+    return std::nullopt;
+  return !own.empty() && own == found;
+}
 
 std::string host_name() {
   std::array<char, 256> name{};

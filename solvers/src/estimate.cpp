@@ -1,5 +1,7 @@
 // Checks a config without running it, and reckons its memory. docs/clusters.md compares the
 // estimates with measured peaks.
+#include "estimate.h"
+
 #include "fdtd/output/doubts.h"
 #include "fdtd/setup/checks.h"
 #include "job.h"
@@ -51,23 +53,31 @@ double surrogate_bytes(const Dataset& dataset) {
 }  // namespace
 
 Estimate check(const TrainOptions& options) {
+  return estimate_training(config_of(options), options.device.is_gpu(), options);
+}
+
+Estimate check(const SimulateOptions& options) {
+  return estimate_simulation(config_of(options), options.device.is_gpu());
+}
+
+Estimate solvers::estimate_training(const data::Config& config, bool uses_gpu,
+                                    TrainOptions options) {
   const ThreadLimit threads;
-  TrainOptions here = options;
-  here.device = Device::cpu();
-  const Job job = read_job(here);
+  options.device = Device::cpu();
+  const Job job = read_job(config, options);
   if (!job.training.start_from.empty()) std::ignore = job.first_parameters(job.objective());
   const double state = state_bytes(job);
   const double work =
       job.pinn ? pinn_bytes(*job.pinn, job.training) : surrogate_bytes(job.surrogate->dataset);
   // A checkpoint is a copy of the state, and its file's image is another.
   const double host = program_bytes + 3 * state + work, grid = job.evaluation.grid_bytes;
-  if (!options.device.is_gpu()) return {(host + grid) / mib, 0, job.warnings};
+  if (!uses_gpu) return {(host + grid) / mib, 0, job.warnings};
   return {(host + cuda_bytes) / mib, (context_bytes + 64 * state + grid) / mib, job.warnings};
 }
 
-Estimate check(const SimulateOptions& options) {
+Estimate solvers::estimate_simulation(const data::Config& config, bool uses_gpu) {
   const ThreadLimit threads;
-  const SimulationJob job(options, Device::cpu(), 0);
+  const SimulationJob job(config, uses_gpu, Device::cpu(), 0);
   const auto [host, gpu] = job.memory_for(fdtd::estimated_bytes(job.study));
   Estimate estimate{(host + (job.is_on_gpu ? cuda_bytes : 0)) / mib,
                     job.is_on_gpu ? (gpu + context_bytes) / mib : 0, job.study.warnings};

@@ -64,16 +64,18 @@ InferenceGraph Job::inference_graph(const TrainingState& state) const {
   return pinn ? pinn->inference_graph(state.parameters) : surrogate->inference_graph(state);
 }
 
-Job read_job(const TrainOptions& options) {
+data::Config config_of(const TrainOptions& options) {
   if (!options.config.empty() && !options.config_text.empty())
     throw InputError("TrainOptions has both a config and a config_text; give one");
-  const data::Config config =
-      options.config_text.empty()
-          ? find_config(options.config, options.overrides, options.resume ? options.output : "",
-                        options.config_folder)
-          : data::Config::parse(options.config_text, "config_text",
-                                options.config_folder.empty() ? "." : options.config_folder,
-                                options.overrides);
+  return options.config_text.empty()
+             ? find_config(options.config, options.overrides, options.resume ? options.output : "",
+                           options.config_folder)
+             : data::Config::parse(options.config_text, "config_text",
+                                   options.config_folder.empty() ? "." : options.config_folder,
+                                   options.overrides);
+}
+
+Job read_job(const data::Config& config, const TrainOptions& options) {
   const data::Setting root = config.root(), type = root["solver"]["type"];
   if (type.is("fdtd"))
     type.fail("is fdtd, which maxwell_simulate runs; to train a network, make it pinn");

@@ -24,7 +24,9 @@ struct Job {
 };
 
 /// Reads the config that the options name or, to resume without one, that of the run's folder.
-Job read_job(const TrainOptions& options);
+data::Config config_of(const TrainOptions& options);
+Job read_job(const data::Config& config, const TrainOptions& options);
+inline Job read_job(const TrainOptions& options) { return read_job(config_of(options), options); }
 
 /// A resumed run may change how long it goes on and how it is scored, but not what it is. Throws
 /// InputError, which names `file`, otherwise.

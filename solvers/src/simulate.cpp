@@ -29,7 +29,7 @@ class SimulationRun {
       : options_(options),
         team_(team),
         start_(start_of(options.resume, options.overwrite)),
-        job_(options, options.device, team.share_here()),
+        job_(config_of(options), options.device.is_gpu(), options.device, team.share_here()),
         scheme_(checked_scheme()),
         simulation_(study_, scheme_, monitors_, options.device, team.ranks()),
         folder_(is_first() ? claim_folder(options.config, options.output, options.device)

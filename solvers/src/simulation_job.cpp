@@ -33,10 +33,14 @@ Views views_of(const std::optional<ReferenceFile>& expected, const Problem& prob
 
 }  // namespace
 
-SimulationJob::SimulationJob(const SimulateOptions& options, Device held_on, double share)
-    : is_on_gpu(options.device.is_gpu()),
-      config(find_config(options.config, options.overrides, options.resume ? options.output : "",
-                         options.config_folder)),
+data::Config config_of(const SimulateOptions& options) {
+  return find_config(options.config, options.overrides, options.resume ? options.output : "",
+                     options.config_folder);
+}
+
+SimulationJob::SimulationJob(data::Config loaded, bool uses_gpu, Device held_on, double share)
+    : is_on_gpu(uses_gpu),
+      config(std::move(loaded)),
       design(read_design(config.root(), held_on, share)),
       expected(read_expected(config.root()["evaluation"], study)),
       monitors(study, held_on, views_of(expected, study.problem)) {

@@ -9,12 +9,14 @@
 
 namespace poynting::solvers {
 
+data::Config config_of(const SimulateOptions& options);
+
 struct SimulationJob {
   /// Of fields.h5 and of a checkpoint.
   static constexpr double largest_file = 4e9;
 
   /// It refuses a grid whose `share` the device cannot hold; with 0, none.
-  SimulationJob(const SimulateOptions& options, Device held_on, double share);
+  SimulationJob(data::Config loaded, bool uses_gpu, Device held_on, double share);
   SimulationJob(const SimulationJob&) = delete;
   SimulationJob& operator=(const SimulationJob&) = delete;
   ~SimulationJob() = default;

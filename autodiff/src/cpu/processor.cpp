@@ -1,8 +1,10 @@
 #include <fmt/ranges.h>
 #include <omp.h>
 #include <poynting/autodiff/internal/processor.h>
+#include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "cpu/kernels.h"
@@ -40,5 +42,16 @@ void use_instruction_set(const std::string& name) {
 
 int thread_count() { return omp_get_max_threads(); }
 void use_one_thread() { omp_set_num_threads(1); }
+
+void unbind_this_thread() {
+  if (omp_get_proc_bind() == omp_proc_bind_false) return;
+  std::array<cpu_set_t, 8> sets{};  // One holds only 1,024.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> processors(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, processors.data());
+    for (const int processor : processors) CPU_SET_S(processor, sizeof sets, sets.data());
+  }
+  sched_setaffinity(0, sizeof sets, sets.data());
+}
 
 }  // namespace poynting::autodiff

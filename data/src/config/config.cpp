@@ -68,10 +68,12 @@ Config Config::parse(std::string_view text, std::string name,
       .with(overrides);
 }
 
-Config Config::with(const std::vector<std::string>& overrides) const {
+Config Config::with(const std::vector<std::string>& overrides,
+                    const std::filesystem::path& directory) const {
   ConfigNode root = state_->root;
   for (const std::string& argument : overrides) root = overridden(root, argument);
-  return Config(std::make_shared<ConfigState>(ConfigState{std::move(root), state_->directory}));
+  return Config(std::make_shared<ConfigState>(
+      ConfigState{std::move(root), state_->directory, directory.string()}));
 }
 
 std::string Config::resolved() const { return state_->record.document(); }

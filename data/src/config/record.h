@@ -33,6 +33,7 @@ std::string yaml_string(std::string_view text);
 struct ConfigState {
   ConfigNode root;
   std::string directory;  ///< Paths in the file are relative to it.
+  std::string directory_of_overrides;
   Record record;
   std::function<std::optional<double>(std::string_view)> evaluate_formula;
 };

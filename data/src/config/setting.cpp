@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/config.h>
 #include <poynting/data/internal/text.h>
@@ -57,6 +58,25 @@ std::filesystem::path normalised(const std::filesystem::path& path) {
     }
   }
   return result;
+}
+
+std::string flow_text(const ConfigNode& node) {
+  const auto scalar = [](const std::string& text) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-/ ";
+    const bool is_plain = !text.empty() && text == trimmed(text) &&
+                          text.find_first_not_of(plain) == std::string::npos &&
+                          lower_case(text) != "null" && text != "-" && !text.starts_with("- ") &&
+                          !text.starts_with("--") && !text.starts_with("...");
+    return is_plain ? text : yaml_string(text);
+  };
+  if (node.kind == Kind::null) return "null";
+  if (node.kind == Kind::scalar) return scalar(node.text);
+  std::vector<std::string> parts;
+  for (const ConfigNode::Pointer& child : node.children)
+    parts.push_back((node.kind == Kind::map ? scalar(child->key) + ": " : "") + flow_text(*child));
+  return node.kind == Kind::map ? fmt::format("{{{}}}", fmt::join(parts, ", "))
+                                : fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
 }  // namespace
@@ -226,10 +246,13 @@ std::string Setting::text() const {
   return text;
 }
 
+std::string Setting::yaml() const { return given() ? flow_text(*place_->node) : "null"; }
+
 std::filesystem::path Setting::path() const {
   const std::string_view text = *scalar("a path", false);
   if (text.find('\0') != std::string_view::npos) refuse("a path");
-  const std::filesystem::path base = place_->origin().is_file() ? state_->directory : "";
+  const std::filesystem::path base =
+      place_->origin().is_file() ? state_->directory : state_->directory_of_overrides;
   std::error_code error;
   std::filesystem::path result = normalised(std::filesystem::absolute(base / text, error));
   if (error) fail("is relative to a working directory that cannot be found: " + error.message());

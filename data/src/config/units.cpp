@@ -197,6 +197,33 @@ double parse_quantity(std::string_view text, Dimension dimension) {
   return number.negative ? -value : value;
 }
 
+std::optional<Measure> measure_of(std::string_view text) {
+  const std::string_view rest = trimmed(text);
+  if (rest.find_first_of("0123456789") > 4) return std::nullopt;
+  for (int i = 0; i <= static_cast<int>(level); ++i) {
+    const auto dimension = static_cast<Dimension>(i);
+    // A refusal is slow, so the unit that the text ends in is tried, if there is one.
+    const auto ends_it = [&](const Unit& unit) {
+      return unit.dimension == dimension && rest.ends_with(unit.symbol);
+    };
+    const bool is_bare = starts_with_digit(rest.substr(rest.size() - 1)) || rest.ends_with('.');
+    if (dimension == none ? !is_bare : std::ranges::none_of(units, ends_it)) continue;
+    try {
+      return Measure{parse_quantity(text, dimension), dimension};
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string_view si_symbol(Dimension dimension) {
+  for (const Unit& unit : units) {
+    if (unit.dimension == dimension && unit.exponent == 0) return unit.symbol;
+  }
+  return {};
+}
+
 bool is_unit(std::string_view symbol) {
   return std::ranges::any_of(units, [&](const Unit& unit) { return unit.symbol == symbol; });
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <poynting/data/error.h>
+#include <poynting/data/internal/table.h>
 #include <poynting/data/internal/text.h>
 
 #include <algorithm>
@@ -22,15 +23,6 @@ bool may_be_labelled_row(std::string_view comment, const csv::Layout& layout) {
   return cells.size() <= layout.width && std::ranges::all_of(layout.positions, [&](std::size_t i) {
            return i < cells.size() && csv::parse_number(cells[i]);
          });
-}
-
-std::string as_heading(const std::string& given) {
-  // A spreadsheet would take it for a formula.
-  std::string name = given.find_first_of("=+-@") == 0 ? fmt::format("'{}", given) : given;
-  if (name.find_first_of(",;\t\"\n") == std::string::npos) return name;
-  std::string heading = "\"";
-  for (const char c : name) heading.append(c == '"' ? 2 : 1, c);
-  return heading + '"';
 }
 
 template <class T>
@@ -89,9 +81,20 @@ Tensor parse_csv(std::string_view text, const std::string& file,
   return {values, {std::ssize(values) / width, width}, DType::float64};
 }
 
+std::string csv_text(std::string_view given) {
+  // A spreadsheet would take it for a formula.
+  const bool is_formula =
+      given.find_first_of("\t\r") == 0 || trimmed(given).find_first_of("=+-@") == 0;
+  std::string text = fmt::format("{}{}", is_formula ? "'" : "", given);
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
 std::string format_csv(const Tensor& rows, std::span<const std::string> columns) {
   std::string text;
-  for (const std::string& name : columns) text += as_heading(name) + ',';
+  for (const std::string& name : columns) text += csv_text(name) + ',';
   text.back() = '\n';
   if (rows.dtype() == DType::float32) {
     append_rows(text, rows.values<float>(), columns.size());

@@ -14,6 +14,8 @@
 #include <poynting/data/loader.h>
 #include <poynting/solvers/fit.h>
 #include <poynting/solvers/predict.h>
+#include <poynting/solvers/report.h>
 #include <poynting/solvers/simulate.h>
 #include <poynting/solvers/simulator.h>
+#include <poynting/solvers/sweep.h>
 #include <poynting/solvers/train.h>

@@ -37,21 +37,6 @@ std::vector<fs::path> matches_in(const fs::path& folder, const std::string& patt
   return found;
 }
 
-/// The results that a folder holds, among them those whose names have numbers.
-std::vector<fs::path> results_in(const fs::path& folder) {
-  std::vector<fs::path> found;
-  std::error_code ignored;
-  for (const std::string_view name : result_files) {
-    if (fs::exists(folder / name, ignored)) found.push_back(folder / name);
-  }
-  const auto add_matches = [&](const fs::path& place, const std::string& pattern) {
-    std::ranges::copy(matches_in(place, pattern), std::back_inserter(found));
-  };
-  add_matches(folder, std::string(touchstone_stem) + ".s+([0-9])p");
-  add_matches(folder / vtk_folder, "shot_+([0-9_]).@(vti|pvd)");
-  return found;
-}
-
 [[noreturn]] void refuse_folder(const fs::path& folder, const std::error_code& error) {
   const std::string message =
       fmt::format("{}: cannot be used as the output folder: {}", folder.string(), error.message());
@@ -59,14 +44,6 @@ std::vector<fs::path> results_in(const fs::path& folder) {
     throw InputError(message);
   }
   throw RunError(message);
-}
-
-/// Whether the folder is new.
-bool make_folder(const fs::path& folder) {
-  std::error_code error;
-  const bool is_new = fs::create_directories(folder, error);
-  if (error) refuse_folder(folder, error);
-  return is_new;
 }
 
 fs::path new_run_folder(const fs::path& config) {
@@ -80,6 +57,27 @@ fs::path new_run_folder(const fs::path& config) {
 }
 
 }  // namespace
+
+bool make_folder(const fs::path& folder) {
+  std::error_code error;
+  const bool is_new = fs::create_directories(folder, error);
+  if (error) refuse_folder(folder, error);
+  return is_new;
+}
+
+std::vector<fs::path> results_in(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code ignored;
+  for (const std::string_view name : result_files) {
+    if (fs::exists(folder / name, ignored)) found.push_back(folder / name);
+  }
+  const auto add_matches = [&](const fs::path& place, const std::string& pattern) {
+    std::ranges::copy(matches_in(place, pattern), std::back_inserter(found));
+  };
+  add_matches(folder, std::string(touchstone_stem) + ".s+([0-9])p");
+  add_matches(folder / vtk_folder, "shot_+([0-9_]).@(vti|pvd)");
+  return found;
+}
 
 bool was_written_by_a_run(const fs::path& config) {
   std::string line;

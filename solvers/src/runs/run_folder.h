@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace poynting::solvers {
 
@@ -39,6 +40,12 @@ inline constexpr std::array<std::string_view, 3> held_out_pictures{"best.png", "
 
 /// Whether a config.yaml is a run's, rather than a user's own.
 bool was_written_by_a_run(const std::filesystem::path& config);
+
+/// The results that a folder holds, among them those whose names have numbers.
+std::vector<std::filesystem::path> results_in(const std::filesystem::path& folder);
+
+/// Says whether it is new. Throws InputError if a file is in the way, and otherwise RunError.
+bool make_folder(const std::filesystem::path& folder);
 
 enum class Start : std::uint8_t { afresh, resume, overwrite };
 /// Throws InputError if both are asked for.

@@ -123,4 +123,20 @@ double load_simulation(const std::filesystem::path& file, const std::string& res
   return reader.entry<double>(attributes, "seconds");
 }
 
+Tensor saved_snapshots(const std::filesystem::path& file, const Study& study,
+                       const Monitors& monitors) {
+  const Reader reader(file);
+  const auto& steps = reader.entry<std::vector<Int>>(reader.contents.datasets, "shot_1/steps");
+  if (steps.size() != 1) reader.fail("shot_1/steps");
+  const auto all = monitors.all();
+  const std::size_t place = std::ranges::find(all, &monitors.snapshots) - all.begin();
+  Tensors held;
+  for (const TensorType& type : monitors.snapshots.held_types()) {
+    if (study.monitors.snapshots.at[held.size()] > study.mesh.time_after(steps[0] - 1, true)) break;
+    held.push_back(reader.tensor(held_name(0, place, held.size()), type));
+  }
+  if (held.empty()) return {};
+  return monitors.snapshots.frames(held, reader.tensor("shot_1/unit", {{}, DType::float64}).item());
+}
+
 }  // namespace poynting::solvers::fdtd

@@ -14,4 +14,8 @@ double load_simulation(const std::filesystem::path& file, const std::string& res
                        const Study& study, const Scheme& scheme, const Monitors& monitors,
                        Simulation& simulation);
 
+/// The first shot's frames that a checkpoint has whole, as Snapshots::frames; undefined if none.
+Tensor saved_snapshots(const std::filesystem::path& file, const Study& study,
+                       const Monitors& monitors);
+
 }  // namespace poynting::solvers::fdtd

@@ -20,5 +20,8 @@ void use_instruction_set(const std::string& name);
 int thread_count();
 /// Makes that 1, for the calling thread.
 void use_one_thread();
+/// With OMP_PROC_BIND, OpenMP holds the first thread to one place, and a program that it starts
+/// would have only that. This gives it all the places again.
+void unbind_this_thread();
 
 }  // namespace poynting::autodiff

@@ -71,6 +71,8 @@ class Setting {
   [[nodiscard]] bool is(std::string_view name) const;
   /// As it was written.
   std::string text() const;
+  /// Whatever is here, as YAML on one line. It does not count as reading it.
+  [[nodiscard]] std::string yaml() const;
   /// An absolute path. One in a file is relative to that file; one from --set, to the working
   /// directory.
   std::filesystem::path path() const;
@@ -107,8 +109,10 @@ class Config {
                       const std::filesystem::path& directory,
                       const std::vector<std::string>& overrides);
 
-  /// A copy with further overrides, of which nothing has been read.
-  [[nodiscard]] Config with(const std::vector<std::string>& overrides) const;
+  /// A copy with further overrides, of which nothing has been read. The paths of all overrides are
+  /// relative to `directory`, or else to the working directory.
+  [[nodiscard]] Config with(const std::vector<std::string>& overrides,
+                            const std::filesystem::path& directory = {}) const;
 
   [[nodiscard]] Setting root() const;
   /// YAML of everything read so far, in reading order and SI units. Reading it back gives the same

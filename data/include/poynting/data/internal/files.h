@@ -18,4 +18,8 @@ void write_atomically(const std::filesystem::path& name, std::string_view bytes)
 void write_in_pieces(const std::filesystem::path& name,
                      const std::function<std::string_view()>& next);
 
+/// Makes a file unless it is there, and says whether it did. Of several processes on any machines,
+/// one succeeds.
+bool write_once(const std::filesystem::path& file, std::string_view bytes);
+
 }  // namespace poynting::data

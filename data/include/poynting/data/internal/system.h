@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace poynting::data {
@@ -12,6 +13,11 @@ double peak_memory_mib();
 /// What this process may still take: the least that the machine, its control group and its limit
 /// on address space leave.
 double available_memory_bytes();
+
+/// Names this process among all that any machine has run.
+std::string own_process();
+/// Nothing if it is on another machine, or was before this one last started.
+std::optional<bool> is_running(const std::string& process);
 
 /// A '1' or a '0' for each processor, by this process's affinity.
 std::string allowed_processors();

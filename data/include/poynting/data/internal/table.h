@@ -23,4 +23,7 @@ void check_table_destination(const std::filesystem::path& file);
 void write_table(const std::filesystem::path& file, const Tensor& rows,
                  const std::vector<std::string>& columns);
 
+/// A cell of a CSV file that every spreadsheet shows as text.
+std::string csv_text(std::string_view given);
+
 }  // namespace poynting::data

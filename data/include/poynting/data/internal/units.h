@@ -25,6 +25,14 @@ enum class Dimension : std::uint8_t {
 /// The double nearest to the value in SI units, so that "4 ns" is exactly 4e-9; never -0. Throws
 /// an InputError that reads on from the name of the value: `is "4 nm", which is a length ...`.
 double parse_quantity(std::string_view text, Dimension dimension);
+struct Measure {
+  double value;
+  Dimension dimension;
+};
+/// The same for any unit or none; nothing if it is no number.
+std::optional<Measure> measure_of(std::string_view text);
+/// "m"; empty for none.
+std::string_view si_symbol(Dimension dimension);
 /// Whether `parse_quantity` knows this symbol.
 bool is_unit(std::string_view symbol);
 /// What a unit in a data file is worth in SI units. Frequencies and lengths may have any letter

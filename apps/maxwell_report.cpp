@@ -1,0 +1,22 @@
+#include <poynting/solvers/report.h>
+
+#include "program.h"
+
+int main(int argc, char** argv) {
+  poynting::ReportOptions options;
+  const auto declare_flags = [&](CLI::App& app) {
+    app.add_option("DIR", options.folders, "The folders of runs or sweeps, finished or still going")
+        ->type_name("")
+        ->required();
+    app.add_option("--output", options.output,
+                   "The page (default: report.html, in DIR if there is just one)")
+        ->type_name("FILE");
+  };
+  const auto write = [&] {
+    fmt::print("Wrote {}\n", write_report(options).string());
+    return poynting::apps::done;
+  };
+  return poynting::apps::run_program("maxwell_report",
+                                     "Makes one self-contained HTML page of runs or sweeps.", argc,
+                                     argv, declare_flags, write);
+}

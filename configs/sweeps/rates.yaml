@@ -1,0 +1,10 @@
+# Which rate and which width solve the pulse best in 2,000 steps? 24 runs of some seconds each.
+base: ../pulse.yaml
+set:
+  training: {steps: 2000}
+  evaluation: {reference: free_space}
+grid:
+  solver.network.width: [24, 48]
+  training.learning_rate: {min: 1e-3, max: 3e-2, count: 4, scale: log}
+  training.seed: [1, 2, 3]
+slurm: {time: 10 min, max_running: 8}

@@ -1,0 +1,56 @@
+// Other programs. No shell stands between, so every word reaches them as it is.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace poynting::data {
+
+struct Command {
+  /// The first is looked for on the PATH, unless it has a slash.
+  std::vector<std::string> words;
+  std::filesystem::path folder{};
+  /// Changes to the environment; nothing removes a variable.
+  std::map<std::string, std::optional<std::string>> variables{};
+  /// What it gets if the thread that started it ends.
+  int signal_when_orphaned = 0;
+};
+
+/// A process in a group of its own, which a terminal's Ctrl-C does not reach.
+class Child {
+ public:
+  /// Its output is appended to `log`. Throws RunError if it cannot be started.
+  Child(const Command& command, const std::filesystem::path& log);
+  Child(const Command& command, int output, int errors);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  /// Asks it to end, and waits.
+  ~Child();
+
+  /// Its exit status, or minus the signal that killed it; nothing while it runs.
+  std::optional<int> status();
+  int wait();
+  void send(int signal) const;
+
+ private:
+  void start(const Command& command, int output, int errors);
+  void reap(int options);
+
+  int id_ = 0;
+  std::optional<int> status_;
+};
+
+struct Answer {
+  int status;
+  std::string output, errors;
+};
+Answer run_command(const Command& command);
+
+/// As a POSIX shell would read it back.
+std::string shell_word(std::string_view text);
+std::string shell_line(const std::vector<std::string>& words);
+
+}  // namespace poynting::data

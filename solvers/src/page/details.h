@@ -1,0 +1,15 @@
+// What the page shows of one run, as the JSON that page.js reads.
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+namespace poynting::solvers {
+
+/// `curves` by tag, with at most so many points each; `ranks`; and `config`, by key.
+nlohmann::json outline_of(const std::filesystem::path& run_folder, std::size_t points);
+
+/// Adds `film`, `pictures` and `configText`, or `notes` on what cannot be read.
+void add_details(nlohmann::json& run, const std::filesystem::path& run_folder, std::int64_t points);
+
+}  // namespace poynting::solvers

@@ -1,0 +1,186 @@
+#include "sweep/dataset.h"
+
+#include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/config.h>
+#include <poynting/data/internal/files.h>
+#include <poynting/data/internal/table.h>
+#include <poynting/data/internal/text.h>
+
+#include "fdtd/output/results.h"
+#include "runs/run_folder.h"
+#include "sweep/table.h"
+
+namespace poynting::solvers::sweeps {
+namespace {
+
+using fdtd::Results;
+
+constexpr double largest_labels = 4e9;
+
+/// The last `count` words of a key, as a name. `problem.parameters.length.value` is `length`.
+std::string name_for(std::string key, int count) {
+  if (key.ends_with(".value")) key.resize(key.size() - 6);
+  std::erase(key, ']');
+  std::size_t start = key.size();
+  for (; start > 0 && count > 0; --start) {
+    char& c = key[start - 1];
+    if (c == '.' && std::isdigit(key[start]) == 0 && --count == 0) break;
+    if (std::isalnum(static_cast<unsigned char>(c)) == 0) c = '_';
+  }
+  return key.substr(start);
+}
+
+/// The shortest that tell them apart.
+std::vector<std::string> names_for(const std::vector<std::string>& keys) {
+  std::vector<std::string> names;
+  for (const std::string& key : keys) {
+    int count = 1;
+    const auto is_alike = [&](const std::string& other) {
+      return name_for(other, count) == name_for(key, count);
+    };
+    while (count < 32 && std::ranges::count_if(keys, is_alike) > 1) ++count;
+    names.push_back(name_for(key, count));
+  }
+  return names;
+}
+
+/// A list of numbers is a parameter for each.
+void add_parameters(const std::string& key, const std::string& yaml, std::vector<std::string>& keys,
+                    std::vector<double>& values) {
+  if (yaml.starts_with('[')) {
+    const data::Setting list =
+        data::Config::parse("value: " + yaml, std::string(plan_file), {}, {}).root()["value"];
+    for (std::size_t i = 0; const data::Setting& item : list.items(SIZE_MAX))
+      add_parameters(fmt::format("{}.{}", key, i++), item.yaml(), keys, values);
+    return;
+  }
+  const Cell cell = cell_of(yaml);
+  if (!std::holds_alternative<double>(cell))
+    throw InputError(
+        fmt::format("a surrogate takes only numbers, and {} is {}", key, data::quoted_text(yaml)));
+  keys.push_back(key);
+  values.push_back(std::get<double>(cell));
+}
+
+struct Designs {
+  std::vector<std::string> keys;
+  /// Each row is a run's number and then its values.
+  std::vector<double> rows;
+};
+
+Designs designs_of(const Plan& plan, const std::vector<std::int64_t>& finished) {
+  Designs designs;
+  for (const std::int64_t number : finished) {
+    std::vector<std::string> keys;
+    designs.rows.push_back(static_cast<double>(number));
+    for (const auto& [key, value] : plan.runs[number - 1].values)
+      add_parameters(key, value, keys, designs.rows);
+    if (number == finished[0]) designs.keys = keys;
+    if (keys != designs.keys || keys.empty())
+      throw InputError(fmt::format("runs {} and {} do not give the same keys, in the same order",
+                                   finished[0], number));
+  }
+  return designs;
+}
+
+/// Linear between the samples of the first axis, and zero after them, as a run that stopped early
+/// has it.
+Tensor at_times(const Tensor& values, const Tensor& own, const Tensor& wanted) {
+  const Tensor padded = pad(values, 0, 1, 1);
+  const Tensor place = clamp(wanted / own[0], 0, static_cast<double>(values.size(0)) + 0.999);
+  const Tensor before = cast(place, DType::int64),
+               share = unsqueeze(place - cast(before, DType::float64), 1);
+  return take(padded, before, 0) * (1 - share) + take(padded, before + 1, 0) * share;
+}
+
+/// As curves [points, channels], or as the first shot's field.
+Tensor labels_of(const Results& own, const Results& first, const std::string& kind) {
+  if (kind == "traces")
+    return at_times(cast(flatten(own["traces/values"], 1), DType::float64), own["traces/time"],
+                    first["traces/time"]);
+  if (kind == "flux") return flatten(swap_axes(own["flux/values"], 0, 1), 1);
+  if (kind == "far_field") return unsqueeze(own["far_field/directivity"][0], -1);
+  const Tensor values = own[kind + "/values"][0];
+  return kind == "snapshots"
+             ? values
+             : squeeze(make_complex(slice(values, -1, 0, 1), slice(values, -1, 1, 2)), -1);
+}
+
+bool has_kind(const Results& results, std::string_view kind) {
+  return results.has(kind == "far_field" ? "far_field/directivity"
+                                         : fmt::format("{}/values", kind));
+}
+
+Results results_in(const fs::path& folder, std::int64_t run) {
+  return {data::read_hdf5(folder_of_run(folder, run) / fields_file)};
+}
+
+/// Each gives the keys of `data` that name the labels.
+std::string copy_networks(const fs::path& folder, const std::vector<std::int64_t>& finished,
+                          std::int64_t ports) {
+  for (const std::int64_t run : finished) {
+    const fs::path own =
+        folder_of_run(folder, run) / fmt::format("{}.s{}p", touchstone_stem, ports);
+    std::error_code error;
+    fs::copy_file(own, folder / dataset_folder / fmt::format("run_{}.s{}p", run, ports),
+                  fs::copy_options::overwrite_existing, error);
+    if (error)
+      throw InputError(fmt::format("{}: cannot be copied: {}", own.string(), error.message()));
+  }
+  return "labels: .";
+}
+
+std::string write_labels(const fs::path& folder, const std::vector<std::int64_t>& finished,
+                         const Results& first, const std::string& kind) {
+  Tensors labels;
+  for (const std::int64_t run : finished) {
+    const Results own = results_in(folder, run);
+    if (has_kind(own, kind)) labels.push_back(contiguous(labels_of(own, first, kind) * 1));
+    if (!has_kind(own, kind) || labels.back().shape() != labels[0].shape())
+      throw InputError(fmt::format(
+          "the {} of runs {} and {} differ in shape; give the monitor the same points in all", kind,
+          finished[0], run));
+    if (16.0 * static_cast<double>(labels[0].size() * std::ssize(finished)) > largest_labels)
+      throw InputError(fmt::format(
+          "the {} of all runs are more than a dataset may hold; record fewer points", kind));
+  }
+  data::Hdf5Contents contents{{{"format", "poynting-dataset"}, {"format_version", std::int64_t{1}}},
+                              {{"labels", stack(labels, 0)}}};
+  if (kind == "flux") contents.datasets["frequencies"] = first["flux/frequency"];
+  if (kind == "traces") contents.datasets["times"] = first["traces/time"];
+  data::write_hdf5(folder / dataset_folder / "labels.h5", contents);
+  return fmt::format("labels: labels.h5, {}", kind == "flux" ? "unit: linear, frequency_unit: Hz"
+                                              : kind == "traces" ? "unit: linear"
+                                                                 : "kind: field");
+}
+
+}  // namespace
+
+fs::path write_dataset(const fs::path& folder, const Plan& plan,
+                       const std::vector<std::int64_t>& finished) {
+  const Designs designs = designs_of(plan, finished);
+  const Results first = results_in(folder, finished[0]);
+  const auto* const kind =
+      std::find_if(label_kinds.begin() + 2, label_kinds.end(), [&](std::string_view own) {
+        return (plan.labels == "auto" || plan.labels == own) && has_kind(first, own);
+      });
+  if (kind == label_kinds.end())
+    throw InputError(fmt::format("the runs record no {}",
+                                 plan.labels == "auto" ? "ports and no monitors" : plan.labels));
+  const fs::path place = folder / dataset_folder;
+  make_folder(place);
+  const std::string labels =
+      *kind == "sparameters" ? copy_networks(folder, finished, first["sparameters/values"].size(1))
+                             : write_labels(folder, finished, first, std::string(*kind));
+  std::vector<std::string> names = names_for(designs.keys);
+  names.insert(names.begin(), "run");
+  data::write_table(place / "designs.csv",
+                    Tensor(designs.rows, {std::ssize(finished), std::ssize(names)}), names);
+  data::write_atomically(
+      place / "surrogate.yaml",
+      fmt::format("data: {{inputs: designs.csv, {}}}\nsolver: {{type: surrogate}}\n", labels));
+  return place / "surrogate.yaml";
+}
+
+}  // namespace poynting::solvers::sweeps

@@ -1,0 +1,55 @@
+#include "sweep/launch.h"
+
+#include <fmt/format.h>
+
+namespace poynting::solvers::sweeps {
+
+Launch::Launch(const SweepOptions& options, fs::path sweep_folder)
+    : folder(std::move(sweep_folder)),
+      programs(options.programs.empty() ? fs::path() : fs::absolute(options.programs)),
+      ledger(folder),
+      options_(options) {
+  make_folder(folder / state_folder);
+  const Attempt before = ledger.latest(0);
+  const std::optional<Attempt> claimed =
+      ledger.is_alive(before) ? std::nullopt : ledger.claim(before);
+  if (!claimed) {
+    throw InputError(fmt::format(
+        "{}: another maxwell_sweep is at work here, on {}; see --status, or stop it with --cancel. "
+        "One that was killed on another machine lets go after two minutes",
+        options.output.string(), ledger.owner_of(ledger.latest(0)).host));
+  }
+  own_ = *claimed;
+}
+
+Launch::~Launch() {
+  try {
+    ledger.close(own_, Outcome::stopped);
+  } catch (...) {
+    return;  // The claim then lapses with this process.
+  }
+}
+
+bool Launch::must_end() {
+  ledger.show_life(own_);
+  if (since_asked_.seconds() > 0.5) {
+    is_cancelled_ = ledger.is_cancelled(own_);
+    since_asked_ = {};
+  }
+  return is_cancelled_ || (options_.should_stop && options_.should_stop());
+}
+
+void Launch::tell(const std::string& message) const {
+  if (options_.on_message) options_.on_message(message);
+}
+
+void Launch::show(const SweepStatus& status) {
+  if (since_shown_.seconds() < std::clamp(clock_.seconds() / 20, 2.0, 60.0)) return;
+  std::string line = status.counts();
+  for (const std::string& note : status.notes) line += ". " + note;
+  if (line == shown_) return;
+  tell(shown_ = line);
+  since_shown_ = {};
+}
+
+}  // namespace poynting::solvers::sweeps

@@ -1,0 +1,66 @@
+#include "sweep/states.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace poynting::solvers::sweeps {
+
+States::States(const fs::path& folder, const Plan& plan) : plan_(plan), ledger_(folder) {
+  // The queue comes first: a job that has left it has written all that it will.
+  try {
+    if (plan.launcher == Launcher::slurm) queue = read_queue(folder, plan);
+  } catch (const RunError& error) {
+    fault = error.what();
+  }
+  attempts = ledger_.scan(std::ssize(plan.runs));
+  const bool knows_queue = plan.launcher == Launcher::slurm && fault.empty();
+  for (const Attempt& attempt : attempts) {
+    const auto job = queue.find(attempt.run);
+    State& state = states_.emplace_back(State::waiting);
+    if (attempt.is_final()) {
+      state = attempt.outcome == Outcome::finished ? State::finished : State::failed;
+    } else if (job != queue.end()) {
+      state = job->second.is_pending ? State::queued : State::running;
+    } else if (ledger_.is_alive(attempt) &&
+               (!knows_queue || ledger_.owner_of(attempt).job.empty())) {
+      state = State::running;
+    }
+  }
+}
+
+std::vector<std::int64_t> States::all(State state) const {
+  std::vector<std::int64_t> runs;
+  for (const Run& run : plan_.runs) {
+    if (run.is_wanted && of(run.number) == state) runs.push_back(run.number);
+  }
+  return runs;
+}
+
+SweepStatus States::status(bool with_causes) const {
+  SweepStatus status{std::ssize(all(State::finished)), std::ssize(all(State::running)),
+                     std::ssize(all(State::queued)), std::ssize(all(State::waiting))};
+  for (const std::int64_t run : all(State::failed))
+    status.failures[run] = with_causes ? cause_of(run) : "";
+  std::set<std::string> reasons;
+  for (const std::int64_t run : all(State::queued)) reasons.insert(queue.at(run).reason);
+  reasons.erase("None");
+  if (!reasons.empty())
+    status.notes.push_back(fmt::format("Slurm's reasons: {}", fmt::join(reasons, ", ")));
+  if (!fault.empty())
+    status.notes.push_back("Slurm does not answer, so queued runs count as waiting: " + fault);
+  return status;
+}
+
+}  // namespace poynting::solvers::sweeps
+
+std::string poynting::SweepStatus::counts() const {
+  std::vector<std::string> parts{fmt::format("{} finished", finished)};
+  for (const auto& [count, state] :
+       {std::pair<std::int64_t, const char*>(std::ssize(failures), "failed"),
+        {running, "running"},
+        {queued, "queued"},
+        {waiting, "waiting"}}) {
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, state));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
