@@ -1,4 +1,14 @@
-poynting_tests(apps predict_test.cpp simulate_test.cpp train_test.cpp)
+poynting_tests(apps predict_test.cpp report_test.cpp simulate_test.cpp slurm_test.cpp sweep_test.cpp
+  train_test.cpp)
 target_link_libraries(apps_tests PRIVATE poynting_data nlohmann_json::nlohmann_json)
-target_compile_definitions(apps_tests PRIVATE POYNTING_PROGRAMS="$<TARGET_FILE_DIR:maxwell_train>")
-add_dependencies(apps_tests maxwell_train maxwell_predict maxwell_simulate maxwell_optimize)
+add_library(without_locks MODULE without_locks.cpp)
+target_compile_definitions(apps_tests PRIVATE POYNTING_PROGRAMS="$<TARGET_FILE_DIR:maxwell_train>"
+                                              POYNTING_WITHOUT_LOCKS="$<TARGET_FILE:without_locks>")
+add_dependencies(apps_tests maxwell_train maxwell_predict maxwell_simulate maxwell_optimize
+                 maxwell_sweep maxwell_report without_locks)
+if(POYNTING_HAS_MPI)
+  target_sources(apps_tests PRIVATE mpi_test.cpp)
+  list(JOIN mpi_environment " " variables)
+  target_compile_definitions(apps_tests PRIVATE POYNTING_MPIEXEC="${MPIEXEC_EXECUTABLE}"
+                                                POYNTING_MPI_ENVIRONMENT="${variables}")
+endif()

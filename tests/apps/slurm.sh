@@ -37,7 +37,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=1000
 SlurmdParameters=config_overrides
 MaxArraySize=10
 ReturnToService=2
-KillWait=10
+KillWait=5
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
 NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=4

@@ -47,6 +47,34 @@ class Train : public ::testing::Test {
   ScratchFolder folder;
 };
 
+TEST_F(Train, CheckWritesNothingNeedsNoGpuAndFindsWhatARunWould) {
+  const Outcome valid = run(command(20, {"--check", "--device=GPU", "--output=run"}));
+  EXPECT_EQ(valid.status, 0);
+  EXPECT_THAT(
+      valid.out,
+      ::testing::MatchesRegex(
+          "The config is valid. A run needs about [0-9]+ MiB, and [0-9]+ MiB on the GPU.\n"));
+  EXPECT_FALSE(exists(folder / "run"));
+  EXPECT_EQ(run(command(20, {"--check", "--set=training.start_from=absent"})).status, 2);
+  // 4,016³ cells of 24 bytes, which no machine that runs this has.
+  const Outcome huge = run({"maxwell_simulate", "--check",
+                            "--config=" + source_file("configs/cube_benchmark.yaml").string(),
+                            "--set=solver.cell=0.036 mm"});
+  EXPECT_THAT(huge.out, ::testing::ContainsRegex("about 1[45][0-9]{5} MiB")) << huge.err;
+}
+
+TEST_F(Train, ItsThreadsFollowSlurmsGrantUnlessTheUserChooses) {
+  const auto threads_with = [&](const Words& variables) {
+    Process(command(1, {"--output=run", "--overwrite"}), folder.path(), variables).finish();
+    return summary("run")["hardware"]["threads"].get<int>();
+  };
+  EXPECT_EQ(threads_with({"-uOMP_NUM_THREADS", "SLURM_CPUS_PER_TASK=1"}), 1);
+  EXPECT_EQ(threads_with({"SLURM_CPUS_PER_TASK=1", "OMP_NUM_THREADS=3"}), 3);
+  // Binding the first thread must not cost the others their cores.
+  EXPECT_EQ(threads_with({"-uGOMP_SPINCOUNT", "OMP_PROC_BIND=true"}),
+            threads_with({"-uGOMP_SPINCOUNT"}));
+}
+
 TEST_F(Train, EndsWithItsErrorsAndPicturesInANewFolderUnderRuns) {
   const Outcome outcome =
       run(command(20, {"--device", "cpu", "--set", "evaluation.reference=Free_Space"}));

@@ -87,8 +87,9 @@ TEST(Accuracy, TheFdtdReferenceIsWithinItsStatedErrorOfAnIndependentSolution) {
                            {expected.size(1), expected.size(2), 1},
                            problem.duration,
                            expected.size(0)};
+  double grid_bytes = 0;
   const solvers::Reference reference =
-      solvers::simulated_reference(problem, grid, {}, config.root())({{}, {}});
+      solvers::simulated_reference(problem, grid, {}, config.root(), grid_bytes)({{}, {}});
   Tensors frames;
   for (std::int64_t k = 0; k < grid.time_count; ++k)
     frames.emplace_back(reference.fields(k), expected[k].shape());

@@ -70,8 +70,9 @@ std::pair<std::vector<Batch>, Vector> drawn(const Pinn& pinn, double multiple) {
   const auto half = [&](int i) {
     return pinn.space().inputs[i].natural(pinn.space().inputs[i].max);
   };
-  return {pinn.formulation().draw_in_graph(autodiff::random_key(1, 0), DType::float32, multiple),
-          {half(0), half(1)}};
+  return {
+      pinn.formulation().draw_in_graph(autodiff::random_key(1, 0), DType::float32, multiple, {}),
+      {half(0), half(1)}};
 }
 
 TEST(Collocation, WeightedSumsAreUnbiasedMeansThoughPointsCrowdAtTheSources) {

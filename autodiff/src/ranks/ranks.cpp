@@ -16,6 +16,8 @@ using Clock = std::chrono::steady_clock;
 /// How long a rank that has failed waits to hear that the others have too.
 constexpr double seconds_to_agree = 3;
 
+constexpr std::size_t longest_short_message = 4096;
+
 double number_in(const char* variable) {
   const char* const text = std::getenv(variable);
   return text == nullptr ? 0 : std::strtod(text, nullptr);
@@ -26,14 +28,14 @@ double seconds_since(Clock::time_point start) {
 }
 
 /// False if it has not happened in so many seconds. Those in which the job was suspended do not
-/// count.
-bool wait_for(const std::function<bool()>& has_happened, double limit) {
+/// count. A long message moves only while it is asked after, so it allows no sleep.
+bool wait_for(const std::function<bool()>& has_happened, double limit, bool may_sleep = true) {
   double waited = 0;
   for (Clock::time_point last = Clock::now(); !has_happened();) {
     waited += std::min(seconds_since(last), 0.5);
     last = Clock::now();
     if (waited > limit) return false;
-    if (waited > 0.01) {
+    if (may_sleep && waited > 0.01) {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
     } else if (waited > 50e-6) {
       std::this_thread::yield();
@@ -71,7 +73,7 @@ struct Ranks::State {
     const Clock::time_point start = Clock::now();
     begin();
     if (!wait_for([&] { return has_finished ? has_finished() : transport->has_finished(); },
-                  timeout)) {
+                  timeout, bytes > 0 && bytes < longest_short_message)) {
       throw RankError(fmt::format(
           "another rank has not answered for {} s, and may be on a node that is down. If it is "
           "only slow, raise POYNTING_RANK_TIMEOUT",

@@ -72,7 +72,8 @@ function scatterSection() {
   if (results.length === 0) return null;
   const preferred = [/^errors\./, /^gain_dbi$/, /^loss$/, /^energy_left$/, /./]
     .map((pattern) => results.find((c) => !isKey(c) && pattern.test(columns[c]))).find(Boolean);
-  let [x, y] = [report.keyCount > 0 ? firstKey : 0, preferred ?? results[0]];
+  const variety = (c) => new Set(rows.map((row) => row[c])).size;
+  let [x, y] = [inputs.filter(isKey).sort((a, b) => variety(b) - variety(a))[0] ?? 0, preferred ?? results[0]];
   const holder = live(() => {
     const known = [...rows.keys()].filter((i) => rows[i][x] !== null && typeof rows[i][y] === "number" && rows[i][statusColumn] === "finished");
     if (known.length === 0) return [faint("No run has finished with these two.")];

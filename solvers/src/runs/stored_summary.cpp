@@ -78,6 +78,8 @@ void ResultTable::add(Cell run, const std::map<std::string, Cell>& values,
 
 std::vector<std::string> ResultTable::figure_columns() const {
   std::vector<std::string> names = figures_;
+  std::ranges::stable_partition(
+      names, [](const std::string& name) { return !name.starts_with("verdict."); });
   names.push_back(note_column);
   std::ranges::stable_partition(
       names, [](const std::string& name) { return std::ranges::count(timings, name) == 0; });

@@ -101,10 +101,20 @@ Tensor labels_of(const Results& own, const Results& first, const std::string& ki
                     first["traces/time"]);
   if (kind == "flux") return flatten(swap_axes(own["flux/values"], 0, 1), 1);
   if (kind == "far_field") return unsqueeze(own["far_field/directivity"][0], -1);
-  const Tensor values = own[kind + "/values"][0];
-  return kind == "snapshots"
-             ? values
-             : squeeze(make_complex(slice(values, -1, 0, 1), slice(values, -1, 1, 2)), -1);
+  if (kind == "snapshots") return own["snapshots/values"][0];
+  const Tensor values = cast(own["spectra/values"][0], DType::float64);
+  return squeeze(make_complex(slice(values, -1, 0, 1), slice(values, -1, 1, 2)), -1);
+}
+
+/// The last axis holds channels or components, and stays.
+Tensor without_flat_axes(const Tensor& labels) {
+  Shape shape;
+  std::copy_if(labels.shape().begin(), labels.shape().end() - 1, std::back_inserter(shape),
+               [](std::int64_t length) { return length > 1; });
+  if (shape.empty())
+    throw InputError("the runs record a single point, and a surrogate needs a curve or a field");
+  shape.push_back(labels.shape().back());
+  return reshape(labels, shape);
 }
 
 bool has_kind(const Results& results, std::string_view kind) {
@@ -136,7 +146,8 @@ std::string write_labels(const fs::path& folder, const std::vector<std::int64_t>
   Tensors labels;
   for (const std::int64_t run : finished) {
     const Results own = results_in(folder, run);
-    if (has_kind(own, kind)) labels.push_back(contiguous(labels_of(own, first, kind) * 1));
+    // The product lets go of the rest of the file.
+    if (has_kind(own, kind)) labels.push_back(without_flat_axes(labels_of(own, first, kind)) * 1);
     if (!has_kind(own, kind) || labels.back().shape() != labels[0].shape())
       throw InputError(fmt::format(
           "the {} of runs {} and {} differ in shape; give the monitor the same points in all", kind,

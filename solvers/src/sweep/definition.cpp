@@ -110,6 +110,13 @@ SlurmSettings read_slurm(const Setting& section, const Resources& resources) {
   return slurm;
 }
 
+bool is_for_fdtd(const Setting& config) {
+  const Setting solver = config["solver"];
+  if (solver["type"].given()) return solver["type"].is("fdtd");
+  return solver["cell"].given() || solver["frequencies"].given() ||
+         config["problem"]["ports"].given();
+}
+
 data::Config loaded(const SweepOptions& options) {
   if (options.config.empty()) throw InputError("--config is required, and names the sweep's file");
   return data::Config::load(options.config, options.overrides);
@@ -137,9 +144,8 @@ Definition::Definition(const SweepOptions& options) : config(loaded(options)) {
   plan.runs = read_runs(root, repeats);
   if (repeats > 0)
     notes.push_back(fmt::format("{} of the runs would repeat others, and are left out", repeats));
-  plan.simulates = data::Config::parse(plan.base, base_name, {}, plan.overrides_of({}))
-                       .root()["solver"]["type"]
-                       .is("fdtd");
+  plan.simulates =
+      is_for_fdtd(data::Config::parse(plan.base, base_name, {}, plan.overrides_of({})).root());
   plan.labels = label_kinds[root["dataset"].choice({label_kinds.begin(), label_kinds.end()}, 0)];
 
   const Setting run = root["run"], gpus = root["slurm"]["gpus"];

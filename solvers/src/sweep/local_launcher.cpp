@@ -79,8 +79,8 @@ class LocalLauncher {
       if (!started_.contains(run)) due_.push_back(states.attempts[run]);
     }
     if (started_.empty() && !due_.empty())
-      launch_.tell(fmt::format("Starting {} runs here, {} at a time", due_.size(),
-                               std::min(slots_.size(), due_.size())));
+      launch_.tell(fmt::format("Starting {} run{} here, {} at a time", due_.size(),
+                               due_.size() == 1 ? "" : "s", std::min(slots_.size(), due_.size())));
     return !due_.empty() || status_.running > 0;
   }
 

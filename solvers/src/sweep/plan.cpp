@@ -41,6 +41,12 @@ Plan heading_of(const Json& json, const fs::path& file) {
           json.at("labels")};
 }
 
+Json pairs_of(const Values& values) {
+  Json pairs = Json::array();
+  for (const auto& [key, value] : values) pairs.push_back(Json::array({key, value}));
+  return pairs;
+}
+
 Values in_order(Values values) {
   std::ranges::sort(values);
   return values;
@@ -108,15 +114,14 @@ void write_plan(const fs::path& folder, const Plan& plan) {
                 {"base", plan.base},
                 {"base_folder", plan.base_folder.string()},
                 {"own_folder", plan.own_folder.string()},
-                {"set", Json::array_t(plan.fixed.begin(), plan.fixed.end())},
+                {"set", pairs_of(plan.fixed)},
                 {"labels", plan.labels}}
                .dump() +
            '\n';
     for (const Run& run : plan.runs) {
-      Json values = Json::array();
-      for (const auto& [key, value] : run.values) values.push_back(Json::array({key, value}));
-      text +=
-          Json{{"run", run.number}, {"values", values}, {"wanted", run.is_wanted}}.dump() + '\n';
+      text += Json{{"run", run.number}, {"values", pairs_of(run.values)}, {"wanted", run.is_wanted}}
+                  .dump() +
+              '\n';
     }
   } catch (const Json::type_error&) {
     throw InputError("the sweep's values and the names of its folders must be UTF-8");

@@ -1,0 +1,80 @@
+// The programs under mpiexec. tests/ranks/ has the comparisons of their numbers.
+#include "apps/sweeps.h"
+
+namespace poynting::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Mpi : public ::testing::Test {
+ protected:
+  Mpi() { folder.write("base.yaml", small_equation); }
+
+  Words on_ranks(int count, const std::string& program, const Words& flags) const {
+    Words words{POYNTING_MPIEXEC,
+                "-n",
+                std::to_string(count),
+                folder_for("POYNTING_PROGRAMS", POYNTING_PROGRAMS) / program,
+                "--output",
+                folder / "run"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    return words;
+  }
+  static Words variables(Words more = {}) {
+    std::istringstream words(POYNTING_MPI_ENVIRONMENT);
+    more.insert(more.end(), std::istream_iterator<std::string>(words), {});
+    return more;
+  }
+
+  ScratchFolder folder;
+  const Words endless{"--config=base.yaml", "--set=training.steps=1e9"};
+};
+
+TEST_F(Mpi, ASimulationIsStoppedOnTwoRanksAndEndsOnThreeWithTheBytesOfOne) {
+  const Words flags{"--config=" + source_file("configs/pulse.yaml").string(), "--resume",
+                    "--set=solver={type: fdtd, cell: 1 cm, steps: 20000}", "--set=evaluation=null"};
+  Process first(on_ranks(2, "maxwell_simulate", flags), folder.path(), variables());
+  first.wait_until_it_says(" left");
+  first.send(SIGUSR1);
+  EXPECT_EQ(first.finish().status, 128 + SIGUSR1);
+  const Outcome second = run_in(folder, on_ranks(3, "maxwell_simulate", flags), variables());
+  ASSERT_EQ(second.status, 0) << second.err;
+  EXPECT_EQ(count_of(second.err, "Resuming at step"), 1);
+  const nlohmann::json ranks =
+      nlohmann::json::parse(bytes_of(folder / "run/summary.json"))["ranks"];
+  ASSERT_EQ(ranks.size(), 3);
+  EXPECT_GT(ranks[1]["bytes"], 0);
+  Words alone = flags;
+  alone.insert(alone.begin(), {"maxwell_simulate", "--output=alone"});
+  ASSERT_EQ(run_in(folder, alone).status, 0);
+  EXPECT_TRUE(bytes_of(folder / "run/fields.h5") == bytes_of(folder / "alone/fields.h5"));
+}
+
+TEST_F(Mpi, ARankThatDiesOrFreezesEndsTheJob) {
+  for (const int signal : {SIGKILL, SIGSTOP}) {
+    Words flags = endless;
+    flags.emplace_back("--overwrite");
+    Process job(
+        on_ranks(2, "maxwell_train", flags), folder.path(),
+        variables({signal == SIGSTOP ? "POYNTING_RANK_TIMEOUT=2" : "POYNTING_RANK_TIMEOUT=300"}));
+    job.wait_until_it_says("step 1 ");
+    kill(rank_process(folder.path(), "OMPI_COMM_WORLD_RANK=1"), signal);
+    const Outcome outcome = job.finish();
+    EXPECT_EQ(outcome.status, signal == SIGKILL ? 128 + SIGKILL : 1);
+    EXPECT_EQ(count_of(outcome.err, "another rank has not answered for 2 s"),
+              signal == SIGSTOP ? 1 : 0);
+  }
+}
+
+TEST_F(Mpi, AFaultIsToldOnceWithItsOwnStatus) {
+  const Outcome outcome =
+      run_in(folder, on_ranks(2, "maxwell_train", {"--config=base.yaml", "--set=training.sede=1"}),
+             variables());
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(count_of(outcome.err, "did you mean seed?"), 1);
+  EXPECT_THAT(run_in(folder, on_ranks(2, "maxwell_optimize", {}), variables()).err,
+              HasSubstr("only maxwell_train and maxwell_simulate"));
+}
+
+}  // namespace
+}  // namespace poynting::testing
