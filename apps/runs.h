@@ -56,6 +56,17 @@ inline int checked(const Estimate& estimate) {
 /// Whether this process is one of several that share the run.
 inline bool joins_ranks(const RunFlags& flags) {
   if (flags.ignores_ranks || autodiff::launched_rank_count() == 1) return false;
+  // Open MPI ends the process if it fails to start, so this cannot wait until then.
+  const char* const task = std::getenv("SLURM_PROCID");
+  const auto is_set = [](const char* variable) { return std::getenv(variable) != nullptr; };
+  if (task != nullptr && task == std::string_view("0") && !is_set("PMIX_RANK") &&
+      !is_set("PMI_RANK")) {
+    fmt::print(
+        stderr,
+        "{}: srun has no MPI plug-in on. If MPI fails to start, use srun --mpi=pmix, or in a "
+        "sweep slurm.mpi: pmix; if the tasks are separate runs, give each --no-mpi\n",
+        program_invocation_short_name);
+  }
   // First, so that MPI's threads and a signal that comes early both find the handler.
   catch_stop_signals();
   own_rank = autodiff::Ranks::world().rank();

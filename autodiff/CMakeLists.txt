@@ -1,4 +1,7 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "Poynting needs Eigen 3.4 or later, and found ${Eigen3_VERSION}")
+endif()
 
 poynting_layer(autodiff
   src/control/control.cpp src/control/derivation.cpp src/control/records.cpp

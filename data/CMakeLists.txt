@@ -32,3 +32,8 @@ endif()
 target_link_libraries(poynting_data PUBLIC poynting_autodiff
                                     PRIVATE ${yaml_target} HDF5::HDF5 PNG::PNG ZLIB::ZLIB
                                             Threads::Threads)
+# iconv is part of the C library, unless a site's prefix has GNU's own, whose header then comes first.
+find_library(POYNTING_ICONV iconv)
+if(POYNTING_ICONV)
+  target_link_libraries(poynting_data PRIVATE ${POYNTING_ICONV})
+endif()

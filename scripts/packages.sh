@@ -27,5 +27,6 @@ ensure_packages() {
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq || true  # One broken source need not stop the install.
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
+    echo "They could not be installed; is this machine offline?" >&2
 }

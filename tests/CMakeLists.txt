@@ -32,6 +32,9 @@ string(REGEX REPLACE ":$" "" stand_in_path
 set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo)
+if(POYNTING_SANITIZE)
+  list(APPEND mpi_environment ASAN_OPTIONS=detect_leaks=0)  # MPI has leaks of its own.
+endif()
 
 add_library(samples OBJECT support/catalogue.cpp support/programs.cpp)
 poynting_configure_tests(samples)

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/table.h>
 #include <poynting/data/internal/text.h>

@@ -1,6 +1,8 @@
-// Checks a config without running it, and reckons its memory. docs/clusters.md compares the
+// Checks a config without running it, and reckons its memory. docs/benchmarks.md compares the
 // estimates with measured peaks.
 #include "estimate.h"
+
+#include <poynting/data/internal/system.h>
 
 #include "fdtd/output/doubts.h"
 #include "fdtd/setup/checks.h"
@@ -64,13 +66,16 @@ Estimate solvers::estimate_training(const data::Config& config, bool uses_gpu,
                                     TrainOptions options) {
   const ThreadLimit threads;
   options.device = Device::cpu();
+  const double peak_before = data::peak_memory_mib();
   const Job job = read_job(config, options);
+  // Finding a problem's scales, or reading its data, takes memory that a run then keeps for reuse.
+  const double reading = (data::peak_memory_mib() - peak_before) * mib;
   if (!job.training.start_from.empty()) std::ignore = job.first_parameters(job.objective());
   const double state = state_bytes(job);
   const double work =
       job.pinn ? pinn_bytes(*job.pinn, job.training) : surrogate_bytes(job.surrogate->dataset);
   // A checkpoint is a copy of the state, and its file's image is another.
-  const double host = program_bytes + 3 * state + work, grid = job.evaluation.grid_bytes;
+  const double host = program_bytes + reading + 3 * state + work, grid = job.evaluation.grid_bytes;
   if (!uses_gpu) return {(host + grid) / mib, 0, job.warnings};
   return {(host + cuda_bytes) / mib, (context_bytes + 64 * state + grid) / mib, job.warnings};
 }
@@ -78,7 +83,7 @@ Estimate solvers::estimate_training(const data::Config& config, bool uses_gpu,
 Estimate solvers::estimate_simulation(const data::Config& config, bool uses_gpu) {
   const ThreadLimit threads;
   const SimulationJob job(config, uses_gpu, Device::cpu(), 0);
-  const auto [host, gpu] = job.memory_for(fdtd::estimated_bytes(job.study));
+  const auto [host, gpu] = job.memory_for(fdtd::peak_bytes(job.study));
   Estimate estimate{(host + (job.is_on_gpu ? cuda_bytes : 0)) / mib,
                     job.is_on_gpu ? (gpu + context_bytes) / mib : 0, job.study.warnings};
   if (job.study.mesh.cell_count() > most_checked_cells) {

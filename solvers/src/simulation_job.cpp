@@ -62,9 +62,10 @@ SimulationJob::Memory SimulationJob::memory_for(double grid_bytes) const {
   const double working = grid_bytes + std::min(batch_bytes, 256 * step_bytes) + 3 * step_bytes;
   // Gathering and writing them takes three more copies.
   const double results = 4 * monitors.held_bytes() * static_cast<double>(study.shots.size());
-  constexpr double program = 30 << 20;
-  return is_on_gpu ? Memory{program + results, working + results / 4}
-                   : Memory{program + working + results, 0};
+  // The pictures and a far field are made after the grid has gone.
+  constexpr double program = 30 << 20, drawing = 70 << 20;
+  return is_on_gpu ? Memory{program + drawing + results, working + results / 4}
+                   : Memory{program + std::max(working, drawing) + results, 0};
 }
 
 Scheme SimulationJob::checked_scheme() const {

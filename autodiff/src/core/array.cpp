@@ -1,6 +1,7 @@
 #include "core/array.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/memory.h"
 #include "cpu/copy.h"

@@ -1,6 +1,7 @@
 // Compiles generated kernels with NVRTC.
 #include <cuda.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nvrtc.h>
 
 #include "cuda/embedded.h"

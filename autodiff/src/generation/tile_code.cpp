@@ -1,6 +1,7 @@
 #include "generation/tile_code.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

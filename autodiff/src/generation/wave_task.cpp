@@ -1,6 +1,7 @@
 #include "generation/wave_task.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace poynting::autodiff::gpu {
 namespace {

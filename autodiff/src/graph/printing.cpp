@@ -1,6 +1,7 @@
 #include "graph/printing.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

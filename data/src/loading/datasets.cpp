@@ -1,5 +1,6 @@
 // Datasets and samplers.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/autodiff/internal/random.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/data/loader.h>

@@ -1,6 +1,7 @@
 #include "responses/curves.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/units.h>
 

@@ -1,6 +1,7 @@
 #include "responses/headings.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/data/internal/text.h>
 #include <poynting/data/internal/units.h>
 

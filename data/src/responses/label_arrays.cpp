@@ -1,5 +1,6 @@
 // What the axes of an array of labels mean.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/text.h>

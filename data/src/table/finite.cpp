@@ -1,6 +1,7 @@
 #include "table/finite.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/data/error.h>
 

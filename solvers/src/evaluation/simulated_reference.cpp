@@ -71,7 +71,7 @@ std::function<Reference(const Report&)> simulated_reference(const physics::Probl
                     updates, most_updates));
   }
   require_memory(estimated_bytes(fine), estimated_bytes(fine), device, fine.mesh, setting);
-  grid_bytes = std::max(grid_bytes, estimated_bytes(fine));
+  grid_bytes = std::max(grid_bytes, peak_bytes(fine));
   return [=](const Report& report) {
     const Mesh& mesh = fine.mesh;
     const std::string cells =

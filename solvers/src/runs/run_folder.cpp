@@ -47,8 +47,10 @@ std::vector<fs::path> matches_in(const fs::path& folder, const std::string& patt
 }
 
 fs::path new_run_folder(const fs::path& config) {
-  const std::string name = fmt::format("{}-{:%Y%m%d-%H%M%S}", config.stem().string(),
-                                       fmt::localtime(std::time(nullptr)));
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  const std::string name = fmt::format("{}-{:%Y%m%d-%H%M%S}", config.stem().string(), local);
   for (int attempt = 1;; ++attempt) {
     fs::path folder =
         fs::path("runs") / (attempt == 1 ? name : fmt::format("{}-{}", name, attempt));

@@ -11,6 +11,10 @@ void check_on_grid(const Study& study, const Scheme& scheme, const data::Setting
 
 /// Close to the size of one state and of the scheme's tables, without building them.
 double estimated_bytes(const Study& study);
+/// Initial fields take a second state for a moment.
+inline double peak_bytes(const Study& study) {
+  return estimated_bytes(study) * (study.problem.initial.empty() ? 1 : 2);
+}
 /// Throws InputError, which blames `cell`, if the host or the GPU has less.
 void require_memory(double host_bytes, double gpu_bytes, Device device, const Mesh& mesh,
                     const data::Setting& cell);
