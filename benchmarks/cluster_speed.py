@@ -47,7 +47,15 @@ def time_ranks(
     cases: list[str], rounds: int, folder: Path
 ) -> dict[str, tuple[float, float, float]]:
     """Gives each case's seconds on one core, and its messages and bytes, all for a step."""
-    print_heading("a step of", "two threads (ms)", "two ranks (ms)", "speed", "messages", "bytes")
+    print_heading(
+        "a step of",
+        "two threads (ms)",
+        "two ranks (ms)",
+        "speed",
+        "of the fastest runs",
+        "messages",
+        "bytes",
+    )
     measured = {}
     for case in cases:
         pairs = [
@@ -62,7 +70,14 @@ def time_ranks(
         messages, size = (last["ranks"][1][key] / last["steps"] for key in ("messages", "bytes"))
         spread = f"{statistics.median(shares):.0%} ({min(shares):.0%} to {max(shares):.0%})"
         medians = (f"{statistics.median(times):.3g}" for times in (threads, ranks))
-        print_row(case, *medians, spread, f"{messages:.2g}", f"{size:,.0f}")
+        print_row(
+            case,
+            *medians,
+            spread,
+            f"{min(threads) / min(ranks):.0%}",
+            f"{messages:.2g}",
+            f"{size:,.0f}",
+        )
         measured[case] = (2e-3 * statistics.median(ranks), messages, size)
     return measured
 
@@ -78,7 +93,7 @@ def model_training(step_s: float, messages: float, size: float, nodes: int, core
 def model_fdtd(step_s: float, size: float, side: int, nodes: int, cores: int) -> float:
     """The benchmark's cube of 160 grows to `side`, and an inner rank has two faces."""
     planes = side / nodes
-    depth = 2 ** math.floor(math.log2(min(max(planes / 8, 1), 32)))
+    depth = 1 << math.floor(math.log2(min(max(planes / 8, 1), 32)))
     repeated = depth if nodes > 1 else 0
     work = step_s * (side / 160) ** 3 * (planes + repeated) / side / cores
     return work + (2 * size * (side / 160) ** 2 / BYTES_A_SECOND + LATENCY_S / depth) * (nodes > 1)
@@ -103,7 +118,8 @@ def print_model(measured: dict[str, tuple[float, float, float]], cores: int) -> 
 def time_sweep(folder: Path) -> None:
     """The runs are trivial, but real: the status is of a folder in which all have finished."""
     (folder / "base.yaml").write_text(
-        "problem:\n  equation: maxwell_tm\n  boundary: pec\n  initial: {Ez: sin(pi*x) * sin(pi*y)}\n"
+        "problem:\n  equation: maxwell_tm\n  boundary: pec\n"
+        "  initial: {Ez: sin(pi*x) * sin(pi*y)}\n"
         "  domain: {coord_min: [0, 0], coord_max: [1, 1], duration: 1 ns}\n"
         "solver: {type: fdtd, cell: 0.1}\nmonitors: {probes: []}\n"
     )

@@ -46,6 +46,7 @@ PartitionName=urgent Nodes=node PriorityTier=2 PreemptMode=OFF
 CONF
 export SLURM_CONF=$folder/slurm.conf
 
+# shellcheck disable=SC2317  # The trap calls it.
 stop() {
   timeout 5 scancel --full --signal=KILL --me || true
   timeout 5 scancel --me || true
