@@ -6,6 +6,15 @@ namespace {
 
 using namespace poynting;
 
+void refuse_ranks() {
+  if (const int count = autodiff::launched_rank_count(); count > 1) {
+    throw InputError(fmt::format(
+        "{} processes were started, but only maxwell_train and maxwell_simulate can share their "
+        "work; start one or, if they are separate runs, give each --no-mpi",
+        count));
+  }
+}
+
 int report_dimensions(const Summary& summary) {
   const std::filesystem::path simulations = summary.output / "simulations";
   const std::string count =
@@ -28,7 +37,7 @@ int report_dimensions(const Summary& summary) {
 }
 
 int run(const OptimizeOptions& options, const apps::RunFlags& flags) {
-  if (!flags.ignores_ranks) apps::refuse_ranks();
+  if (!flags.ignores_ranks) refuse_ranks();
   const Summary summary = apps::watched(options, "loss", optimize);
   if (summary.figures.contains("simulations") || !summary.design.empty())
     return report_dimensions(summary);

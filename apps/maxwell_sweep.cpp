@@ -54,8 +54,8 @@ void declare_flags(CLI::App& app, SweepOptions& options, Flags& flags) {
 }
 
 void print(const SweepStatus& status, std::size_t most_causes) {
-  fmt::print("{} runs: {}.\n", status.finished + std::ssize(status.failures) + status.unfinished(),
-             status.counts());
+  const std::int64_t count = status.finished + std::ssize(status.failures) + status.unfinished();
+  fmt::print("{} run{}: {}.\n", count, count == 1 ? "" : "s", status.counts());
   for (std::size_t listed = 0; const auto& [run, cause] : status.failures) {
     if (listed++ < most_causes) fmt::print("  run {}: {}\n", run, cause);
   }
@@ -68,7 +68,6 @@ void print(const SweepStatus& status, std::size_t most_causes) {
 }
 
 int launch(SweepOptions options) {
-  apps::refuse_ranks();
   apps::catch_stop_signals("\nStopping\n");
   options.on_message = [](const std::string& message) {
     std::fputs((message + "\n").c_str(), stderr);
@@ -80,9 +79,9 @@ int launch(SweepOptions options) {
     fmt::print(
         "The jobs go on. The same command waits for them and gathers the results; --cancel stops "
         "them.\n");
-  } else if (status.waiting > 0) {
-    fmt::print("The same command goes on with the rest.\n");
   }
+  if (status.waiting > 0)
+    fmt::print("Nothing starts the runs that are waiting until the same command is given again.\n");
   if (apps::received_signal != 0) return apps::signal_base + apps::received_signal;
   return options.detach || (status.failures.empty() && status.unfinished() == 0) ? apps::done
                                                                                  : apps::run_failed;

@@ -30,16 +30,6 @@ inline void restart_with_short_spins(char** argv) {
 /// That of this process among those that share a run.
 inline int own_rank = 0;
 
-/// For a program whose work ranks cannot share.
-inline void refuse_ranks() {
-  if (const int count = autodiff::launched_rank_count(); count > 1) {
-    throw InputError(fmt::format(
-        "{} processes were started, but only maxwell_train and maxwell_simulate can share their "
-        "work; start one or, if they are separate runs, give each --no-mpi",
-        count));
-  }
-}
-
 /// Gives the exit status. Where all ranks have failed, the first speaks for them; one that fails
 /// alone ends the job.
 inline int leave(const char* name, int status, const char* failure = nullptr) noexcept {

@@ -93,6 +93,8 @@ inline int stopped(const std::string& advice) {
 }
 
 inline std::string resume_advice(const Summary& summary) {
+  if (!exists(summary.output / "checkpoint.h5"))
+    return fmt::format("Stopped at step {}, and NOT saved; see the warning above", summary.steps);
   return fmt::format(
       "Stopped and saved at step {}. Go on with --resume --output {}{}{}", summary.steps,
       summary.output.string(),

@@ -18,7 +18,7 @@ inline void on_stop_signal(int signal) {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   const std::int64_t now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
-  if (received_signal.exchange(signal) == 0) {
+  if (int none = 0; received_signal.compare_exchange_strong(none, signal)) {
     first_signal_ms = now_ms;
     if (own_rank == 0) std::ignore = write(STDERR_FILENO, stop_notice.data(), stop_notice.size());
   } else if (signal == SIGINT && first_signal_ms > 0 && now_ms - first_signal_ms > 1000) {

@@ -80,12 +80,13 @@ Estimate solvers::estimate_training(const data::Config& config, bool uses_gpu,
   return {(host + cuda_bytes) / mib, (context_bytes + 64 * state + grid) / mib, job.warnings};
 }
 
-Estimate solvers::estimate_simulation(const data::Config& config, bool uses_gpu) {
+Estimate solvers::estimate_simulation(const data::Config& config, bool uses_gpu, int ranks) {
   const ThreadLimit threads;
   const SimulationJob job(config, uses_gpu, Device::cpu(), 0);
-  const auto [host, gpu] = job.memory_for(fdtd::peak_bytes(job.study));
+  job.require_planes_for(ranks);
+  const auto [host, gpu] = job.memory_for(fdtd::peak_bytes(job.study) / ranks);
   Estimate estimate{(host + (job.is_on_gpu ? cuda_bytes : 0)) / mib,
-                    job.is_on_gpu ? (gpu + context_bytes) / mib : 0, job.study.warnings};
+                    job.is_on_gpu ? (gpu + context_bytes) / mib : 0, job.warnings()};
   if (job.study.mesh.cell_count() > most_checked_cells) {
     estimate.warnings.emplace_back(
         "the grid is too large to lay out here, so ports and sources were not checked against it");

@@ -7,6 +7,6 @@
 namespace poynting::solvers {
 
 Estimate estimate_training(const data::Config& config, bool uses_gpu, TrainOptions options);
-Estimate estimate_simulation(const data::Config& config, bool uses_gpu);
+Estimate estimate_simulation(const data::Config& config, bool uses_gpu, int ranks = 1);
 
 }  // namespace poynting::solvers

@@ -58,11 +58,7 @@ class SimulationRun {
 
  private:
   [[nodiscard]] Scheme checked_scheme() const {
-    if (const Int planes = study_.mesh.node_count(0); planes < team_.ranks().count()) {
-      throw InputError(fmt::format(
-          "the grid has {} planes across x, and each of the {} ranks needs one; use fewer ranks",
-          planes, team_.ranks().count()));
-    }
+    job_.require_planes_for(team_.ranks().count());
     return job_.checked_scheme();
   }
 
@@ -79,7 +75,7 @@ class SimulationRun {
                     describe(study_.mesh), size_text(host_bytes),
                     gpu_bytes > 0 ? fmt::format(", and {} on the GPU", size_text(gpu_bytes)) : "",
                     team_.ranks().is_alone() ? "" : " for a rank"));
-    for (const std::string& warning : study_.warnings) report_.warn(warning);
+    for (const std::string& warning : job_.warnings()) report_.warn(warning);
     for (const std::string& warning : doubts_before(study_, scheme_)) report_.warn(warning);
     folder_.take_over(job_.config.resolved(), resumes);
     log_.emplace(folder_, std::vector<std::string>{"energy_left"}, steps_done());
@@ -146,10 +142,10 @@ class SimulationRun {
       return;
     }
     if (std::exchange(has_skipped_a_checkpoint_, true)) return;
-    report_.warn(
-        fmt::format("no checkpoint is written: it would take {}, and may take {} and a third of "
-                    "the free memory",
-                    size_text(bytes), size_text(largest_file)));
+    report_.warn(fmt::format(
+        "no checkpoint is written: it would take {}, and may take at most {} or a third of "
+        "the free memory",
+        size_text(bytes), size_text(largest_file)));
   }
 
   void write_results() {

@@ -68,6 +68,25 @@ SimulationJob::Memory SimulationJob::memory_for(double grid_bytes) const {
                    : Memory{program + std::max(working, drawing) + results, 0};
 }
 
+std::vector<std::string> SimulationJob::warnings() const {
+  std::vector<std::string> all = study.warnings;
+  if (estimated_bytes(study) + monitors.held_bytes() > largest_file) {
+    all.push_back(
+        fmt::format("the grid is too large for a checkpoint, which may take {}, so a run that is "
+                    "stopped must start again",
+                    size_text(largest_file)));
+  }
+  return all;
+}
+
+void SimulationJob::require_planes_for(int ranks) const {
+  if (const Int planes = study.mesh.node_count(0); planes < ranks) {
+    throw InputError(fmt::format(
+        "the grid has {} planes across x, and each of the {} ranks needs one; use fewer ranks",
+        planes, ranks));
+  }
+}
+
 Scheme SimulationJob::checked_scheme() const {
   const data::Setting problem = config.root()["problem"];
   Scheme scheme = scheme_of(design);

@@ -26,6 +26,8 @@ struct SimulationJob {
   };
   /// In bytes, given what the grid takes.
   [[nodiscard]] Memory memory_for(double grid_bytes) const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+  void require_planes_for(int ranks) const;
   /// Throws InputError for what is wrong on the grid.
   [[nodiscard]] fdtd::Scheme checked_scheme() const;
 

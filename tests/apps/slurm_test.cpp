@@ -109,12 +109,18 @@ TEST_F(Slurm, ThrottlesAcrossArraysAndCancelsAndListsAJobThatBreaks) {
              variables())
           .err,
       HasSubstr("stop them with --cancel first"));
+  copy(folder / output, folder / "copy");
+  EXPECT_THAT(run_in(folder, {"maxwell_sweep", "--output=copy", "--status"}, variables()).out,
+              HasSubstr("0 finished, 3 waiting"));
   EXPECT_THAT(sweep({"--cancel"}).out, HasSubstr("0 finished, 3 waiting"));
   EXPECT_THAT(log_of(1), HasSubstr("Stopped and saved"));
-  const Outcome broken = sweep({"--set=slurm={modules: ['$(touch ran)']}"});
+  sweep({"--detach", "--set=slurm={modules: ['$(touch ran)']}"});
+  ASSERT_TRUE(eventually([&] { return ask({"squeue", "--noheader"}).empty(); }));
+  const Outcome broken = sweep({"--status"});
   EXPECT_THAT(broken.out, ::testing::AllOf(HasSubstr("3 failed"),
                                            HasSubstr("run 3: its job ended without a result: ")));
   EXPECT_FALSE(exists(folder / output / "ran"));
+  EXPECT_THAT(sweep({"--retry", "--detach"}).out, ::testing::Not(HasSubstr("failed")));
 }
 
 #ifdef POYNTING_MPIEXEC

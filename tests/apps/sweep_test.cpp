@@ -70,6 +70,9 @@ TEST_F(Sweep, AFileThatGrowsKeepsItsRunsAndOneThatChangesThemIsRefused) {
               ::testing::ContainsRegex("\n2,finished,2,[^\n]*\n3,finished,3,[^\n]*\n$"));
   folder.write("base.yaml", "# A comment changes nothing.\n" + small_equation);
   EXPECT_EQ(sweep().status, 0);
+  EXPECT_THAT(sweep({"--set=grid={Training.seed: [2.0, 1e0, 1]}"}).err, Not(HasSubstr("Starting")));
+  remove_all(folder / "out/runs/0002");
+  EXPECT_THAT(sweep().err, HasSubstr("Starting 1 run"));
   const Outcome changed = sweep({"--set=set={training.steps: 21}"});
   EXPECT_EQ(changed.status, 2);
   EXPECT_THAT(changed.err, HasSubstr("training.steps was 20, and is now 21"));
@@ -101,6 +104,7 @@ TEST_F(Sweep, AFaultOfAllRunsOrAForeignFolderIsRefusedBeforeAnythingIsWritten) {
   EXPECT_THAT(outcome.err, HasSubstr("did you mean seed?"));
   EXPECT_FALSE(exists(folder / "out"));
   folder.write("sweep.yaml", "base: base.yaml\ngrid: {training.seed: [1]}");
+  create_directory(folder / "state");
   EXPECT_THAT(run_in(folder, command({"--overwrite"}, ".")).err,
               HasSubstr("holds base.yaml, which a sweep would replace"));
 }
@@ -159,6 +163,9 @@ monitors:
                        "run,radius,position_0,position_1\n1,0.015,0.02,0.05\n");
   EXPECT_THAT(sweep({"--set=dataset=far_field"}).out,
               HasSubstr("There is no dataset: the runs record no far_field"));
+  folder.write("sweep.yaml", "base: box.yaml\ngrid: {solver.frequencies.max: [3 GHz, 4 GHz]}");
+  EXPECT_THAT(sweep({"--overwrite"}).out,
+              HasSubstr("are at different points, times or frequencies"));
   folder.write(
       "sweep.yaml",
       "base: ports.yaml\ngrid:\n  problem.materials[0].permittivity: {min: 1, max: 2, count: 5}");

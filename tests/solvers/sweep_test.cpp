@@ -45,6 +45,11 @@ TEST(SweepFile, AListAGridAndASampleMultiplyWithTheLastRunningFastest) {
   EXPECT_EQ(values_of(text, 2)[0], values_of(text, 2)[6]);
 }
 
+TEST(SweepFile, ASectionDoesNotReplaceAKeyWithinIt) {
+  const Plan plan = defined("list: [{a.b: 1}]\ngrid: {a: [{c: 2}]}").plan;
+  EXPECT_THAT(plan.overrides_of(plan.runs[0]), ElementsAre("a={c: 2}", "a.b=1"));
+}
+
 TEST(SweepFile, LatinAndSobolSamplesHaveOnePointInEachSliceAndRandomOnesDoNot) {
   for (const std::string method : {"latin_hypercube", "sobol", "random"}) {
     const auto text = [&](int count) {

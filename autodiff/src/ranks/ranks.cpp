@@ -1,5 +1,6 @@
 #include <poynting/autodiff/internal/kernels.h>
 #include <poynting/autodiff/ops.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstring>
@@ -111,6 +112,9 @@ struct Ranks::State {
 };
 
 int launched_rank_count() {
+  // Of the tasks of `srun --pty`, only one gets the terminal and the user's commands. What a
+  // launcher starts from there reads from a pipe.
+  if (std::getenv("SLURM_PTY_PORT") != nullptr && isatty(STDIN_FILENO) != 0) return 1;
   // In the order in which they may nest: a job's step may run mpirun.
   for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const double count = number_in(variable); count >= 1)

@@ -59,7 +59,8 @@ class Page {
       Entry& entry = entries_[order[place]];
       Json& run = runs[order[place]] = outline_of(entry.folder, order.size() > 30 ? 120 : 1000);
       if (place < most_with_details) add_details(run, entry.folder, is_one ? 12'000 : 3'000);
-      if (entry.summary.figures.empty()) add_progress(entry.summary, run["curves"]);
+      if (entry.summary.figures.empty() && entry.summary.notes.empty())
+        add_progress(entry.summary, run["curves"]);
     }
     if (keys_.empty()) take_keys_from_configs(runs);
     ResultTable table(keys_);

@@ -12,7 +12,7 @@ const breakable = (name) => name.split(/(?<=\.)/).flatMap((part) => [part, eleme
 
 /** The run whose details are shown, and the colours of those that are ticked. */
 let current = order[0];
-const ticked = new Map(order.slice(0, 5).filter((i) => runs[i]).map((i, place) => [i, colours[place]]));
+const ticked = new Map(order.filter((i) => runs[i] && Object.keys(runs[i].config).length > 0).slice(0, 5).map((i, place) => [i, colours[place]]));
 const onChange = [];
 
 /** A holder whose children `draw` gives, now and whenever the choice of runs changes. */

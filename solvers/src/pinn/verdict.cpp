@@ -116,7 +116,8 @@ void judge(const Pinn& pinn, const Tensors& weights, std::int64_t seed, Report& 
       fmt::format("at fresh points the residual is {:.2g} of what it is without a network",
                   verdict.relative_residual);
   if (missing) {
-    findings += fmt::format(", and {:.2g}% of the energy is {}", 100 * std::abs(*missing),
+    findings += fmt::format(", and {}% of the energy is {}",
+                            std::stod(fmt::format("{:.2g}", 100 * std::abs(*missing))),
                             *missing > 0 ? "missing" : "in excess");
   }
   if (misfit > 0)

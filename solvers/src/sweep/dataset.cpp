@@ -9,7 +9,6 @@
 
 #include "fdtd/output/results.h"
 #include "runs/run_folder.h"
-#include "sweep/table.h"
 
 namespace poynting::solvers::sweeps {
 namespace {
@@ -71,15 +70,18 @@ struct Designs {
 
 Designs designs_of(const Plan& plan, const std::vector<std::int64_t>& finished) {
   Designs designs;
+  const std::vector<std::string> order = plan.keys();
   for (const std::int64_t number : finished) {
     std::vector<std::string> keys;
     designs.rows.push_back(static_cast<double>(number));
-    for (const auto& [key, value] : plan.runs[number - 1].values)
-      add_parameters(key, value, keys, designs.rows);
+    Values values = plan.runs[number - 1].values;
+    std::ranges::sort(values, {},
+                      [&](const auto& entry) { return std::ranges::find(order, entry.first); });
+    for (const auto& [key, value] : values) add_parameters(key, value, keys, designs.rows);
     if (number == finished[0]) designs.keys = keys;
     if (keys != designs.keys || keys.empty())
-      throw InputError(fmt::format("runs {} and {} do not give the same keys, in the same order",
-                                   finished[0], number));
+      throw InputError(
+          fmt::format("runs {} and {} do not give the same keys", finished[0], number));
   }
   return designs;
 }
@@ -95,10 +97,10 @@ Tensor at_times(const Tensor& values, const Tensor& own, const Tensor& wanted) {
 }
 
 /// As curves [points, channels], or as the first shot's field.
-Tensor labels_of(const Results& own, const Results& first, const std::string& kind) {
+Tensor labels_of(const Results& own, const Tensor& times, const std::string& kind) {
   if (kind == "traces")
     return at_times(cast(flatten(own["traces/values"], 1), DType::float64), own["traces/time"],
-                    first["traces/time"]);
+                    times);
   if (kind == "flux") return flatten(swap_axes(own["flux/values"], 0, 1), 1);
   if (kind == "far_field") return unsqueeze(own["far_field/directivity"][0], -1);
   if (kind == "snapshots") return own["snapshots/values"][0];
@@ -126,6 +128,36 @@ Results results_in(const fs::path& folder, std::int64_t run) {
   return {data::read_hdf5(folder_of_run(folder, run) / fields_file)};
 }
 
+bool has_same_points(const Results& own, const Results& first, const std::string& kind) {
+  for (const char* axis : {"frequency", "time", "x", "y", "z", "theta", "phi"}) {
+    const std::string name = fmt::format("{}/{}", kind, axis);
+    if (!first.has(name)) continue;
+    if (!own.has(name) || own[name].shape() != first[name].shape() ||
+        norm(own[name] - first[name]).item() > 1e-9 * norm(first[name]).item())
+      return false;
+  }
+  return true;
+}
+
+/// The first run's steps, for as long as every run is known: one that has died away stays at zero.
+Tensor common_times(const fs::path& folder, const std::vector<std::int64_t>& finished,
+                    const Results& first) {
+  constexpr double died_away = 1e-4;
+  double longest = 0, known = std::numeric_limits<double>::infinity();
+  for (const std::int64_t run : finished) {
+    const Results own = results_in(folder, run);
+    const double end = own.has("traces/time") ? own["traces/time"][-1].item() : 0;
+    longest = std::max(longest, end);
+    if (read_summary(folder_of_run(folder, run)).figure("energy_left") > died_away)
+      known = std::min(known, end);
+  }
+  const double step = first["traces/time"][0].item();
+  return (arange(static_cast<std::int64_t>(std::min(longest, known) / step + 1e-6),
+                 DType::float64) +
+          1) *
+         step;
+}
+
 /// Each gives the keys of `data` that name the labels.
 std::string copy_networks(const fs::path& folder, const std::vector<std::int64_t>& finished,
                           std::int64_t ports) {
@@ -143,15 +175,18 @@ std::string copy_networks(const fs::path& folder, const std::vector<std::int64_t
 
 std::string write_labels(const fs::path& folder, const std::vector<std::int64_t>& finished,
                          const Results& first, const std::string& kind) {
+  const Tensor times = kind == "traces" ? common_times(folder, finished, first) : Tensor();
   Tensors labels;
   for (const std::int64_t run : finished) {
     const Results own = results_in(folder, run);
     // The product lets go of the rest of the file.
-    if (has_kind(own, kind)) labels.push_back(without_flat_axes(labels_of(own, first, kind)) * 1);
-    if (!has_kind(own, kind) || labels.back().shape() != labels[0].shape())
-      throw InputError(fmt::format(
-          "the {} of runs {} and {} differ in shape; give the monitor the same points in all", kind,
-          finished[0], run));
+    if (has_kind(own, kind)) labels.push_back(without_flat_axes(labels_of(own, times, kind)) * 1);
+    if (!has_kind(own, kind) || labels.back().shape() != labels[0].shape() ||
+        (kind != "traces" && !has_same_points(own, first, kind)))
+      throw InputError(
+          fmt::format("the {} of runs {} and {} are at different points, times or frequencies; "
+                      "give the monitor the same in all",
+                      kind, finished[0], run));
     if (16.0 * static_cast<double>(labels[0].size() * std::ssize(finished)) > largest_labels)
       throw InputError(fmt::format(
           "the {} of all runs are more than a dataset may hold; record fewer points", kind));
@@ -159,7 +194,7 @@ std::string write_labels(const fs::path& folder, const std::vector<std::int64_t>
   data::Hdf5Contents contents{{{"format", "poynting-dataset"}, {"format_version", std::int64_t{1}}},
                               {{"labels", stack(labels, 0)}}};
   if (kind == "flux") contents.datasets["frequencies"] = first["flux/frequency"];
-  if (kind == "traces") contents.datasets["times"] = first["traces/time"];
+  if (kind == "traces") contents.datasets["times"] = times;
   data::write_hdf5(folder / dataset_folder / "labels.h5", contents);
   return fmt::format("labels: labels.h5, {}", kind == "flux" ? "unit: linear, frequency_unit: Hz"
                                               : kind == "traces" ? "unit: linear"

@@ -59,9 +59,10 @@ void read_further_options(const Setting& setting, SlurmSettings& slurm) {
       item.fail("must be one long option of sbatch, as in --constraint=avx512");
     for (const std::string_view own :
          {"--array", "--job-name", "--output", "--error", "--chdir", "--signal", "--wrap", "--wait",
-          "--ntasks", "--cpus-per-task", "--clusters"}) {
+          "--ntasks", "--cpus-per-task", "--clusters", "--time", "--no-requeue", "--dependency"}) {
       if (own.starts_with(name))
-        item.fail(fmt::format("is {}, which the sweep must set or leave out itself", own));
+        item.fail(
+            fmt::format("is {}, which the sweep sets by itself, or from a key of its own", own));
     }
     slurm.options.push_back(option);
   }
@@ -80,14 +81,16 @@ SlurmSettings read_slurm(const Setting& section, const Resources& resources) {
                                     {"memory", "mem"}}) {
     if (section[key].given()) add(option, one_line(section[key]));
   }
-  std::int64_t warning = 120;
+  std::int64_t warning = 120, limit_seconds = std::numeric_limits<std::int64_t>::max();
   if (section["time"].given()) {
     const std::int64_t minutes = (read_seconds(section["time"]) + 59) / 60;
     add("time", fmt::format("{:02}:{:02}:00", minutes / 60, minutes % 60));
     warning = std::min(warning, 15 * minutes);
+    limit_seconds = 60 * minutes;
   }
   if (section["warning"].given())
     warning = std::min<std::int64_t>(read_seconds(section["warning"]), 65'535);
+  if (warning >= limit_seconds) section["warning"].fail("must be shorter than slurm.time");
   add("signal", fmt::format("B:USR1@{}", warning));
   const std::int64_t nodes = section["nodes"].integer(1, resources.ranks, 1);
   add("nodes", nodes);
@@ -165,7 +168,7 @@ Definition::Definition(const SweepOptions& options) : config(loaded(options)) {
 Estimate Definition::check(const Run& run) const {
   const data::Config own = data::Config::parse(plan.base, base_name, plan.base_folder, {})
                                .with(plan.overrides_of(run), plan.own_folder);
-  return plan.simulates ? estimate_simulation(own, resources.uses_gpu)
+  return plan.simulates ? estimate_simulation(own, resources.uses_gpu, resources.ranks)
                         : estimate_training(own, resources.uses_gpu, {.config = base_name});
 }
 

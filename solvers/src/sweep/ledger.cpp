@@ -97,9 +97,12 @@ Owner Ledger::owner_of(const Attempt& attempt) const {
 bool Ledger::is_alive(const Attempt& attempt) const {
   if (!attempt.is_open()) return false;
   if (const std::optional<bool> runs = data::is_running(owner_of(attempt).process)) return *runs;
-  std::error_code error;
-  const fs::file_time_type last = fs::last_write_time(file_of(attempt), error);
-  return !error && fs::file_time_type::clock::now() - last < longest_silence;
+  return last_sign_of(attempt) > fs::file_time_type::clock::now() - longest_silence;
+}
+
+fs::file_time_type Ledger::last_sign_of(const Attempt& attempt) const {
+  std::error_code absent;
+  return fs::last_write_time(file_of(attempt), absent);
 }
 
 void Ledger::show_life(const Attempt& attempt) {

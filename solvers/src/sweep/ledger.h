@@ -50,6 +50,7 @@ class Ledger {
   /// Whether an open attempt's process is still there or, on another machine, has lately shown
   /// life.
   [[nodiscard]] bool is_alive(const Attempt& attempt) const;
+  [[nodiscard]] fs::file_time_type last_sign_of(const Attempt& attempt) const;
   /// Call it often for an attempt of this process.
   void show_life(const Attempt& attempt);
 

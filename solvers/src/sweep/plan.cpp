@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <poynting/data/internal/config.h>
 #include <poynting/data/internal/files.h>
+#include <poynting/data/internal/text.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -47,22 +48,43 @@ Json pairs_of(const Values& values) {
   return pairs;
 }
 
-Values in_order(Values values) {
-  std::ranges::sort(values);
-  return values;
-}
-
 }  // namespace
 
 fs::path folder_of_run(const fs::path& sweep, std::int64_t number) {
   return sweep / runs_folder / fmt::format("{:04}", number);
 }
 
-std::vector<std::string> Plan::overrides_of(const Run& run) const {
-  std::vector<std::string> overrides;
-  for (const Values* values : {&fixed, &run.values}) {
-    for (const auto& [key, value] : *values) overrides.push_back(fmt::format("{}={}", key, value));
+std::string plain_key(const std::string& key) {
+  std::string plain = data::lower_case(key);
+  std::ranges::replace(plain, '[', '.');
+  std::erase(plain, ']');
+  return plain;
+}
+
+Cell cell_of(const std::string& yaml) {
+  if (!yaml.starts_with('"') || yaml.size() == 2) return cell_of_text(yaml);
+  return cell_of_text(
+      data::Config::parse("value: " + yaml, std::string(plan_file), {}, {}).root()["value"].text());
+}
+
+Values identity_of(const Values& values) {
+  Values identity;
+  for (const auto& [key, value] : values) {
+    const Cell cell = cell_of(value);
+    const auto* const number = std::get_if<double>(&cell);
+    identity.emplace_back(plain_key(key), number != nullptr ? fmt::to_string(*number) : value);
   }
+  std::ranges::sort(identity);
+  return identity;
+}
+
+std::vector<std::string> Plan::overrides_of(const Run& run) const {
+  Values all = fixed;
+  all.insert(all.end(), run.values.begin(), run.values.end());
+  std::ranges::stable_sort(
+      all, {}, [](const auto& entry) { return std::ranges::count(plain_key(entry.first), '.'); });
+  std::vector<std::string> overrides;
+  for (const auto& [key, value] : all) overrides.push_back(fmt::format("{}={}", key, value));
   return overrides;
 }
 
@@ -136,6 +158,11 @@ Plan continued(const Plan& stored, Plan wanted, const fs::path& folder) {
         .root()
         .yaml();
   };
+  if (stored.simulates != wanted.simulates) {
+    throw InputError(fmt::format(
+        "{}: holds a sweep of {}; choose another --output, or replace it with --overwrite",
+        folder.string(), stored.program()));
+  }
   for (const data::Difference& difference : data::differences(text_of(stored), text_of(wanted))) {
     throw InputError(fmt::format(
         "{}: holds another sweep: in all its runs {} was {}, and is now {}; change it back, choose "
@@ -146,12 +173,12 @@ Plan continued(const Plan& stored, Plan wanted, const fs::path& folder) {
   std::map<Values, std::size_t> places;
   for (Run& run : runs) {
     run.is_wanted = false;
-    places.emplace(in_order(run.values), run.number - 1);
+    places.emplace(identity_of(run.values), run.number - 1);
   }
   for (Run& run : wanted.runs) {
-    const auto known = places.find(in_order(run.values));
+    const auto known = places.find(identity_of(run.values));
     if (known != places.end()) {
-      runs[known->second].is_wanted = true;
+      runs[known->second] = {runs[known->second].number, std::move(run.values)};
     } else {
       runs.push_back({std::ssize(runs) + 1, std::move(run.values)});
     }

@@ -3,6 +3,8 @@
 
 #include <poynting/solvers/sweep.h>
 
+#include "runs/stored_summary.h"
+
 namespace poynting::solvers::sweeps {
 
 namespace fs = std::filesystem;
@@ -17,6 +19,13 @@ fs::path folder_of_run(const fs::path& sweep, std::int64_t number);
 
 /// Config keys, each with its value as YAML.
 using Values = std::vector<std::pair<std::string, std::string>>;
+
+/// `a[0].B` and `a.0.b` are one key.
+std::string plain_key(const std::string& key);
+/// A value as a table shows it: a number in SI units, or its text.
+Cell cell_of(const std::string& yaml);
+/// The same for values that mean the same, in any order and spelling.
+Values identity_of(const Values& values);
 
 struct Run {
   std::int64_t number = 0;
@@ -43,7 +52,7 @@ struct Plan {
   [[nodiscard]] std::string program() const {
     return simulates ? "maxwell_simulate" : "maxwell_train";
   }
-  /// "key=value", the fixed ones first.
+  /// "key=value". A section comes before the keys within it, which it would otherwise replace.
   [[nodiscard]] std::vector<std::string> overrides_of(const Run& run) const;
   /// Of the wanted runs, in the order in which they first appear.
   [[nodiscard]] std::vector<std::string> keys() const;

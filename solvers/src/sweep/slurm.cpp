@@ -31,9 +31,6 @@ std::string answer_to(std::vector<std::string> words) {
 }
 
 std::string name_start(const Plan& plan) { return fmt::format("poynting-{}-", plan.id); }
-std::string name_of(const JobArray& array, const Plan& plan) {
-  return name_start(plan) + std::to_string(array.runs.front());
-}
 
 /// The number after a name and an equals sign; 0 if there is none.
 std::int64_t number_after(const std::string& text, std::string_view name) {
@@ -51,6 +48,26 @@ std::string indices_of(const std::vector<std::int64_t>& runs) {
     if (last > first) spans.back() += fmt::format("-{}", runs[last] - runs[0]);
   }
   return fmt::to_string(fmt::join(spans, ","));
+}
+
+std::vector<std::string> options_of(const JobArray& array, const Plan& plan,
+                                    const SlurmSettings& slurm, const fs::path& folder) {
+  if (folder.string().find_first_of("\n\r%\\") != std::string::npos)
+    throw InputError(data::quoted_text(folder.string()) +
+                     ": Slurm cannot keep logs under a name with a line break, % or \\; choose "
+                     "another --output");
+  std::vector<std::string> options{
+      fmt::format("--job-name={}{}", name_start(plan), array.runs.front()),
+      fmt::format("--array={}{}", indices_of(array.runs),
+                  slurm.max_running > 0 ? fmt::format("%{}", slurm.max_running) : ""),
+      "--chdir=" + folder.string(),
+      fmt::format("--output={}/{}+%a.job_%A.log", slurm_folder, array.runs.front()),
+      "--open-mode=append",
+      "--requeue"};
+  options.insert(options.end(), slurm.options.begin(), slurm.options.end());
+  if (!array.after.empty())
+    options.push_back(fmt::format("--dependency=afterany:{}", fmt::join(array.after, ":")));
+  return options;
 }
 
 /// sbatch reads its own lines with quotes and backslashes, but expands nothing.
@@ -73,9 +90,10 @@ std::map<std::int64_t, Queued> read_queue(const fs::path& folder, const Plan& pl
   if (stat((folder / plan_file).c_str(), &owner) != 0) return {};
   std::istringstream lines(
       answer_to({"squeue", "--all", "--array", "--noheader", fmt::format("--user={}", owner.st_uid),
-                 "--format=%j %F %K %T %r"}));
+                 "--format=%j %F %K %T %r|%Z"}));
   const std::string start = name_start(plan);
   std::map<std::int64_t, Queued> queue;
+  std::map<std::string, bool> is_here;
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with(start)) continue;
     std::istringstream words(line.substr(start.size()));
@@ -84,7 +102,12 @@ std::map<std::int64_t, Queued> read_queue(const fs::path& folder, const Plan& pl
     if (!(words >> first >> array >> index >> state) || std::min(first, index) < 0 ||
         std::max(first, index) > 1'000'000'000)
       continue;
-    std::getline(words >> std::ws, reason);
+    std::string place;
+    std::getline(std::getline(words >> std::ws, reason, '|'), place);
+    // A copy of a folder has the same plan, but not the same jobs.
+    const auto [known, is_new] = is_here.try_emplace(place);
+    if (std::error_code absent; is_new) known->second = fs::equivalent(place, folder, absent);
+    if (!known->second) continue;
     queue[first + index] = {fmt::format("{}_{}", array, index),
                             state != "RUNNING" && state != "COMPLETING", reason};
   }
@@ -105,25 +128,11 @@ std::int64_t array_limit(const SlurmSettings& settings, std::int64_t of_the_site
 
 std::string job_script(const JobArray& array, const Plan& plan, const Definition& definition,
                        const fs::path& folder, const fs::path& programs) {
-  if (folder.string().find_first_of("\n\r%\\") != std::string::npos)
-    throw InputError(data::quoted_text(folder.string()) +
-                     ": Slurm cannot keep logs under a name with a line break, % or \\; choose "
-                     "another --output");
   const SlurmSettings& slurm = definition.slurm;
-  std::vector<std::string> options{
-      "--job-name=" + name_of(array, plan),
-      fmt::format("--array={}{}", indices_of(array.runs),
-                  slurm.max_running > 0 ? fmt::format("%{}", slurm.max_running) : ""),
-      "--chdir=" + folder.string(),
-      fmt::format("--output={}/%A_%a.log", slurm_folder),
-      "--open-mode=append",
-      "--requeue"};
-  options.insert(options.end(), slurm.options.begin(), slurm.options.end());
-  if (!array.after.empty())
-    options.push_back(fmt::format("--dependency=afterany:{}", fmt::join(array.after, ":")));
   // Only a login shell is sure to know `module`.
   std::string script = slurm.modules.empty() ? "#!/bin/bash\n" : "#!/bin/bash -l\n";
-  for (const std::string& option : options) script += directive(option);
+  for (const std::string& option : options_of(array, plan, slurm, folder))
+    script += directive(option);
   for (const std::string& name : slurm.modules)
     script += fmt::format("module load {} || exit\n", data::shell_word(name));
   script += fmt::format("export OMP_NUM_THREADS={0} SRUN_CPUS_PER_TASK={0}\n",
@@ -136,20 +145,33 @@ std::string job_script(const JobArray& array, const Plan& plan, const Definition
                               array.runs.front());
 }
 
-std::string submit(const std::string& script, const JobArray& array, const Plan& plan,
-                   const fs::path& folder) {
+std::string submit(const JobArray& array, const Plan& plan, const Definition& definition,
+                   const fs::path& folder, const fs::path& programs) {
   const fs::path file = folder / slurm_folder / fmt::format("from_{}.sh", array.runs.front());
   fs::create_directories(file.parent_path());
-  data::write_atomically(file, script);
-  // The name is given again, as a variable of the user's would outrank the script.
-  const std::string answer =
-      answer_to({"sbatch", "--parsable", "--job-name=" + name_of(array, plan), file});
+  data::write_atomically(file, job_script(array, plan, definition, folder, programs));
+  // The options are given again, as the user's SBATCH_ variables would outrank the script.
+  std::vector<std::string> words = options_of(array, plan, definition.slurm, folder);
+  words.insert(words.begin(), {"sbatch", "--parsable"});
+  words.push_back(file);
+  const std::string answer = answer_to(words);
   const std::string_view last = data::trimmed(answer).substr(data::trimmed(answer).rfind('\n') + 1);
   return std::string(last.substr(0, last.find(';')));
 }
 
-fs::path log_of(const fs::path& folder, const std::string& job) {
-  return folder / slurm_folder / (job + ".log");
+std::map<std::int64_t, fs::path> job_logs(const fs::path& folder) {
+  std::map<std::int64_t, fs::path> logs;
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(folder / slurm_folder, absent)) {
+    std::istringstream name(file.filename());
+    std::uint32_t first = 0, index = 0;
+    if (file.extension() != ".log" || !(name >> first) || name.get() != '+' || !(name >> index))
+      continue;
+    fs::path& known = logs[std::int64_t{first} + index];
+    if (known.empty() || fs::last_write_time(file, absent) > fs::last_write_time(known, absent))
+      known = file;
+  }
+  return logs;
 }
 
 void cancel(const std::map<std::int64_t, Queued>& jobs) {
@@ -180,12 +202,6 @@ bool is_preempted(const std::string& job) {
   }
 }
 
-void requeue(const std::string& job) {
-  try {
-    answer_to({"scontrol", "requeue", job});
-  } catch (const RunError&) {
-    return;
-  }
-}
+void requeue(const std::string& job) { answer_to({"scontrol", "requeue", job}); }
 
 }  // namespace poynting::solvers::sweeps

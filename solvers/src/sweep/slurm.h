@@ -29,18 +29,17 @@ struct JobArray {
 
 std::string job_script(const JobArray& array, const Plan& plan, const Definition& definition,
                        const fs::path& folder, const fs::path& programs);
-/// Keeps the script in the folder, and gives the array's id.
-std::string submit(const std::string& script, const JobArray& array, const Plan& plan,
-                   const fs::path& folder);
-/// Where Slurm puts what a job itself prints.
-fs::path log_of(const fs::path& folder, const std::string& job);
+/// Keeps that script in the folder, and gives the array's id.
+std::string submit(const JobArray& array, const Plan& plan, const Definition& definition,
+                   const fs::path& folder, const fs::path& programs);
+/// By run, where Slurm has put what its latest job itself printed.
+std::map<std::int64_t, fs::path> job_logs(const fs::path& folder);
 void cancel(const std::map<std::int64_t, Queued>& jobs);
 
 // Within a job.
 
 std::string own_job();
 bool is_preempted(const std::string& job);
-/// Where that is refused, the job just ends, and its run stays unfinished.
 void requeue(const std::string& job);
 
 }  // namespace poynting::solvers::sweeps

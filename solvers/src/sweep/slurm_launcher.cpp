@@ -1,4 +1,4 @@
-// Keeps Slurm's queue supplied with a sweep's runs, and notes those whose jobs end without a word.
+// Keeps Slurm's queue supplied with a sweep's runs.
 #include <fmt/format.h>
 #include <utility>
 
@@ -24,7 +24,7 @@ class SlurmLauncher {
       if (is_first && !states.fault.empty()) throw RunError(states.fault);
       launch_.show(states.status(false));
       if (states.fault.empty()) {
-        follow(states);
+        for (const auto& entry : states.queue) started_.insert(entry.first);
         const bool has_submitted = supply(states);
         if (detaches ||
             (!has_submitted && states.queue.empty() && states.all(State::running).empty()))
@@ -37,41 +37,6 @@ class SlurmLauncher {
   }
 
  private:
-  struct Watched {
-    std::string job;
-    /// The run's latest attempt when the job was first seen.
-    std::int64_t attempt;
-  };
-
-  void follow(const States& states) {
-    for (const auto& [run, queued] : states.queue) {
-      if (run >= std::ssize(states.attempts)) continue;
-      watched_.insert({run, {queued.job, states.attempts[run].number}});
-      started_.insert(run);
-    }
-    std::erase_if(watched_, [&](const auto& entry) {
-      if (states.queue.contains(entry.first)) return false;
-      if (states.of(entry.first) == State::waiting)
-        explain(states.attempts[entry.first], entry.second);
-      return true;
-    });
-  }
-
-  /// A job that was cancelled leaves its run waiting. One that broke is a failure.
-  void explain(const Attempt& latest, const Watched& watched) {
-    const fs::path log = log_of(launch_.folder, watched.job);
-    const std::string said = last_words(log);
-    const bool is_cancelled = said.find("CANCELLED AT") != std::string::npos &&
-                              said.find(" DUE TO ") == std::string::npos;
-    if (is_cancelled || (!latest.is_open() && (latest.number != watched.attempt || said.empty())))
-      return;
-    const std::optional<Attempt> attempt = latest.is_open() ? latest : launch_.ledger.claim(latest);
-    if (attempt)
-      launch_.ledger.close(
-          *attempt, Outcome::failed,
-          fmt::format("its job ended without a result{}{}", said.empty() ? "" : ": ", said));
-  }
-
   /// Whether anything was submitted.
   bool supply(const States& states) {
     const SlurmSettings& slurm = definition_.slurm;
@@ -92,11 +57,7 @@ class SlurmLauncher {
       if (!id) break;
       arrays = {*id};
       queued += std::ssize(array.runs);
-      for (const std::int64_t run : array.runs) {
-        watched_[run] = {fmt::format("{}_{}", *id, run - array.runs[0]),
-                         states.attempts[run].number};
-        started_.insert(run);
-      }
+      started_.insert(array.runs.begin(), array.runs.end());
     }
     return queued > std::ssize(states.queue);
   }
@@ -104,11 +65,9 @@ class SlurmLauncher {
   /// A site may limit a user's jobs, so a refusal is final only if none of the sweep's is queued.
   std::optional<std::string> submitted(const JobArray& array, bool may_wait) {
     try {
-      const std::string id =
-          submit(job_script(array, plan_, definition_, launch_.folder, launch_.programs), array,
-                 plan_, launch_.folder);
-      launch_.tell(fmt::format("Submitted {} runs, from {} to {}, as job {}", array.runs.size(),
-                               array.runs.front(), array.runs.back(), id));
+      const std::string id = submit(array, plan_, definition_, launch_.folder, launch_.programs);
+      launch_.tell(fmt::format("Submitted {} of the runs from {} to {}, as job {}",
+                               array.runs.size(), array.runs.front(), array.runs.back(), id));
       return id;
     } catch (const RunError& error) {
       const std::string said = error.what();
@@ -128,7 +87,7 @@ class SlurmLauncher {
   const Plan& plan_;
   const Definition& definition_;
   std::int64_t limit_;
-  std::map<std::int64_t, Watched> watched_;
+
   std::set<std::int64_t> started_;
   std::string refusal_;
 };

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "sweep/worker.h"
+
 namespace poynting::solvers::sweeps {
 
 States::States(const fs::path& folder, const Plan& plan) : plan_(plan), ledger_(folder) {
@@ -14,10 +16,16 @@ States::States(const fs::path& folder, const Plan& plan) : plan_(plan), ledger_(
   }
   attempts = ledger_.scan(std::ssize(plan.runs));
   const bool knows_queue = plan.launcher == Launcher::slurm && fault.empty();
+  std::set<fs::path> present;
+  std::error_code absent;
+  for (const fs::path& own : fs::directory_iterator(folder / runs_folder, absent))
+    present.insert(own.filename());
   for (const Attempt& attempt : attempts) {
+    const bool is_removed = attempt.outcome == Outcome::finished &&
+                            !present.contains(folder_of_run({}, attempt.run).filename());
     const auto job = queue.find(attempt.run);
     State& state = states_.emplace_back(State::waiting);
-    if (attempt.is_final()) {
+    if (attempt.is_final() && !is_removed) {
       state = attempt.outcome == Outcome::finished ? State::finished : State::failed;
     } else if (job != queue.end()) {
       state = job->second.is_pending ? State::queued : State::running;
@@ -26,6 +34,31 @@ States::States(const fs::path& folder, const Plan& plan) : plan_(plan), ledger_(
       state = State::running;
     }
   }
+  if (knows_queue) find_broken_jobs(folder);
+}
+
+/// One that was cancelled, or that saved its run, leaves it waiting.
+void States::find_broken_jobs(const fs::path& folder) {
+  for (const auto& [run, log] : job_logs(folder)) {
+    if (run < 1 || run >= std::ssize(attempts) || of(run) != State::waiting) continue;
+    const Attempt& latest = attempts[run];
+    const std::string said = last_words(log);
+    const bool was_ended = said.find("CANCELLED AT") != std::string::npos;
+    const bool was_lost = latest.is_open() && !ledger_.owner_of(latest).job.empty() &&
+                          (!was_ended || said.find(" DUE TO ") != std::string::npos);
+    std::error_code absent;
+    const bool never_began =
+        !said.empty() && !was_ended &&
+        (latest.number == 0 || fs::last_write_time(log, absent) > ledger_.last_sign_of(latest));
+    if (!was_lost && !never_began) continue;
+    states_[run] = State::failed;
+    causes_[run] =
+        fmt::format("its job ended without a result{}{}", said.empty() ? "" : ": ", said);
+  }
+}
+
+std::string States::cause_of(std::int64_t run) const {
+  return causes_.contains(run) ? causes_.at(run) : ledger_.note_of(attempts[run]);
 }
 
 std::vector<std::int64_t> States::all(State state) const {

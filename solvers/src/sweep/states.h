@@ -19,9 +19,7 @@ class States {
   [[nodiscard]] State of(std::int64_t run) const { return states_[run]; }
   /// The wanted runs in a state, in order.
   [[nodiscard]] std::vector<std::int64_t> all(State state) const;
-  [[nodiscard]] std::string cause_of(std::int64_t run) const {
-    return ledger_.note_of(attempts[run]);
-  }
+  [[nodiscard]] std::string cause_of(std::int64_t run) const;
   /// Reading the causes takes a file for each failure.
   [[nodiscard]] SweepStatus status(bool with_causes = true) const;
 
@@ -31,9 +29,13 @@ class States {
   std::vector<Attempt> attempts;
 
  private:
+  void find_broken_jobs(const fs::path& folder);
+
   const Plan& plan_;
   Ledger ledger_;
   std::vector<State> states_;
+  /// Of runs whose jobs ended without a word to the ledger.
+  std::map<std::int64_t, std::string> causes_;
 };
 
 }  // namespace poynting::solvers::sweeps

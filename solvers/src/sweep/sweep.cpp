@@ -58,6 +58,11 @@ Plan plan_for(const SweepOptions& options, const Definition& definition, const f
     const Plan stored = read_plan(folder);
     if (!options.overwrite) plan = continued(stored, std::move(plan), options.output);
     plan.launcher = stored.launcher;
+    if (!options.overwrite && options.on_message && plan.base_folder != stored.base_folder) {
+      options.on_message(fmt::format(
+          "Warning: the base's paths were relative to {}, and runs from now on take them from {}",
+          stored.base_folder.string(), plan.base_folder.string()));
+    }
   }
   plan.launcher = options.launcher.value_or(plan.launcher);
   return plan;
@@ -66,7 +71,7 @@ Plan plan_for(const SweepOptions& options, const Definition& definition, const f
 void require_own_or_free(const fs::path& folder, const fs::path& shown) {
   for (const std::string_view name : own_names) {
     if (std::error_code ignored; fs::exists(folder / name, ignored) &&
-                                 !fs::exists(folder / state_folder, ignored) &&
+                                 Ledger(folder).latest(0).number == 0 &&
                                  !fs::exists(folder / plan_file, ignored))
       throw InputError(
           fmt::format("{}: holds {}, which a sweep would replace; choose another --output",
@@ -90,6 +95,17 @@ void take_over(const Launch& launch, const Plan& plan, const SweepOptions& optio
   }
   for (auto name = own_names.rbegin(); name != own_names.rend(); ++name)
     fs::remove_all(launch.folder / *name);
+}
+
+void mark_for_retry(const Launch& launch, const Plan& plan) {
+  const States states(launch.folder, plan);
+  for (const std::int64_t run : states.all(State::failed)) {
+    const Attempt& latest = states.attempts[run];
+    // Of a job that broke, the ledger may have nothing yet.
+    const std::optional<Attempt> attempt =
+        latest.outcome == Outcome::failed ? latest : launch.ledger.claim(latest);
+    if (attempt) launch.ledger.close(*attempt, Outcome::retry);
+  }
 }
 
 SweepStatus gathered(const fs::path& folder, const Plan& plan) {
@@ -123,9 +139,7 @@ SweepStatus sweep(const SweepOptions& options) {
   take_over(launch, plan, options);
   write_plan(folder, plan);
   for (const std::string& note : definition.notes) launch.tell(note);
-  for (const Attempt& attempt : launch.ledger.scan(options.retry ? std::ssize(plan.runs) : 0)) {
-    if (attempt.outcome == Outcome::failed) launch.ledger.close(attempt, Outcome::retry);
-  }
+  if (options.retry) mark_for_retry(launch, plan);
   try {
     plan.launcher == Launcher::slurm ? launch_on_slurm(launch, plan, definition, options.detach)
                                      : launch_locally(launch, plan, definition, run_mib);
@@ -213,16 +227,20 @@ SweepStatus cancel_sweep(const fs::path& folder) {
   const Plan plan = read_plan(folder);
   const Ledger ledger(folder);
   const Attempt launcher = ledger.latest(0);
-  if (ledger.is_alive(launcher)) ledger.ask_to_cancel(launcher);
+  // Workers look for this too, and then do not requeue their jobs.
+  ledger.ask_to_cancel(launcher);
   // The launcher must end first, or it could submit more.
   const Stopwatch clock;
   while (ledger.latest(0).number == launcher.number && ledger.is_alive(ledger.latest(0)) &&
          clock.seconds() < patience)
     pause(clock.seconds(), 1);
-  if (plan.launcher == Launcher::slurm) cancel(read_queue(folder, plan));
+
   for (;; pause(10 + 10 * clock.seconds(), 5)) {
     const States states(folder, plan);
+    if (!states.fault.empty()) throw RunError(states.fault);
     if (states.queue.empty() || clock.seconds() > patience) return states.status();
+    // Again for a job that Slurm has requeued meanwhile.
+    cancel(states.queue);
   }
 }
 

@@ -1,14 +1,6 @@
 #include "sweep/table.h"
 
-#include <poynting/data/internal/config.h>
-
 namespace poynting::solvers::sweeps {
-
-Cell cell_of(const std::string& yaml) {
-  if (!yaml.starts_with('"') || yaml.size() == 2) return cell_of_text(yaml);
-  return cell_of_text(
-      data::Config::parse("value: " + yaml, std::string(plan_file), {}, {}).root()["value"].text());
-}
 
 std::map<std::string, Cell> cells_of(const Run& run) {
   std::map<std::string, Cell> cells;

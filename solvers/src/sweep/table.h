@@ -1,13 +1,9 @@
 // A sweep's results, with a row for each run.
 #pragma once
 
-#include "runs/stored_summary.h"
 #include "sweep/states.h"
 
 namespace poynting::solvers::sweeps {
-
-/// A value as a table shows it: a number in SI units, or its text.
-Cell cell_of(const std::string& yaml);
 
 std::map<std::string, Cell> cells_of(const Run& run);
 /// With the sweep's status for it, and a failure's cause as its note.

@@ -125,14 +125,6 @@ Factor read_sample(const Setting& section) {
   return points;
 }
 
-/// `a[0].B` and `a.0.b` are one key.
-std::string plain_key(const std::string& key) {
-  std::string plain = data::lower_case(key);
-  std::ranges::replace(plain, '[', '.');
-  std::erase(plain, ']');
-  return plain;
-}
-
 }  // namespace
 
 Values read_values(const Setting& section) {
@@ -185,9 +177,7 @@ std::vector<Run> read_runs(const Setting& root, std::int64_t& repeats) {
       period /= factor.size();
       std::ranges::copy(factor[index / period % factor.size()], std::back_inserter(values));
     }
-    Values sorted = values;
-    std::ranges::sort(sorted);
-    if (seen.insert(std::move(sorted)).second)
+    if (seen.insert(identity_of(values)).second)
       runs.push_back({std::ssize(runs) + 1, std::move(values)});
   }
   repeats = std::llround(count) - std::ssize(runs);

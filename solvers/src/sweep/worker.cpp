@@ -44,7 +44,9 @@ class Worker {
     const Attempt before = ledger_.latest(options_.run);
     // Slurm starts a job again only once its last start has ended, if need be with its node.
     const bool is_own = !job_.empty() && ledger_.owner_of(before).job == job_;
-    if (!plan_.runs[0].is_wanted || before.is_final() || (!is_own && ledger_.is_alive(before)))
+    const bool is_removed = before.outcome == Outcome::finished && !fs::exists(folder_);
+    if (!plan_.runs[0].is_wanted || (before.is_final() && !is_removed) ||
+        (!is_own && ledger_.is_alive(before)))
       return;
     const std::optional<Attempt> attempt = ledger_.claim(before, job_);
     if (!attempt) return;
@@ -108,7 +110,14 @@ class Worker {
     }
     const bool goes_on = is_out_of_time || (!job_.empty() && is_preempted(job_));
     ledger_.close(attempt, Outcome::stopped, is_out_of_time ? saved : "");
-    if (goes_on) requeue(job_);
+    if (!goes_on || ledger_.is_cancelled(ledger_.latest(0))) return;
+    try {
+      requeue(job_);
+    } catch (const RunError& error) {
+      // Slurm may have been quicker. If not, the run waits for the next launch.
+      std::ofstream(folder_ / log_file, std::ios::app)
+          << "# Not requeued from here: " << error.what() << '\n';
+    }
   }
 
   [[nodiscard]] bool has_checkpoint() const { return fs::exists(folder_ / checkpoint_file); }
@@ -154,7 +163,8 @@ std::vector<std::string> worker_words(const fs::path& programs, const fs::path& 
 }
 
 data::Command command_for(const Plan& plan, const Run& run, const WorkOptions& options) {
-  data::Command command{.folder = plan.own_folder,
+  // It matters only to values that are paths, so the others must not fail if it has gone.
+  data::Command command{.folder = fs::exists(plan.own_folder) ? plan.own_folder : options.folder,
                         .signal_when_orphaned = options.ranks > 1 ? SIGTERM : SIGKILL};
   const auto add = [&](std::initializer_list<std::string> words) {
     command.words.insert(command.words.end(), words);
