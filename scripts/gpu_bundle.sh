@@ -25,6 +25,7 @@ LD_LIBRARY_PATH=$root/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$root/libex
 EOF
   chmod +x "$bundle/build/bin/$name"
 done
+tar -czf "$bundle/programs.tar.gz" -C "$bundle" --remove-files lib libexec
 
 mib=$(du -sm --apparent-size "$bundle" | cut -f 1)
 echo "$bundle takes $mib MiB. On a machine with a GPU, run $bundle/scripts/gpu_check.sh"

@@ -4,10 +4,11 @@
 # PARTS chooses among the parts: PARTS="tests sanitizer" scripts/gpu_check.sh
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-if [[ ! -d $root/libexec ]]; then
+if [[ ! -f $root/programs.tar.gz ]]; then
   "$root/scripts/gpu_bundle.sh"
   root=$root/build/gpu-bundle
 fi
+tar -xzf "$root/programs.tar.gz" -C "$root"
 results=${OUT:-$PWD/gpu-results}
 mkdir -p "$results"
 scratch=$(mktemp -d)

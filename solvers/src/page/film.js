@@ -27,7 +27,7 @@ function planePanel([x, y], field) {
   const shapeRatio = Math.max(1 / 6, Math.min(6, (y.max - y.min) / (x.max - x.min) || 1));
   const canvas = element("canvas", { width: 480, height: Math.round(480 * shapeRatio), role: "img", "aria-label": field.name });
   const cells = element("canvas", { width: x.count, height: y.count });
-  const panel = element("figure", {}, element("figcaption", {}, named(field)), canvas,
+  const panel = element("figure", { style: `max-width: ${Math.max(180, Math.min(600, 420 / shapeRatio))}px` }, element("figcaption", {}, named(field)), canvas,
     element("div", { class: "bar", style: `background: linear-gradient(to right, ${stops.map((stop) => `rgb(${stop})`)})` }),
     element("div", { class: "ends" }, [field.low, (field.low + field.high) / 2, field.high].map((value) => element("span", {}, shown(value)))));
   return [panel, (bytes) => {

@@ -66,8 +66,8 @@ class SlurmLauncher {
   std::optional<std::string> submitted(const JobArray& array, bool may_wait) {
     try {
       const std::string id = submit(array, plan_, definition_, launch_.folder, launch_.programs);
-      launch_.tell(fmt::format("Submitted {} of the runs from {} to {}, as job {}",
-                               array.runs.size(), array.runs.front(), array.runs.back(), id));
+      launch_.tell(fmt::format("Submitted the unfinished runs from {} to {}, as job {}",
+                               array.runs.front(), array.runs.back(), id));
       return id;
     } catch (const RunError& error) {
       const std::string said = error.what();
