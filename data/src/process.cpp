@@ -61,7 +61,8 @@ void Child::start(const Command& command, int output, int errors) {
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw fail();
   const Descriptor reasons(ends[0]);
   const pid_t parent = getpid();
-  if (const Descriptor way_back(ends[1]); (id_ = fork()) == 0) {
+  id_ = fork();
+  if (const Descriptor way_back(ends[1]); id_ == 0) {
     // Other threads may hold locks, so from here on nothing may allocate.
     setpgid(0, 0);
     std::signal(SIGPIPE, SIG_DFL);

@@ -38,9 +38,13 @@ std::int64_t read_seconds(const Setting& setting) {
                   text.find_first_of(":-") < text.size() && std::isdigit(text[0]) != 0 &&
                   std::isdigit(text.back()) != 0;
   const bool has_days = is_plain && text[text.find_first_of(":-")] == '-';
-  for (const char c : is_plain ? text : "")
-    c == ':' || c == '-' ? void(parts.push_back(0))
-                         : void(parts.back() = 10 * parts.back() + (c - '0'));
+  for (const char c : is_plain ? text : "") {
+    if (c == ':' || c == '-') {
+      parts.push_back(0);
+    } else {
+      parts.back() = 10 * parts.back() + (c - '0');
+    }
+  }
   is_plain &=
       std::ranges::count(text, '-') == (has_days ? 1 : 0) && parts.size() <= (has_days ? 4 : 3);
   parts.insert(has_days ? parts.end() : parts.begin(), is_plain ? 4 - parts.size() : 0, 0);

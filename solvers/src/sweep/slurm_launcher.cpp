@@ -65,7 +65,7 @@ class SlurmLauncher {
   /// A site may limit a user's jobs, so a refusal is final only if none of the sweep's is queued.
   std::optional<std::string> submitted(const JobArray& array, bool may_wait) {
     try {
-      const std::string id = submit(array, plan_, definition_, launch_.folder, launch_.programs);
+      std::string id = submit(array, plan_, definition_, launch_.folder, launch_.programs);
       launch_.tell(fmt::format("Submitted the unfinished runs from {} to {}, as job {}",
                                array.runs.front(), array.runs.back(), id));
       return id;

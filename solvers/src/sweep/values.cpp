@@ -150,7 +150,8 @@ std::vector<Run> read_runs(const Setting& root, std::int64_t& repeats) {
       }
     }
     taken.merge(own);
-    if ((count *= static_cast<double>(factor.size())) > most_runs)
+    count *= static_cast<double>(factor.size());
+    if (count > most_runs)
       setting.fail(
           fmt::format("brings the sweep to {:.0f} runs, and it may have {}", count, most_runs));
     factors.push_back(std::move(factor));
