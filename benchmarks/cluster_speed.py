@@ -6,6 +6,7 @@ import argparse
 import json
 import math
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -116,7 +117,7 @@ def print_model(measured: dict[str, tuple[float, float, float]], cores: int) -> 
 
 
 def time_sweep(folder: Path) -> None:
-    """The runs are trivial, but real: the status is of a folder in which all have finished."""
+    """The first run is real. Copies of its summary and its state stand for the other 9,999."""
     (folder / "base.yaml").write_text(
         "problem:\n  equation: maxwell_tm\n  boundary: pec\n"
         "  initial: {Ez: sin(pi*x) * sin(pi*y)}\n"
@@ -130,15 +131,23 @@ def time_sweep(folder: Path) -> None:
     )
     print_heading("10,000 runs", "seconds")
     command = [BIN / "maxwell_sweep", f"--config={folder}/sweep.yaml", f"--output={folder}/sweep"]
-    for name, flags in {
-        "planning, with every command printed": ["--dry-run"],
-        "running them all": [],
-        "`--status`": ["--status"],
-        "the same command again, which plans and gathers": [],
-    }.items():
+
+    def timed(name: str, *flags: str) -> None:
         start = time.perf_counter()
         subprocess.run([*map(str, command), *flags], check=True, capture_output=True)
         print_row(name, f"{time.perf_counter() - start:.2f}")
+
+    timed("planning, with every command printed", "--dry-run")
+    first = "--set=grid={problem.domain.duration: [1 ns], solver.courant: [0.5]}"
+    subprocess.run([*map(str, command), first], check=True, capture_output=True)
+    runs, state = folder / "sweep/runs", folder / "sweep/state"
+    for run in range(2, 10_001):
+        (runs / f"{run:04}").mkdir()
+        shutil.copy(runs / "0001/summary.json", runs / f"{run:04}")
+        for suffix in ("1", "1.finished"):
+            shutil.copy(state / f"1.{suffix}", state / f"{run}.{suffix}")
+    timed("planning, and gathering the table, once all have finished")
+    timed("`--status`", "--status")
 
 
 def main() -> None:
