@@ -38,6 +38,9 @@ poynting_layer(autodiff
 target_link_libraries(poynting_autodiff PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS}
                                                 $<BUILD_INTERFACE:Eigen3::Eigen>)
 target_compile_definitions(poynting_autodiff PRIVATE EIGEN_DONT_PARALLELIZE)
+# Without optimisation, fmt's precompiled header leaves __OPTIMIZE__ defined, and intrinsics then fail.
+set_source_files_properties(src/cpu/factorize.cpp src/cpu/fft.cpp src/cpu/kernels.cpp
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 if(POYNTING_HAS_MPI)
   # Only this file sees MPI's header.

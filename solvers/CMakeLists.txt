@@ -65,6 +65,8 @@ poynting_layer(solvers
   src/sweep/local_launcher.cpp src/sweep/plan.cpp src/sweep/slurm.cpp src/sweep/slurm_launcher.cpp
   src/sweep/states.cpp src/sweep/sweep.cpp src/sweep/table.cpp src/sweep/values.cpp
   src/sweep/worker.cpp)
+# As for the kernels of autodiff/.
+set_source_files_properties(src/fdtd/kernels/cpu.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/runs/report.cpp PROPERTIES
   COMPILE_DEFINITIONS POYNTING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(poynting_solvers PUBLIC poynting_physics
