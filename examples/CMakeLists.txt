@@ -1,6 +1,6 @@
 # A project of its own. It uses an installed Poynting or, given POYNTING_GIT, fetches one.
 cmake_minimum_required(VERSION 3.22)
-project(PoyntingExamples LANGUAGES CXX)
+project(PoyntingExamples LANGUAGES C CXX)
 
 set(POYNTING_GIT "" CACHE STRING "The URL of a Poynting repository to fetch and build")
 set(POYNTING_GIT_TAG main CACHE STRING "Its branch, tag or commit")
@@ -19,3 +19,7 @@ foreach(example control_flow custom_operation fit_a_model on_a_gpu own_equation 
   target_link_libraries(${example} PRIVATE Poynting::poynting)
   add_test(NAME ${example} COMMAND ${example} ${PROJECT_SOURCE_DIR}/../configs/pulse.yaml)
 endforeach()
+
+add_executable(predict predict.c)
+target_link_libraries(predict PRIVATE Poynting::infer)
+add_test(NAME predict COMMAND predict ${PROJECT_SOURCE_DIR}/../tests/runtime/fixtures/model_1.poy 0.7 0.5 2.5e-9)

@@ -1,0 +1,45 @@
+/* Predicts with a .poy file, which maxwell_convert writes. It is C99; link with -lpoynting_infer.
+ */
+#ifndef POYNTING_INFER_H
+#define POYNTING_INFER_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTNEXTLINE(modernize-use-using,readability-identifier-naming): this is C. */
+typedef struct poynting_model poynting_model;
+
+/* Both give NULL if they fail. The bytes are not needed afterwards. */
+poynting_model* poynting_open(const char* file);
+poynting_model* poynting_open_bytes(const void* bytes, size_t count);
+/* Takes NULL too. */
+void poynting_close(poynting_model* model);
+
+/* Why this thread's last failed call did so. */
+const char* poynting_error(void);
+
+/* The numbers in a row of inputs, and in its answer. */
+size_t poynting_input_count(const poynting_model* model);
+size_t poynting_output_count(const poynting_model* model);
+/* Lines of text: the columns, their ranges, and the shape of an answer. The model owns them. */
+const char* poynting_description(const poynting_model* model);
+
+/* Answers rows of inputs, which follow each other in memory, in SI units. They give 0, or -1 if
+ * they fail. Any number of threads may use one model at once. */
+int poynting_predict(const poynting_model* model, const double* inputs, size_t rows,
+                     double* outputs);
+int poynting_predict_float(const poynting_model* model, const float* inputs, size_t rows,
+                           float* outputs);
+
+/* A long call starts up to so many threads. At first it is 0, for every core that the process may
+ * use. */
+void poynting_set_threads(poynting_model* model, int count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,117 @@
+// The C interface. No exception leaves it.
+#include <poynting/infer.h>
+#include <poynting/runtime/internal/runner.h>
+#include <sched.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <stdexcept>
+
+namespace runtime = poynting::runtime;
+
+struct poynting_model {  // NOLINT(readability-identifier-naming)
+  runtime::Runner runner;
+  std::size_t input_count, output_count;
+  std::string description;
+  std::atomic<int> threads = 1;
+};
+
+namespace {
+
+thread_local std::array<char, 1024> last_error;
+
+template <class Action, class Result>
+Result guarded(const char* subject, Result failure, Action action) noexcept {
+  try {
+    return action();
+  } catch (const std::exception& error) {
+    const bool is_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    std::snprintf(last_error.data(), last_error.size(), "%.800s: %s", subject,
+                  is_memory ? "out of memory" : error.what());
+    return failure;
+  }
+}
+
+std::string bytes_of(const char* file) {
+  const auto close = [](std::FILE* stream) { std::fclose(stream); };
+  const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(file, "rbe"), close);
+  std::string bytes;
+  std::array<char, 4096> piece{};
+  while (stream && std::feof(stream.get()) == 0 && std::ferror(stream.get()) == 0) {
+    bytes.append(piece.data(), std::fread(piece.data(), 1, piece.size(), stream.get()));
+    if (std::ssize(bytes) > runtime::most_bytes)
+      throw std::invalid_argument("is larger than 1 GiB");
+  }
+  if (!stream || std::ferror(stream.get()) != 0)
+    throw std::invalid_argument(std::string("cannot be read: ") + std::strerror(errno));
+  return bytes;
+}
+
+poynting_model* model_of(std::string_view bytes) {
+  const runtime::Program program = runtime::decode(bytes);
+  auto* const model = new poynting_model{runtime::Runner(program), program.input_names.size(),
+                                         static_cast<std::size_t>(program.steps.back().width),
+                                         program.description()};
+  poynting_set_threads(model, 0);
+  return model;
+}
+
+template <class T>
+int predict(const poynting_model* model, const T* inputs, std::size_t rows, T* outputs) {
+  return guarded("poynting_predict", -1, [&] {
+    if (model == nullptr || (rows > 0 && (inputs == nullptr || outputs == nullptr)))
+      throw std::invalid_argument("was given NULL");
+    model->runner(inputs, static_cast<std::int64_t>(rows), outputs, model->threads);
+    return 0;
+  });
+}
+
+constexpr poynting_model* no_model = nullptr;
+
+}  // namespace
+
+poynting_model* poynting_open(const char* file) {
+  return guarded(file != nullptr ? file : "poynting_open", no_model, [&] {
+    if (file == nullptr) throw std::invalid_argument("was given NULL");
+    return model_of(bytes_of(file));
+  });
+}
+
+poynting_model* poynting_open_bytes(const void* bytes, size_t count) {
+  return guarded("the model in memory", no_model, [&] {
+    return model_of({static_cast<const char*>(bytes), bytes != nullptr ? count : 0});
+  });
+}
+
+void poynting_close(poynting_model* model) { delete model; }
+
+const char* poynting_error() { return last_error.data(); }
+
+size_t poynting_input_count(const poynting_model* model) {
+  return model != nullptr ? model->input_count : 0;
+}
+size_t poynting_output_count(const poynting_model* model) {
+  return model != nullptr ? model->output_count : 0;
+}
+const char* poynting_description(const poynting_model* model) {
+  return model != nullptr ? model->description.c_str() : "";
+}
+
+int poynting_predict(const poynting_model* model, const double* inputs, size_t rows,
+                     double* outputs) {
+  return predict(model, inputs, rows, outputs);
+}
+int poynting_predict_float(const poynting_model* model, const float* inputs, size_t rows,
+                           float* outputs) {
+  return predict(model, inputs, rows, outputs);
+}
+
+void poynting_set_threads(poynting_model* model, int count) {
+  if (model == nullptr) return;
+  cpu_set_t cores;
+  if (count < 1) count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  model->threads = count;
+}

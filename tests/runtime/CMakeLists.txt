@@ -1,0 +1,4 @@
+poynting_tests(runtime program_test.cpp)
+find_package(ZLIB REQUIRED)
+target_link_libraries(runtime_tests PRIVATE poynting_infer ZLIB::ZLIB)
+target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/data/include)  # For support/scratch.h.
