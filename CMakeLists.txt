@@ -7,6 +7,7 @@ set(POYNTING_CUDA AUTO CACHE STRING "The GPU back end: ON, OFF, or AUTO for wher
 set(POYNTING_CUDA_ARCHITECTURES 75 80 86 89 90 CACHE STRING
     "The GPUs to build machine code for; later ones compile the last one's PTX")
 set(POYNTING_MPI AUTO CACHE STRING "Runs on several ranks: ON, OFF, or AUTO for wherever MPI is found")
+set(POYNTING_ONNX AUTO CACHE STRING "Import and export of ONNX: ON, OFF, or AUTO for wherever it is found")
 set(POYNTING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -22,9 +23,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Mpi.cmake)
+include(cmake/Onnx.cmake)
 
 # Each layer may use only those before it.
 add_subdirectory(autodiff)
+add_subdirectory(runtime)
 add_subdirectory(data)
 add_subdirectory(physics)
 add_subdirectory(solvers)

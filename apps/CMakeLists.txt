@@ -1,7 +1,7 @@
 find_package(CLI11 2 REQUIRED)
 
 foreach(program maxwell_train maxwell_predict maxwell_simulate maxwell_optimize maxwell_sweep
-                maxwell_report)
+                maxwell_report maxwell_convert)
   add_executable(${program} ${program}.cpp)
   if(program STREQUAL "maxwell_train")
     poynting_configure(${program} <CLI/CLI.hpp> <fmt/format.h>)

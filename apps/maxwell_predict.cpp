@@ -1,22 +1,35 @@
-#include <poynting/solvers/predict.h>
+#include <poynting/solvers/internal/benchmark.h>
 
 #include "program.h"
 
 int main(int argc, char** argv) {
   poynting::PredictOptions options;
+  bool benchmarks = false;
   const auto declare_flags = [&](CLI::App& app) {
     const auto add_file = [&](const char* flag, std::filesystem::path& file, const char* meaning) {
-      app.add_option(flag, file, meaning)->type_name("FILE")->required();
+      return app.add_option(flag, file, meaning)->type_name("FILE");
     };
-    add_file("--checkpoint", options.checkpoint, "The checkpoint.h5 of a run");
+    add_file("--checkpoint", options.checkpoint,
+             "The checkpoint.h5 of a run, or a .poy or ONNX model")
+        ->required();
     add_file("--input", options.input,
              "Rows of points in SI units, or of designs: .npy, .csv or .h5");
-    add_file("--output", options.output, "Their fields or curves: .npy, .csv, .h5 or Touchstone");
-    app.add_option("--uncertainty", options.uncertainty,
-                   "For a surrogate, the half-widths of the 90% intervals")
-        ->type_name("FILE");
+    CLI::Option* const output = add_file("--output", options.output,
+                                         "Their fields or curves: .npy, .csv, .h5 or Touchstone");
+    CLI::Option* const uncertainty =
+        add_file("--uncertainty", options.uncertainty,
+                 "For a surrogate, the half-widths of the 90% intervals");
+    app.add_flag("--benchmark", benchmarks,
+                 "Times the model instead, on the input or on random rows")
+        ->excludes(output, uncertainty);
   };
   const auto predict = [&] {
+    if (benchmarks) {
+      fmt::print("{}", poynting::solvers::benchmark(options));
+      return poynting::apps::done;
+    }
+    if (options.input.empty()) throw poynting::InputError("--input is required");
+    if (options.output.empty()) throw poynting::InputError("--output is required");
     const poynting::PredictSummary summary = solve(options);
     for (const std::string& warning : summary.warnings)
       fmt::print(stderr, "Warning: {}\n", warning);

@@ -39,6 +39,9 @@ poynting_layer(solvers
   src/fdtd/sources/excitation.cpp src/fdtd/sources/initial_fields.cpp src/fdtd/sources/plane_wave.cpp
   src/estimate.cpp src/fit.cpp src/job.cpp src/optimize.cpp src/predict.cpp src/predictor.cpp src/simulate.cpp
   src/simulation_job.cpp src/simulator.cpp src/train.cpp
+  src/benchmark.cpp src/convert/convert.cpp src/convert/converted_model.cpp src/convert/export.cpp
+  src/convert/import.cpp src/convert/lowering.cpp src/convert/migrate.cpp src/convert/probe.cpp
+  src/convert/quantize.cpp src/convert/rounding.cpp
   src/design/density.cpp src/design/dimensions.cpp src/design/objective.cpp src/design/search.cpp
   src/design/settings.cpp src/design/specification.cpp src/design/trials.cpp
   src/design/verified_search.cpp src/design/winner.cpp

@@ -41,6 +41,7 @@ poynting_configure_tests(samples)
 target_link_libraries(samples PRIVATE poynting_autodiff)
 
 add_subdirectory(autodiff)
+add_subdirectory(runtime)
 add_subdirectory(data)
 add_subdirectory(physics)
 add_subdirectory(solvers)

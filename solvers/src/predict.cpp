@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/arrays.h>
 #include <poynting/data/internal/config.h>
 #include <poynting/data/internal/table.h>
 #include <poynting/solvers/predict.h>
 
-#include <cmath>
-
+#include "convert/converted_model.h"
 #include "predictor.h"
 #include "runs/team.h"
 
@@ -22,18 +22,7 @@ constexpr std::int64_t most_values = std::int64_t{1} << 29;
 void require_free(const fs::path& output, std::string_view flag, const PredictOptions& options) {
   data::check_table_destination(
       data::touchstone_ports(output) ? fs::path(output).replace_extension(".csv") : output);
-  for (const fs::path& source : {options.checkpoint, options.input}) {
-    if (std::error_code absent; fs::equivalent(source, output, absent)) {
-      throw InputError(
-          fmt::format("{}: is being read, and the output would replace it; choose another {}",
-                      source.string(), flag));
-    }
-  }
-  if (solvers::is_checkpoint(output)) {
-    throw InputError(
-        fmt::format("{}: is a checkpoint, and the output would replace it; choose another {}",
-                    output.string(), flag));
-  }
+  solvers::require_replaceable(output, flag, {options.checkpoint, options.input});
 }
 
 /// Predictions must neither replace a surrogate's data nor mingle with its Touchstone files.
@@ -84,6 +73,33 @@ Tensor predict_fields(const Predictor& model, const PredictOptions& options) {
   return rows;
 }
 
+void warn_of_outsiders(PredictSummary& summary, const Tensor& rows,
+                       std::vector<std::string> columns, const Tensor& low, const Tensor& high,
+                       bool are_points) {
+  const std::int64_t outside = solvers::count_outside(rows, low, high);
+  if (outside == 0) return;
+  for (std::int64_t i = 0; !are_points && i < std::ssize(columns); ++i)
+    columns[i] += fmt::format(" from {:.6g} to {:.6g}", low[{0, i}].item(), high[{0, i}].item());
+  summary.warnings.push_back(fmt::format(
+      "{} of {} rows lie outside the {} that the model was trained on, where its answers "
+      "mean nothing; the columns are ({}){}",
+      outside, summary.rows, are_points ? "domain" : "range", fmt::join(columns, ", "),
+      are_points ? " in SI units" : ""));
+}
+
+PredictSummary predict_arrays(const solvers::ConvertedModel& model, const PredictOptions& options) {
+  if (!options.uncertainty.empty())
+    throw InputError(options.checkpoint.string() +
+                     ": has no uncertainty, which stays in the checkpoint");
+  data::check_table_destination(options.output);
+  const Tensor rows = model.read_rows(options.input);
+  data::write_array(options.output, model.answer(rows), model.output_names);
+  PredictSummary summary{rows.rank() > 0 ? rows.size(0) : 1, {}};
+  if (model.input_min.defined())
+    warn_of_outsiders(summary, rows, model.input_names, model.input_min, model.input_max, false);
+  return summary;
+}
+
 }  // namespace
 
 struct Model::State {
@@ -128,28 +144,15 @@ PredictSummary solve(const PredictOptions& options) {
         weakly_canonical(absolute(options.output)))
       throw InputError(options.output.string() + ": is named as both --output and --uncertainty");
   }
+  if (const auto converted = solvers::converted_model(options.checkpoint))
+    return predict_arrays(*converted, options);
   const Predictor model(options.checkpoint);
   const std::optional<data::LabelLayout>& labels = model.graph.labels;
   const Tensor rows =
       labels ? predict_labels(model, *labels, options) : predict_fields(model, options);
-  PredictSummary summary{rows.shape()[0], {}};
-  if (model.share_trained < 1) {
-    summary.warnings.push_back(
-        fmt::format("the checkpoint is from {:.0f}% of the way through a run that has not "
-                    "finished, and most of a model's accuracy comes late",
-                    std::floor(100 * model.share_trained)));
-  }
-  if (const std::int64_t outside = model.count_outside(rows); outside > 0) {
-    std::vector<std::string> columns = model.graph.input_names;
-    for (std::int64_t i = 0; labels && i < std::ssize(columns); ++i)
-      columns[i] += fmt::format(" from {:.6g} to {:.6g}", model.graph.input_min[{0, i}].item(),
-                                model.graph.input_max[{0, i}].item());
-    summary.warnings.push_back(fmt::format(
-        "{} of {} rows lie outside the {} that the model was trained on, where its answers "
-        "mean nothing; the columns are ({}){}",
-        outside, summary.rows, labels ? "range" : "domain", fmt::join(columns, ", "),
-        labels ? "" : " in SI units"));
-  }
+  PredictSummary summary{rows.size(0), model.warnings()};
+  warn_of_outsiders(summary, rows, model.graph.input_names, model.graph.input_min,
+                    model.graph.input_max, !labels);
   return summary;
 }
 

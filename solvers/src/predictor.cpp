@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
 
+#include <cmath>
+
 #include "runs/run_folder.h"
 #include "surrogate/labels.h"
 
@@ -47,11 +49,22 @@ Tensor Predictor::half_widths(const Tensor& rows) const {
 }
 
 std::int64_t Predictor::count_outside(const Tensor& rows) const {
-  const Tensor values = checked(rows);
+  return solvers::count_outside(checked(rows), graph.input_min, graph.input_max);
+}
+
+std::vector<std::string> Predictor::warnings() const {
+  if (share_trained >= 1) return {};
+  return {
+      fmt::format("the checkpoint is from {:.0f}% of the way through a run that has not "
+                  "finished, and most of a model's accuracy comes late",
+                  std::floor(100 * share_trained))};
+}
+
+std::int64_t count_outside(const Tensor& rows, const Tensor& low, const Tensor& high) {
   // The margin forgives a boundary that was rounded to float32.
-  const Tensor span = graph.input_max - graph.input_min;
-  const Tensor margin = where(span > 0, span * 1e-4, abs(graph.input_max) * 1e-6);
-  const Tensor misses = values < graph.input_min - margin || values > graph.input_max + margin;
+  const Tensor span = high - low;
+  const Tensor margin = where(span > 0, span * 1e-4, abs(high) * 1e-6);
+  const Tensor misses = rows < low - margin || rows > high + margin;
   return sum(any(misses, 1)).item<std::int64_t>();
 }
 

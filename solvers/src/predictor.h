@@ -5,6 +5,9 @@
 
 namespace poynting::solvers {
 
+/// How many rows lie outside a range.
+std::int64_t count_outside(const Tensor& rows, const Tensor& low, const Tensor& high);
+
 class Predictor {
  public:
   /// Takes the file or its run's folder.
@@ -15,6 +18,8 @@ class Predictor {
   [[nodiscard]] Tensor half_widths(const Tensor& rows) const;
   [[nodiscard]] std::int64_t count_outside(const Tensor& rows) const;
 
+  /// For whoever uses the model.
+  [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] bool has_uncertainty() const { return functions_.size() > 1; }
 
   std::filesystem::path file;

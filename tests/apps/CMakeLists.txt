@@ -1,11 +1,12 @@
-poynting_tests(apps predict_test.cpp report_test.cpp simulate_test.cpp slurm_test.cpp sweep_test.cpp
-  train_test.cpp)
-target_link_libraries(apps_tests PRIVATE poynting_data nlohmann_json::nlohmann_json)
+poynting_tests(apps export_test.cpp import_test.cpp predict_test.cpp report_test.cpp simulate_test.cpp
+  slurm_test.cpp sweep_test.cpp train_test.cpp)
+target_link_libraries(apps_tests PRIVATE poynting_solvers nlohmann_json::nlohmann_json)
 add_library(without_locks MODULE without_locks.cpp)
 target_compile_definitions(apps_tests PRIVATE POYNTING_PROGRAMS="$<TARGET_FILE_DIR:maxwell_train>"
+                                              POYNTING_HAS_ONNX=$<BOOL:${POYNTING_HAS_ONNX}>
                                               POYNTING_WITHOUT_LOCKS="$<TARGET_FILE:without_locks>")
 add_dependencies(apps_tests maxwell_train maxwell_predict maxwell_simulate maxwell_optimize
-                 maxwell_sweep maxwell_report without_locks)
+                 maxwell_sweep maxwell_report maxwell_convert without_locks)
 if(POYNTING_HAS_MPI)
   target_sources(apps_tests PRIVATE mpi_test.cpp)
   list(JOIN mpi_environment " " variables)

@@ -96,9 +96,7 @@ TEST_F(Report, AFolderThatHoldsNoRunIsRefused) {
 }
 
 TEST_F(Report, TensorBoardReadsTheEventsOfARunThatWasResumed) {
-  const char* const chosen = std::getenv("POYNTING_PYTHON");
-  const std::string python = chosen != nullptr ? chosen : "python3";
-  POYNTING_NEEDS(run_in(folder, {"/usr/bin/env", python, "-c", "import tensorboard"}).status == 0,
+  POYNTING_NEEDS(run_in(folder, {"/usr/bin/env", python(), "-c", "import tensorboard"}).status == 0,
                  "TensorBoard, for $POYNTING_PYTHON");
   const Words train{"maxwell_train", "--config=base.yaml", "--output=run", "--resume"};
   ASSERT_EQ(run_in(folder, train).status, 0);
@@ -108,7 +106,7 @@ TEST_F(Report, TensorBoardReadsTheEventsOfARunThatWasResumed) {
   longer.emplace_back("--set=training.steps=30");
   ASSERT_EQ(run_in(folder, longer).status, 0);
   const Outcome outcome =
-      run_in(folder, {"/usr/bin/env", python, source_file("tests/apps/read_events.py"), "run"});
+      run_in(folder, {"/usr/bin/env", python(), source_file("tests/apps/read_events.py"), "run"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Json theirs = Json::parse(outcome.out),
              summary = Json::parse(bytes_of(folder / "run/summary.json"));

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/process.h"
+#include "support/needs.h"
 
 namespace poynting::testing {
 
@@ -84,12 +85,5 @@ inline bool is_installed(const std::string& program) {
   return run_in({}, {"/bin/sh", "-c", "PATH=$PATH:/usr/sbin command -v \"$0\"", program}).status ==
          0;
 }
-
-/// CI installs them all, so there a missing one is a failure.
-#define POYNTING_NEEDS(condition, what)                                                        \
-  if (!(condition)) {                                                                          \
-    ASSERT_EQ(std::getenv("POYNTING_SKIP_NOTHING"), nullptr) << (what) << " is not installed"; \
-    GTEST_SKIP() << "it needs " << (what);                                                     \
-  }
 
 }  // namespace poynting::testing

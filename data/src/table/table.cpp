@@ -152,6 +152,10 @@ Tensor read_table(const Path& file, const Columns& columns) {
 
 void check_table_destination(const Path& file) {
   format_of(file, Use::writing);
+  check_destination(file);
+}
+
+void check_destination(const Path& file) {
   std::error_code ignored;
   if (file.has_parent_path() && !std::filesystem::is_directory(file.parent_path(), ignored)) {
     refuse(file, fmt::format("cannot be written: there is no folder {}; make it first",

@@ -12,6 +12,8 @@
 #include <poynting/autodiff/random.h>
 #include <poynting/data/engine_files.h>
 #include <poynting/data/loader.h>
+#include <poynting/data/onnx.h>
+#include <poynting/solvers/convert.h>
 #include <poynting/solvers/fit.h>
 #include <poynting/solvers/predict.h>
 #include <poynting/solvers/report.h>

@@ -3,6 +3,71 @@
 #include <poynting/autodiff/ops.h>
 
 namespace poynting::solvers {
+namespace {
+
+/// Each element has a value for every design and frequency.
+struct ComplexMatrix {
+  std::int64_t size;
+  Tensors real = Tensors(size * size), imaginary = real;
+
+  [[nodiscard]] Tensor trace() const {
+    Tensor total = real[0];
+    for (std::int64_t i = 1; i < size; ++i) total += real[i * size + i];
+    return total;
+  }
+  /// Aᴴ A
+  [[nodiscard]] ComplexMatrix gram() const {
+    ComplexMatrix product{size};
+    for (std::int64_t i = 0; i < size; ++i) {
+      for (std::int64_t j = i; j < size; ++j) {
+        Tensor even = zeros({}), odd = even;
+        for (std::int64_t a = i, b = j; a < size * size; a += size, b += size) {
+          even += real[a] * real[b] + imaginary[a] * imaginary[b];
+          if (i != j) odd += real[a] * imaginary[b] - imaginary[a] * real[b];
+        }
+        product.real[i * size + j] = product.real[j * size + i] = even;
+        product.imaginary[j * size + i] = -odd;
+        product.imaginary[i * size + j] = odd;
+      }
+    }
+    return product;
+  }
+};
+
+/// The greatest eigenvalue of Sᴴ S, as the mean of them all, weighted by their 2¹⁸th powers.
+Tensor power_gain(const ComplexMatrix& s) {
+  const ComplexMatrix gram = s.gram();
+  ComplexMatrix power = gram;
+  for (int round = 0; round <= 18; ++round) {
+    if (round > 0) power = power.gram();
+    const Tensor scale = 1 / (power.trace() + 1e-30);
+    for (Tensors* part : {&power.real, &power.imaginary}) {
+      for (Tensor& element : *part) element *= scale;
+    }
+  }
+  Tensor gain = zeros({});
+  for (std::size_t i = 0; i < gram.real.size(); ++i)
+    gain += gram.real[i] * power.real[i] + gram.imaginary[i] * power.imaginary[i];
+  return gain;
+}
+
+}  // namespace
+
+Tensor made_passive_by_columns(const Tensor& rows, const data::LabelLayout& layout) {
+  if (!layout.is_complex) return made_passive(rows, layout);
+  const std::int64_t ports = std::max<std::int64_t>(std::ssize(layout.impedances), 1);
+  if (ports > 8) throw std::invalid_argument("solver.passive can be kept only for up to 8 ports");
+  Tensors parts = split(rows, std::vector(layout.parts(), layout.points()), 1);
+  for (std::int64_t first = 0; first < layout.parts(); first += 2 * ports * ports) {
+    const std::span<Tensor> own = std::span(parts).subspan(first, 2 * ports * ports);
+    ComplexMatrix s{ports};
+    for (std::size_t i = 0; i < own.size(); ++i)
+      (i % 2 == 0 ? s.real : s.imaginary)[i / 2] = own[i];
+    const Tensor excess = sqrt(maximum(ports == 1 ? s.gram().real[0] : power_gain(s), 1));
+    for (Tensor& part : own) part /= excess;
+  }
+  return concatenate(parts, 1);
+}
 
 Tensor shown_channel(const Tensor& rows, const data::LabelLayout& layout, std::int64_t channel) {
   const auto part = [&](std::int64_t i) {

@@ -11,4 +11,8 @@ Tensor shown_channel(const Tensor& rows, const data::LabelLayout& layout, std::i
 /// Rows of labels, scaled down wherever they would give out more power than they take in.
 Tensor made_passive(const Tensor& rows, const data::LabelLayout& layout);
 
+/// The same to about 1e-6, in elementwise operations on ranges of columns, which any runtime has.
+/// Throws std::invalid_argument beyond 8 ports.
+Tensor made_passive_by_columns(const Tensor& rows, const data::LabelLayout& layout);
+
 }  // namespace poynting::solvers

@@ -99,6 +99,22 @@ bool is_checkpoint(const std::filesystem::path& file) {
   }
 }
 
+void require_replaceable(const std::filesystem::path& output, std::string_view flag,
+                         const std::vector<std::filesystem::path>& sources) {
+  for (const std::filesystem::path& source : sources) {
+    if (std::error_code absent; equivalent(source, output, absent)) {
+      throw InputError(
+          fmt::format("{}: is being read, and the output would replace it; choose another {}",
+                      source.string(), flag));
+    }
+  }
+  if (is_checkpoint(output)) {
+    throw InputError(
+        fmt::format("{}: is a checkpoint, and the output would replace it; choose another {}",
+                    output.string(), flag));
+  }
+}
+
 void write_checkpoint(const std::filesystem::path& file, const std::string& resolved_config,
                       const StateLayout& layout, const TrainingState& state,
                       const InferenceGraph& graph) {

@@ -32,6 +32,9 @@ void write_checkpoint(const std::filesystem::path& file, const std::string& reso
                       const InferenceGraph& graph);
 
 bool is_checkpoint(const std::filesystem::path& file);
+/// Throws InputError if the file that a flag names is a checkpoint, or one of those being read.
+void require_replaceable(const std::filesystem::path& output, std::string_view flag,
+                         const std::vector<std::filesystem::path>& sources);
 
 /// Each method throws InputError if the file is not a whole checkpoint that this version can read.
 class Checkpoint {

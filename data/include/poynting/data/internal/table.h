@@ -16,7 +16,9 @@ Tensor read_array(const std::filesystem::path& file);
 /// them in any order. Throws InputError.
 Tensor read_table(const std::filesystem::path& file, const std::vector<std::string>& columns);
 
-/// Throws InputError unless `write_table` knows the extension and the folder exists.
+/// Throws InputError unless the file's folder exists, and it is none itself.
+void check_destination(const std::filesystem::path& file);
+/// Also unless `write_table` knows the extension.
 void check_table_destination(const std::filesystem::path& file);
 
 /// Writes a [rows, columns] tensor atomically, keeping every bit of its precision.

@@ -1,0 +1,40 @@
+#include <poynting/solvers/convert.h>
+
+#include "program.h"
+
+int main(int argc, char** argv) {
+  poynting::ConvertOptions options;
+  const auto declare_flags = [&](CLI::App& app) {
+    const auto add_file = [&](const char* flag, std::filesystem::path& file, const char* meaning) {
+      return app.add_option(flag, file, meaning)->type_name("FILE");
+    };
+    add_file("--input", options.input,
+             "A checkpoint or its run's folder, an .onnx model, or MindElec's config.json")
+        ->required();
+    add_file("--output", options.output, "For those in turn: .onnx or .poy; .h5 or .onnx; .yaml");
+    app.add_option("--bits", options.bits, "Rounds the weights of a .poy file to 2 to 16 bits");
+    app.add_option("--max-error", options.max_error,
+                   "Rounds them, layer by layer, as far as this relative error allows");
+    app.add_flag("--float64", options.float64,
+                 "Exports in float64 what the model does in it, and ONNX's input and output");
+    add_file("--rules", options.rules, "YAML that defines ONNX operators by others");
+    app.add_flag("--analyze,--analyse", options.analyze,
+                 "Says which of an ONNX model's operators are supported");
+    add_file("--compare", options.compare,
+             "Holds an ONNX model against the inputs and layers saved in .npz or .h5");
+    app.add_option("--tolerance", options.tolerance,
+                   "The share of a layer's largest value by which it may differ")
+        ->capture_default_str();
+  };
+  const auto convert = [&] {
+    const poynting::ConvertSummary summary = poynting::convert(options);
+    fmt::print("{}", summary.report);
+    for (const std::string& warning : summary.warnings)
+      fmt::print(stderr, "Warning: {}\n", warning);
+    if (summary.passed) return poynting::apps::done;
+    return options.analyze ? poynting::apps::wrong_input : poynting::apps::run_failed;
+  };
+  return poynting::apps::run_program(
+      "maxwell_convert", "Exports, imports and quantises models, and migrates MindElec's configs.",
+      argc, argv, declare_flags, convert);
+}

@@ -1,0 +1,43 @@
+// ONNX models as functions on the tape. docs/onnx.md lists the operators.
+#pragma once
+
+#include <poynting/autodiff/variable.h>
+#include <poynting/data/error.h>
+
+#include <filesystem>
+#include <functional>
+
+namespace poynting {
+
+/// Copies share their parameters.
+class OnnxModel {
+ public:
+  /// Takes an .onnx file, or an .h5 that `save` wrote. `rules` is a YAML file that defines further
+  /// operators. Throws InputError, with a report, if the model is damaged or unsupported.
+  explicit OnnxModel(const std::filesystem::path& file, const std::filesystem::path& rules = {});
+
+  [[nodiscard]] std::vector<std::string> input_names() const;
+  [[nodiscard]] std::vector<std::string> output_names() const;
+  /// The float32 and float64 initializers that have axes, but for running means and variances.
+  [[nodiscard]] const NamedVariables& parameters() const;
+
+  /// A result of a node of the main graph.
+  struct Layer {
+    std::string node, type, name;
+    Tensor value;
+  };
+  using Observer = std::function<void(const Layer&)>;
+
+  /// The inputs are cast to the model's types. Narrow floats are held as float32, and all integers
+  /// as int64. What a node cannot take throws std::invalid_argument, which names it.
+  Tensors operator()(const Tensors& inputs, const Observer& observer = {}) const;
+
+  /// As .onnx or .h5: one file, with the parameters as they are now and the rules as functions.
+  void save(const std::filesystem::path& file) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace poynting

@@ -1,0 +1,169 @@
+// OnnxModel, and the HDF5 file of an imported model.
+#include <fmt/ranges.h>
+#include <poynting/data/internal/files.h>
+#include <poynting/data/internal/hdf5.h>
+#include <poynting/data/internal/text.h>
+#include <poynting/data/onnx.h>
+
+#include <cstring>
+#include <set>
+
+#include "onnx/evaluate.h"
+#include "onnx/survey.h"
+
+namespace poynting {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace data;
+using namespace data::onnx;
+
+const Hdf5Attribute format_name = "poynting-onnx", format_version = std::int64_t{1};
+
+bool is_hdf5(const fs::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".h5" || extension == ".hdf5";
+}
+
+std::string stored_bytes(const fs::path& file) {
+  if (!is_hdf5(file)) return read_bytes(file, most_model_bytes);
+  Hdf5Contents contents = read_hdf5(file);
+  if (contents.attributes["format"] != format_name)
+    throw InputError(file.string() + ": holds no ONNX model");
+  if (contents.attributes["format_version"] != format_version)
+    throw InputError(file.string() + ": has a later format; use a newer release");
+  const auto* const words = std::get_if<Integers>(&contents.datasets["onnx"]);
+  const auto* const size = std::get_if<std::int64_t>(&contents.attributes["bytes"]);
+  if (words == nullptr || size == nullptr || *size < 0 ||
+      *size > std::min(8 * std::ssize(*words), most_model_bytes))
+    refuse("its dataset onnx is malformed");
+  return {reinterpret_cast<const char*>(words->data()), static_cast<std::size_t>(*size)};
+}
+
+std::pair<Model, std::vector<OperatorUse>> surveyed(const fs::path& file, const fs::path& rules) {
+  try {
+    Model model = parse_model(stored_bytes(file), file.parent_path());
+    if (!rules.empty()) add_rules(model, rules);
+    std::vector<OperatorUse> uses = survey(model);
+    return {std::move(model), std::move(uses)};
+  } catch (const std::invalid_argument& error) {
+    throw InputError(
+        fmt::format("{}: cannot be read as an ONNX model: {}", file.string(), error.what()));
+  }
+}
+
+NamedVariables parameters_of(const Graph& graph) {
+  std::set<std::string_view> trained;
+  for (const auto& entry : graph.initializers) trained.insert(entry.first);
+  for (const Node& node : graph.nodes) {
+    for (std::size_t i = 3; node.type == "BatchNormalization" && i < node.inputs.size(); ++i)
+      trained.erase(node.inputs[i]);
+  }
+  NamedVariables all;
+  for (const auto& [name, value] : graph.initializers) {
+    if (trained.contains(name) && value.type->kind == ElementType::floating &&
+        value.type->bits >= 32 && value.tensor.rank() > 0)
+      all.push_back({name, Variable(value.tensor)});
+  }
+  return all;
+}
+
+/// The first axis may have any length, as many models that were exported for one batch size take
+/// any.
+Value fitted(const Tensor& input, const Port& port) {
+  const Shape& shape = input.shape();
+  bool fits = !port.shape || port.shape->size() == shape.size();
+  for (std::size_t axis = 1; port.shape && fits && axis < shape.size(); ++axis)
+    fits = (*port.shape)[axis] < 0 || (*port.shape)[axis] == shape[axis];
+  if (!fits) {
+    std::vector<std::string> lengths;
+    for (const std::int64_t length : *port.shape)
+      lengths.push_back(length < 0 ? "any" : std::to_string(length));
+    refuse("the input {} must have the shape [{}], not [{}]", quoted_text(port.name),
+           fmt::join(lengths, ", "), fmt::join(shape, ", "));
+  }
+  return port.type != nullptr ? converted(input, *port.type) : Value(input);
+}
+
+std::vector<std::string> names_of(const std::vector<Port>& ports) {
+  std::vector<std::string> names;
+  for (const Port& port : ports) names.push_back(port.name);
+  return names;
+}
+
+}  // namespace
+
+std::vector<OperatorUse> data::survey_onnx(const fs::path& file, const fs::path& rules) {
+  return surveyed(file, rules).second;
+}
+
+bool data::is_onnx_model(const fs::path& file) {
+  if (!is_hdf5(file)) return lower_case(file.extension().string()) == ".onnx";
+  return read_hdf5(file).attributes["format"] == format_name;
+}
+
+struct OnnxModel::State {
+  Model model;
+  NamedVariables parameters;
+
+  [[nodiscard]] std::map<std::string, Tensor> weights() const {
+    std::map<std::string, Tensor> all;
+    for (const auto& [name, variable] : parameters) all[name] = variable.value();
+    return all;
+  }
+};
+
+OnnxModel::OnnxModel(const fs::path& file, const fs::path& rules) {
+  auto [model, uses] = surveyed(file, rules);
+  std::erase_if(uses, [](const OperatorUse& use) { return use.is_supported; });
+  if (!uses.empty()) {
+    throw InputError(fmt::format(
+        "{}: has operators that cannot be imported:\n{}A rules file can define them by others.",
+        file.string(), table_of(uses)));
+  }
+  NamedVariables parameters = parameters_of(model.graph);
+  state_ = std::make_shared<const State>(State{std::move(model), std::move(parameters)});
+}
+
+std::vector<std::string> OnnxModel::input_names() const {
+  return names_of(state_->model.graph.inputs);
+}
+std::vector<std::string> OnnxModel::output_names() const {
+  return names_of(state_->model.graph.outputs);
+}
+const NamedVariables& OnnxModel::parameters() const { return state_->parameters; }
+
+Tensors OnnxModel::operator()(const Tensors& inputs, const Observer& observer) const {
+  const Graph& graph = state_->model.graph;
+  if (inputs.size() != graph.inputs.size()) {
+    refuse("the model takes {} inputs ({}), not {}", graph.inputs.size(),
+           fmt::join(input_names(), ", "), inputs.size());
+  }
+  Values given;
+  for (const Tensor& input : inputs) given.push_back(fitted(input, graph.inputs[given.size()]));
+  const auto observe = [&](const Node& node, const std::string& name, const Value& value) {
+    if (observer && value.tensor.defined()) observer({node.label(), node.type, name, value.tensor});
+  };
+  Tensors outputs;
+  for (const Value& output :
+       evaluate(state_->model, std::move(given), state_->weights(), observe)) {
+    if (!output.tensor.defined() || output.type->kind == ElementType::text)
+      refuse("the output {} is no tensor of numbers",
+             quoted_text(graph.outputs[outputs.size()].name));
+    outputs.push_back(output.tensor);
+  }
+  return outputs;
+}
+
+void OnnxModel::save(const fs::path& file) const {
+  const std::string bytes = format_model(state_->model, state_->weights());
+  if (!is_hdf5(file)) return write_atomically(file, bytes);
+  Integers words((bytes.size() + 7) / 8);
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  write_hdf5(
+      file,
+      {{{"format", format_name}, {"format_version", format_version}, {"bytes", std::ssize(bytes)}},
+       {{"onnx", words}}});
+}
+
+}  // namespace poynting

@@ -1,0 +1,49 @@
+// Brings models and configs in, and takes them out: all that `maxwell_convert` does.
+#pragma once
+
+#include <poynting/data/error.h>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace poynting {
+
+struct ConvertOptions {
+  /// Their kinds pick the job: a checkpoint to .onnx or .poy, an .onnx model to .h5 or .onnx, or
+  /// MindElec's .json to .yaml.
+  std::filesystem::path input, output{};
+
+  /// For a .poy file, one of: the bits of each weight, from 2 to 16; or the relative error that
+  /// rounding may add, to which the bits are then fitted.
+  std::optional<int> bits{};
+  std::optional<double> max_error{};
+  /// Keeps all that the model does in float64, and makes an ONNX model's input and output so.
+  bool float64 = false;
+
+  /// The rest are for an ONNX input. A YAML file that defines operators by others.
+  std::filesystem::path rules{};
+  /// Reports on each operator instead; `output` may name a .csv file for that.
+  bool analyze = false;
+  /// Runs the model on the inputs in this .npz or .h5 file instead, and compares with the rest.
+  std::filesystem::path compare{};
+  /// The largest error there that counts as none, as a share of a layer's largest value.
+  double tolerance = 1e-4;
+};
+
+struct ConvertSummary {
+  /// What the program prints.
+  std::string report;
+  /// False if an operator is not supported, or a layer differs.
+  bool passed = true;
+  /// Of an export: `bytes`, `float32_bytes`, and its `error` against the checkpoint.
+  std::map<std::string, double> figures{};
+  std::vector<std::string> warnings{};
+};
+
+/// Throws InputError for a file that is wrong, and RunError if the output cannot be written.
+ConvertSummary convert(const ConvertOptions& options);
+
+}  // namespace poynting

@@ -1,0 +1,71 @@
+#include "convert/converted_model.h"
+
+#include <fmt/format.h>
+#include <poynting/autodiff/derivatives.h>
+#include <poynting/autodiff/internal/processor.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/files.h>
+#include <poynting/data/internal/onnx.h>
+#include <poynting/data/internal/responses.h>
+#include <poynting/data/internal/table.h>
+#include <poynting/data/onnx.h>
+#include <poynting/runtime/internal/runner.h>
+
+#include "convert/jobs.h"
+
+namespace poynting::solvers {
+namespace {
+
+namespace fs = std::filesystem;
+
+ConvertedModel compact_model(const fs::path& file) {
+  const runtime::Program program = runtime::decode(data::read_bytes(file, runtime::most_bytes));
+  const auto answer = [runner = runtime::Runner(program), own = Shape(program.output_shape),
+                       width = program.steps.back().width, file](const Tensor& rows) {
+    if (rows.size(0) > (std::int64_t{1} << 29) / width)
+      throw InputError(fmt::format("{}: its answers to {} rows take over 4 GiB; give them in parts",
+                                   file.string(), rows.size(0)));
+    const std::shared_ptr<double[]> answers(new double[rows.size(0) * width]);
+    runner(contiguous(rows).data<double>(), rows.size(0), answers.get(), autodiff::thread_count());
+    Shape shape = own;
+    shape.insert(shape.begin(), rows.size(0));
+    return Tensor::borrow(answers.get(), shape, {}, {answers, answers.get()});
+  };
+  const Shape row{1, std::ssize(program.input_names)};
+  return {answer,
+          program.input_names,
+          program.output_names,
+          {program.input_min, row},
+          {program.input_max, row}};
+}
+
+ConvertedModel onnx_model(const fs::path& file) {
+  return {[model = OnnxModel(file), file](const Tensor& rows) {
+    try {
+      const NoGrad no_grad;
+      return model({rows}).at(0);
+    } catch (const std::logic_error& error) {
+      throw InputError(
+          fmt::format("{}: cannot run on this input: {}", file.string(), error.what()));
+    }
+  }};
+}
+
+}  // namespace
+
+Tensor ConvertedModel::read_rows(const fs::path& file) const {
+  return input_names.empty() ? data::read_array(file) : data::read_designs(file, input_names);
+}
+
+std::optional<ConvertedModel> converted_model(const fs::path& file) {
+  if (is_directory(file)) return {};
+  if (data::is_onnx_model(file)) return onnx_model(file);
+  if (extension_of(file) != ".poy") return {};
+  try {
+    return compact_model(file);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(file.string() + ": " + error.what());
+  }
+}
+
+}  // namespace poynting::solvers

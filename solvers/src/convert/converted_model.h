@@ -1,0 +1,24 @@
+// A .poy file or an ONNX model, for maxwell_predict.
+#pragma once
+
+#include <poynting/autodiff/tensor.h>
+
+#include <filesystem>
+#include <functional>
+
+namespace poynting::solvers {
+
+struct ConvertedModel {
+  /// From an array whose first axis counts the rows to another.
+  std::function<Tensor(const Tensor&)> answer;
+  /// All are empty for ONNX.
+  std::vector<std::string> input_names{}, output_names{};
+  Tensor input_min{}, input_max{};
+
+  [[nodiscard]] Tensor read_rows(const std::filesystem::path& file) const;
+};
+
+/// Nothing for what may be a checkpoint. Throws InputError, and so does its `answer`.
+std::optional<ConvertedModel> converted_model(const std::filesystem::path& file);
+
+}  // namespace poynting::solvers

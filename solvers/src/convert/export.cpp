@@ -1,0 +1,101 @@
+// A checkpoint as an .onnx or .poy file.
+#include <fmt/ranges.h>
+#include <poynting/autodiff/ops.h>
+#include <poynting/data/internal/files.h>
+#include <poynting/data/internal/onnx.h>
+
+#include "convert/jobs.h"
+#include "convert/lowering.h"
+#include "convert/quantize.h"
+
+namespace poynting::solvers {
+namespace {
+
+using runtime::Program;
+using runtime::Step;
+
+constexpr std::int64_t probe_rows = 4096;
+/// About what float32's own rounding does to a network.
+constexpr double unnoticed = 2e-6;
+
+/// The weights and biases.
+std::int64_t float32_bytes(const Program& program) {
+  std::int64_t count = 0;
+  for (const Step& step : program.steps) {
+    if (step.operation == "product")
+      count += std::ssize(step.values) + (step.inputs.size() > 1 ? step.width : 0);
+  }
+  return 4 * count;
+}
+
+std::string table_of_layers(const Program& program) {
+  std::string text = "layer        shape   bits     bytes\n";
+  for (int layer = 0; const Step& step : program.steps) {
+    if (step.operation != "product") continue;
+    double bits = 0;
+    for (const runtime::CodedRow& row : step.coded)
+      bits += row.bits / static_cast<double>(step.depth());
+    text += fmt::format(
+        "{:5}  {:>11}  {:>5}  {:8}\n", layer++, fmt::format("{} x {}", step.depth(), step.width),
+        step.coded.empty() ? "exact" : fmt::format("{:.1f}", bits), runtime::stored_bytes(step));
+  }
+  return text;
+}
+
+ConvertSummary exported(const Predictor& model, const ConvertOptions& options) {
+  ConvertSummary summary{.warnings = model.warnings()};
+  Program program = lowered(model.graph, false);
+  const Probe probe(model, program, probe_rows);
+  if (!options.float64) {
+    Program narrow = lowered(model.graph, true);
+    if (probe.error_of(narrow) <= std::max(unnoticed, 1.5 * probe.error_of(program)))
+      program = std::move(narrow);
+  }
+  if (options.bits) program = quantized_to_bits(program, *options.bits);
+  if (options.max_error) program = quantized_to_error(program, probe, *options.max_error);
+  const bool is_onnx = extension_of(options.output) == ".onnx";
+  const double error = probe.error_of(answers_of(
+      program, is_onnx && !options.float64 ? cast(probe.rows, DType::float32) : probe.rows));
+  if (options.max_error && error > *options.max_error) {
+    throw InputError(fmt::format(
+        "--max-error is {:.2g}, but even unrounded weights differ by {:.2g}; ask for more",
+        *options.max_error, error));
+  }
+  const bool is_quantized = options.bits || options.max_error;
+  if (is_quantized) summary.report = table_of_layers(program);
+  if (is_onnx && !options.float64 && error > 1e-5)
+    summary.warnings.emplace_back("float32 is too coarse for this model's inputs; give --float64");
+  if (options.bits && error > 0.05)
+    summary.warnings.emplace_back(
+        "so few bits change the answers a lot; --max-error puts them where they are needed");
+
+  const auto full_size = static_cast<double>(float32_bytes(program));
+  if (model.graph.labels) lay_out(program, *model.graph.labels);
+  runtime::check(program);
+  is_onnx ? data::write_onnx(options.output, program, options.float64)
+          : data::write_atomically(options.output, runtime::encode(program));
+  const auto size = static_cast<double>(file_size(options.output));
+  summary.figures = {{"bytes", size}, {"float32_bytes", full_size}, {"error", error}};
+  summary.report += program.description();
+  summary.report += fmt::format("Wrote {}: {} bytes", options.output.string(), size);
+  if (is_quantized)
+    summary.report += fmt::format("; in float32 its weights take {}, or {:.1f} times that",
+                                  full_size, full_size / size);
+  summary.report +=
+      fmt::format("\nIts relative error against the checkpoint is {:.2g}, on {} random rows\n",
+                  error, probe.rows.size(0));
+  return summary;
+}
+
+}  // namespace
+
+ConvertSummary export_model(const ConvertOptions& options) {
+  const Predictor model(options.input);
+  try {
+    return exported(model, options);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(fmt::format("{}: cannot be exported: {}", model.file.string(), error.what()));
+  }
+}
+
+}  // namespace poynting::solvers

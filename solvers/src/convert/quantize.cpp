@@ -1,0 +1,113 @@
+// Shares bits among a program's matrices.
+#include "convert/quantize.h"
+
+#include <poynting/autodiff/ops.h>
+
+#include <cmath>
+#include <set>
+
+#include "convert/rounding.h"
+
+namespace poynting::solvers {
+namespace {
+
+using runtime::Program;
+using runtime::Step;
+
+constexpr std::int64_t thinnest = 12, fewest_samples = 8192;
+
+struct Layer {
+  std::int64_t step;
+  LayerRounding rounding;
+  /// Its spacing, when that of the whole is 1.
+  double spacing = 0;
+
+  void put(const RoundedLayer& rounded, Program& program) const {
+    Step& own = program.steps[step];
+    const auto bias = rounded.values.begin() + std::ssize(own.values);
+    own.coded = rounded.coded;
+    own.values = {rounded.values.begin(), bias};
+    if (own.inputs.size() > 1) program.steps[own.inputs[1]].values = {bias, rounded.values.end()};
+  }
+};
+
+std::vector<Layer> layers_of(const Program& program) {
+  std::vector<Layer> layers;
+  for (std::int64_t i = 0; i < std::ssize(program.steps); ++i) {
+    const Step& step = program.steps[i];
+    if (!can_be_quantized(step)) continue;
+    const Shape row{1, std::ssize(program.input_min)};
+    const Tensor rows = sample_rows({program.input_min, row}, {program.input_max, row},
+                                    std::max(fewest_samples, 8 * step.depth()), 2);
+    Tensor inputs = answers_of(program.up_to(step.inputs[0]), rows);
+    inputs = where(is_finite(inputs), inputs, 0);
+    Tensor weights(step.values, {step.depth(), step.width});
+    const bool has_bias = step.inputs.size() > 1;
+    if (has_bias) {
+      inputs = concatenate({inputs, ones({rows.size(0), 1})}, 1);
+      weights =
+          concatenate({weights, Tensor(program.steps[step.inputs[1]].values, {1, step.width})}, 0);
+    }
+    layers.push_back({i, {weights, inputs, has_bias}});
+  }
+  return layers;
+}
+
+/// Small errors add in squares, so the fewest bits come from each weight adding the same.
+void weigh(std::vector<Layer>& layers, const Program& program, const Probe& probe) {
+  for (Layer& layer : layers) {
+    const RoundedLayer trial = layer.rounding({.spacing = 1e-3 * layer.rounding.rms() + 1e-30});
+    Program changed = program;
+    layer.put(trial, changed);
+    const double effect =
+        std::max(probe.error_of(changed), 1e-12) / std::max(trial.rms_error, 1e-30);
+    layer.spacing = std::sqrt(program.steps[layer.step].width) / effect;
+  }
+}
+
+}  // namespace
+
+bool can_be_quantized(const Step& step) {
+  if (step.operation != "product" || std::min(step.depth(), step.width) < thinnest) return false;
+  std::set<double> distinct;
+  return std::ranges::any_of(step.values, [&](double value) {
+    distinct.insert(value);
+    return distinct.size() > 3;
+  });
+}
+
+Program quantized_to_bits(const Program& program, int bits) {
+  Program result = program;
+  for (Layer& layer : layers_of(program)) {
+    layer.rounding.tune({bits});
+    layer.put(layer.rounding({bits}), result);
+  }
+  return result;
+}
+
+Program quantized_to_error(const Program& program, const Probe& probe, double budget) {
+  std::vector<Layer> layers = layers_of(program);
+  if (layers.empty()) return program;
+  weigh(layers, program, probe);
+  double weights = 0;
+  for (const Layer& layer : layers)
+    weights += static_cast<double>(program.steps[layer.step].values.size());
+  // Levels a spacing s apart leave an error of s² / 12.
+  double scale = budget * std::sqrt(12 / weights);
+  for (Layer& layer : layers) layer.rounding.tune({.spacing = scale * layer.spacing});
+
+  Program best = program;
+  double fine = 0, coarse = std::numeric_limits<double>::infinity();
+  for (int trial = 0; trial < 16 && coarse > 1.05 * fine; ++trial) {
+    Program changed = program;
+    for (const Layer& layer : layers)
+      layer.put(layer.rounding({.spacing = scale * layer.spacing}), changed);
+    const bool is_within = probe.error_of(changed) <= budget;
+    (is_within ? fine : coarse) = scale;
+    if (is_within) best = std::move(changed);
+    scale = fine == 0 ? scale / 2 : std::isinf(coarse) ? scale * 2 : std::sqrt(fine * coarse);
+  }
+  return best;
+}
+
+}  // namespace poynting::solvers

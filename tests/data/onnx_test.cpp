@@ -1,0 +1,160 @@
+// Models that PyTorch exported, against its own answers.
+#include <poynting/autodiff/compile.h>
+#include <poynting/autodiff/optim.h>
+#include <poynting/data/internal/arrays.h>
+#include <poynting/data/internal/onnx.h>
+#include <poynting/data/onnx.h>
+
+#include "onnx/model.h"
+#include "support/paths.h"
+#include "support/scratch.h"
+#include "support/tensors.h"
+
+namespace poynting::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+std::filesystem::path fixture(const std::string& name) {
+  return source_file("tests/data/fixtures/onnx/" + name);
+}
+
+Tensor saved(const std::string& model, const std::string& name) {
+  return cast(data::read_named_arrays(fixture(model + ".npz")).at(name), DType::float32);
+}
+
+const std::string swish_rule = R"(
+com.acme.Swish:
+  inputs: [x]
+  attributes: {beta: 1}
+  steps:
+    - {op: Mul, inputs: [x, beta], output: scaled}
+    - {op: Sigmoid, inputs: [scaled], output: gate}
+    - {op: Mul, inputs: [x, gate]}
+)";
+
+TEST(Onnx, AnswersAndGradientsAreThoseOfPyTorchEagerAndCompiled) {
+  for (const std::string name : {"mlp", "residual", "halving"}) {
+    const OnnxModel model(fixture(name + ".onnx"));
+    const TensorFunction both = [&](const Tensors& x) {
+      const Tensor y = model(x)[0];
+      return Tensors{y, grad(sum(square(y)), x[0])};
+    };
+    const Tensors wanted{saved(name, "y"), saved(name, "slope")};
+    expect_close(both({saved(name, "x").requiring_grad()}), wanted, 1e-4);
+    expect_close(compile(both)({saved(name, "x")}), wanted, 1e-4);
+  }
+}
+
+TEST(Onnx, AnImportedNetworkTrainsOnAndIsSavedWithWhatItLearned) {
+  const OnnxModel model(fixture("mlp.onnx"));
+  const Tensor x = RandomTensors()({64, 2}, -1, 1, DType::float32),
+               y = sin(2 * sum(x, 1, Reduced::keep));
+  const CompiledFunction step = compile([&](const Tensors&) {
+    const Tensor loss = mean(square(model({x})[0] - y));
+    backward(loss);
+    return Tensors{loss};
+  });
+  optim::Optimizer optimizer(model.parameters(), optim::AdamW{.rate = 1e-2});
+  const double first = step({})[0].item();
+  for (int i = 0; i < 300; ++i) {
+    optimizer.step();
+    step({});
+  }
+  EXPECT_LT(step({})[0].item(), first / 50);
+  const ScratchFolder folder;
+  for (const char* name : {"trained.onnx", "trained.h5"}) {
+    model.save(folder / name);
+    EXPECT_EQ(difference(OnnxModel(folder / name)({x})[0], model({x})[0]), 0);
+  }
+}
+
+TEST(Onnx, RunningAveragesAreNoParameters) {
+  std::vector<std::string> names;
+  const OnnxModel model(fixture("residual.onnx"));
+  for (const NamedVariable& own : model.parameters()) names.push_back(own.name);
+  EXPECT_THAT(names, AllOf(::testing::Contains("block.0.weight"),
+                           ::testing::Each(::testing::Not(HasSubstr("running")))));
+}
+
+TEST(Onnx, AStoredImportOfFormat1StillOpens) {
+  EXPECT_LT(difference(OnnxModel(fixture("import_1.h5"))({saved("custom", "x")})[0],
+                       saved("custom", "y")),
+            1e-6);
+}
+
+TEST(Onnx, AnUnknownOperatorIsReportedUntilARuleDefinesIt) {
+  EXPECT_THAT(complaint_of([] { OnnxModel(fixture("custom.onnx")); }),
+              ::testing::ContainsRegex("com.acme.Swish +1 +not supported +/Swish"));
+  const ScratchFolder folder;
+  OnnxModel(fixture("custom.onnx"), folder.write("rules.yaml", swish_rule))
+      .save(folder / "whole.onnx");
+  EXPECT_LT(
+      difference(OnnxModel(folder / "whole.onnx")({saved("custom", "x")})[0], saved("custom", "y")),
+      1e-6);
+}
+
+TEST(Onnx, AFaultyRuleIsNamedWithItsLine) {
+  const ScratchFolder folder;
+  const auto complaint = [&](const std::string& steps) {
+    const auto rules =
+        folder.write("rules.yaml", "com.acme.Swish:\n  inputs: [x]\n  steps: " + steps);
+    return complaint_of([&] { OnnxModel(fixture("custom.onnx"), rules); });
+  };
+  EXPECT_THAT(complaint("[{op: Sigmod, inputs: [x]}]"),
+              AllOf(HasSubstr("rules.yaml:3"), HasSubstr("Sigmod")));
+  EXPECT_THAT(complaint("[{op: Relu, inputs: [z]}]"), HasSubstr("is no input"));
+  EXPECT_THAT(complaint("[]"), HasSubstr("must list"));
+  EXPECT_THAT(complaint("[{op: com.acme.Swish, inputs: [x]}]"), HasSubstr("call themselves"));
+}
+
+TEST(Onnx, AnInputOfAnotherShapeIsRefusedByName) {
+  EXPECT_THAT(
+      [] {
+        OnnxModel(fixture("mlp.onnx"))({zeros({4, 3})});
+      },
+      refuses_with("must have the shape [any, 2], not [4, 3]"));
+}
+
+TEST(Onnx, NarrowFloatsAreRoundedToTheNearestThatTheirBitsCanHold) {
+  for (const int code : {10, 16, 17, 18, 19, 20, 23}) {
+    const data::onnx::ElementType& type = data::onnx::type_with_code(code);
+    std::vector<double> given, wanted;
+    for (std::uint32_t pattern = type.bits == 16 ? 200 : 0; type.decoded(pattern) < type.largest;
+         ++pattern) {
+      const double low = type.decoded(pattern), high = type.decoded(pattern + 1);
+      given.insert(given.end(), {low, 0.6 * low + 0.4 * high, (low + high) / 2});
+      wanted.insert(wanted.end(), {low, low, pattern % 2 == 0 ? low : high});
+    }
+    EXPECT_EQ(converted(Tensor(given, {std::ssize(given)}), type).tensor.values(), wanted)
+        << type.name;
+  }
+}
+
+TEST(Onnx, ADamagedFileIsRefusedOrRuns) {
+  const ScratchFolder folder;
+  std::mt19937 random(1);
+  int refused = 0;
+  for (const std::string name : {"mlp", "residual", "custom"}) {
+    const std::string whole = bytes_of(fixture(name + ".onnx"));
+    const Tensor x = saved(name, "x");
+    for (int round = 0; round < 400; ++round) {
+      std::string bytes = round % 10 == 0 ? whole.substr(0, random() % whole.size()) : whole;
+      for (int left = 1 + round % 3; left > 0 && !bytes.empty(); --left)
+        bytes[random() % bytes.size()] = static_cast<char>(random() % (round % 2 == 0 ? 8 : 256));
+      try {
+        OnnxModel(folder.write("damaged.onnx", bytes))({x});
+      } catch (const InputError& error) {
+        EXPECT_THAT(error.what(), HasSubstr("damaged.onnx"));
+        ++refused;
+      } catch (const std::invalid_argument&) {
+        ++refused;
+      }
+    }
+  }
+  EXPECT_GT(refused, 500);
+}
+
+}  // namespace
+}  // namespace poynting::testing
