@@ -8,20 +8,22 @@ poynting_layer(autodiff
   src/control/recursion.cpp src/control/reversal.cpp
   src/core/array.cpp src/core/device.cpp src/core/effects.cpp src/core/memory.cpp
   src/core/origin.cpp src/core/tape.cpp src/core/tensor.cpp
+  src/cpu/bfloat16/choice.cpp src/cpu/bfloat16/packed.cpp src/cpu/bfloat16/x86.cpp
   src/cpu/along_axis.cpp src/cpu/chain.cpp src/cpu/convolution.cpp src/cpu/copy.cpp
   src/cpu/factorize.cpp src/cpu/fft.cpp src/cpu/integer_kernels.cpp src/cpu/kernels.cpp
   src/cpu/matmul.cpp src/cpu/panels.cpp src/cpu/processor.cpp src/cpu/scalar.cpp
   src/debug/anomaly.cpp src/debug/check_compiled.cpp src/debug/gradcheck.cpp src/debug/profile.cpp
   src/debug/self_check.cpp
   src/derivatives/forward.cpp src/derivatives/jacobians.cpp src/derivatives/reverse.cpp
-  src/fusion/lowering.cpp src/fusion/regions.cpp src/fusion/sweep.cpp src/fusion/tuner.cpp
+  src/fusion/lowering.cpp src/fusion/mixed_tiles.cpp src/fusion/regions.cpp src/fusion/sweep.cpp
+  src/fusion/tuner.cpp
   src/generation/binding.cpp src/generation/schedule.cpp src/generation/source.cpp
   src/generation/tile_code.cpp src/generation/tile_tasks.cpp src/generation/wave_task.cpp
   src/generation/waves.cpp
   src/gpu/along_axis.cpp src/gpu/card.cpp src/gpu/elements.cpp src/gpu/kernel_cache.cpp
   src/gpu/operations.cpp src/gpu/pool.cpp src/gpu/products.cpp src/gpu/transfer.cpp
-  src/graph/capture.cpp src/graph/graph.cpp src/graph/listing.cpp src/graph/passes.cpp
-  src/graph/printing.cpp src/graph/simplify.cpp
+  src/graph/capture.cpp src/graph/graph.cpp src/graph/listing.cpp src/graph/mixed_precision.cpp
+  src/graph/passes.cpp src/graph/printing.cpp src/graph/simplify.cpp
   src/nn/layers.cpp src/nn/losses.cpp src/nn/module.cpp src/nn/network.cpp src/nn/separable.cpp
   src/ops/complex.cpp src/ops/compound.cpp src/ops/convolution.cpp src/ops/custom.cpp
   src/ops/elementwise.cpp src/ops/factorizations.cpp src/ops/fft.cpp src/ops/functions.cpp
@@ -40,7 +42,7 @@ target_link_libraries(poynting_autodiff PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${CM
 target_compile_definitions(poynting_autodiff PRIVATE EIGEN_DONT_PARALLELIZE)
 # Without optimisation, fmt's precompiled header leaves __OPTIMIZE__ defined, and intrinsics then fail.
 set_source_files_properties(src/cpu/factorize.cpp src/cpu/fft.cpp src/cpu/kernels.cpp
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  src/cpu/bfloat16/x86.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 if(POYNTING_HAS_MPI)
   # Only this file sees MPI's header.

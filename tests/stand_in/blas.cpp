@@ -2,6 +2,7 @@
 #include <cublas_v2.h>
 
 #include <bit>
+#include <cmath>
 
 #include "stand_in/stand_in.h"
 
@@ -40,14 +41,32 @@ struct Matrix {
   }
 };
 
-float as_tf32(float x) {
-  return std::bit_cast<float>((std::bit_cast<std::uint32_t>(x) + 0x1000) & ~0x1FFFU);
-}
-double as_tf32(double x) { return x; }
+struct Bfloat16 {
+  std::uint16_t bits;
+};
+struct Float16 {
+  std::uint16_t bits;
+};
 
-template <class T>
-cublasStatus_t multiply(cublasHandle_t handle, const T* alpha, Matrix<const T> a, Matrix<const T> b,
-                        const T* beta, Matrix<T> c, int batch) {
+float value_of(float x, bool is_tf32) {
+  return is_tf32 ? std::bit_cast<float>((std::bit_cast<std::uint32_t>(x) + 0x1000) & ~0x1FFFU) : x;
+}
+double value_of(double x, bool /*is_tf32*/) { return x; }
+float value_of(Bfloat16 x, bool /*is_tf32*/) {
+  return std::bit_cast<float>(std::uint32_t{x.bits} << 16);
+}
+float value_of(Float16 x, bool /*is_tf32*/) {
+  const int exponent = x.bits >> 10 & 31, fraction = x.bits & 1023;
+  const float size = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
+                     : exponent == 0 ? static_cast<float>(fraction) * 0x1p-24F
+                                     : static_cast<float>(1024 + fraction) * 0x1p-25F *
+                                           static_cast<float>(1 << exponent);
+  return x.bits >> 15 != 0 ? -size : size;
+}
+
+template <class T, class Factor>
+cublasStatus_t multiply(cublasHandle_t handle, const T* alpha, Matrix<const Factor> a,
+                        Matrix<const Factor> b, const T* beta, Matrix<T> c, int batch) {
   const std::scoped_lock lock(mutex);
   if (handle->device != current_device()) return CUBLAS_STATUS_EXECUTION_FAILED;
   if (!a.is_legal() || !b.is_legal() || !c.is_legal() || batch < 0)
@@ -61,7 +80,7 @@ cublasStatus_t multiply(cublasHandle_t handle, const T* alpha, Matrix<const T> a
     a.require_allocated(own.device, batch, 'A');
     b.require_allocated(own.device, batch, 'B');
     c.require_allocated(own.device, batch, 'C');
-    const auto factor = [&](T x) { return own.allows_tf32 ? as_tf32(x) : x; };
+    const auto factor = [&](Factor x) { return value_of(x, own.allows_tf32); };
     for (int n = 0; n < batch; ++n) {
       for (std::int64_t element = 0; element < std::int64_t{c.rows} * c.columns; ++element) {
         const std::int64_t i = element % c.rows;
@@ -114,15 +133,43 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t form_a,
+                                          cublasOperation_t form_b, int m, int n, int k,
+                                          const void* alpha, const void* a, cudaDataType type_a,
+                                          int lda, long long stride_a, const void* b,
+                                          cudaDataType type_b, int ldb, long long stride_b,
+                                          const void* beta, void* c, cudaDataType type_c, int ldc,
+                                          long long stride_c, int batch, cublasComputeType_t sums,
+                                          cublasGemmAlgo_t /*algorithm*/) {
+  // Of the manual's table of types, only the rows with 16-bit factors and a float32 result.
+  if (type_a != type_b || (type_a != CUDA_R_16F && type_a != CUDA_R_16BF) || type_c != CUDA_R_32F ||
+      sums != CUBLAS_COMPUTE_32F)
+    return CUBLAS_STATUS_NOT_SUPPORTED;
+  if (type_a == CUDA_R_16BF && settings().capability < 80) return CUBLAS_STATUS_ARCH_MISMATCH;
+  const auto addresses = reinterpret_cast<std::uintptr_t>(a) | reinterpret_cast<std::uintptr_t>(b);
+  if (addresses % 16 != 0 || (lda | ldb | stride_a | stride_b) % 8 != 0)
+    fault("the columns of a 16-bit factor are not aligned as tensor cores like them");
+  const auto multiply_as = [&]<class Factor>(Factor) {
+    return multiply<float, Factor>(
+        handle, static_cast<const float*>(alpha),
+        {static_cast<const Factor*>(a), m, k, lda, stride_a, form_a != CUBLAS_OP_N},
+        {static_cast<const Factor*>(b), k, n, ldb, stride_b, form_b != CUBLAS_OP_N},
+        static_cast<const float*>(beta), {static_cast<float*>(c), m, n, ldc, stride_c}, batch);
+  };
+  return type_a == CUDA_R_16F ? multiply_as(Float16()) : multiply_as(Bfloat16());
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define POYNTING_PRODUCTS_OF(T, single, batched)                                                   \
   cublasStatus_t batched(                                                                          \
       cublasHandle_t handle, cublasOperation_t form_a, cublasOperation_t form_b, int m, int n,     \
       int k, const T* alpha, const T* a, int lda, long long stride_a, const T* b, int ldb,         \
       long long stride_b, const T* beta, T* c, int ldc, long long stride_c, int batch) {           \
-    return multiply<T>(handle, alpha, {a, m, k, lda, stride_a, form_a != CUBLAS_OP_N},             \
-                       {b, k, n, ldb, stride_b, form_b != CUBLAS_OP_N}, beta,                      \
-                       {c, m, n, ldc, stride_c}, batch);                                           \
+    return multiply<T, T>(handle, alpha, {a, m, k, lda, stride_a, form_a != CUBLAS_OP_N},          \
+                          {b, k, n, ldb, stride_b, form_b != CUBLAS_OP_N}, beta,                   \
+                          {c, m, n, ldc, stride_c}, batch);                                        \
   }                                                                                                \
   cublasStatus_t single(cublasHandle_t handle, cublasOperation_t form_a, cublasOperation_t form_b, \
                         int m, int n, int k, const T* alpha, const T* a, int lda, const T* b,      \

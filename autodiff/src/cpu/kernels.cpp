@@ -15,6 +15,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "cpu/bfloat16/emulation-inl.h"
 #include "cpu/lanes-inl.h"
 #include "cpu/matrix-inl.h"
 
@@ -183,7 +184,7 @@ constexpr Kernels<T> kernels_of{Lanes<T>::count,
                                 add_rows<T>};
 
 static_assert(granule<float> <= max_granule);
-constexpr KernelSet kernel_set{kernels_of<float>, kernels_of<double>, adam_pass};
+constexpr KernelSet kernel_set{kernels_of<float>, kernels_of<double>, adam_pass, emulated_bfloat16};
 
 }  // namespace
 }  // namespace poynting::autodiff::cpu::HWY_NAMESPACE

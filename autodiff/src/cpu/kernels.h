@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cpu/bfloat16/kernels.h"
 #include "ops/elementwise.h"
 
 namespace poynting::autodiff::cpu {
@@ -93,6 +94,7 @@ struct KernelSet {
   Kernels<float> float32;
   Kernels<double> float64;
   void (*adam_pass)(const AdamPass& pass);
+  bfloat16::Kernels emulated_bfloat16;
 
   [[nodiscard]] std::int64_t lanes(DType dtype) const {
     return dtype == DType::float32 ? float32.lanes : float64.lanes;

@@ -1,6 +1,7 @@
 #include "cpu/matmul.h"
 
 #include "core/memory.h"
+#include "cpu/bfloat16/packed.h"
 #include "cpu/kernels.h"
 #include "cpu/parallel.h"
 
@@ -135,10 +136,18 @@ void multiply(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& out, Writ
 template void multiply(const Matrix<float>&, const Matrix<float>&, const Matrix<float>&, Write);
 template void multiply(const Matrix<double>&, const Matrix<double>&, const Matrix<double>&, Write);
 
-void matmul(const Array& a, const Array& b, const Array& out, Write write) {
+void matmul(const Array& a, const Array& b, const Array& out, Write write, Factors factors) {
   if (out.size() == 0) return;
   const std::int64_t count = out.size() / (out.shape()[out.rank() - 2] * out.shape().back());
   const std::int64_t total_ns = count * 100 + out.size() * a.shape().back() / products_per_ns;
+  if (factors == Factors::bfloat16 && a.size() > 0) {
+    const bfloat16::Multiplier multiplier(current_kernels());
+    return parallel_for(count, total_ns, [&](std::int64_t first, std::int64_t end) {
+      for (std::int64_t i = first; i < end; ++i)
+        multiplier.multiply(matrix_of<float>(a, i), matrix_of<float>(b, i),
+                            matrix_of<float>(out, i), write);
+    });
+  }
   with_real_type(out.dtype(), [&]<class T>(T) {
     parallel_for(count, total_ns, [&](std::int64_t first, std::int64_t end) {
       for (std::int64_t i = first; i < end; ++i)

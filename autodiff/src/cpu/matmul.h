@@ -24,11 +24,13 @@ struct Matrix {
 
 enum class Write : std::uint8_t { over, add };
 
+enum class Factors : std::uint8_t { exact, bfloat16 };
+
 /// Large ones run on all threads. The columns of `out` are adjacent.
 template <class T>
 void multiply(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& out, Write write);
 
-/// For real batches of one shape, into a row-major `out`.
-void matmul(const Array& a, const Array& b, const Array& out, Write write);
+/// For real batches of one shape, into a row-major `out`. Only float32 can be rounded.
+void matmul(const Array& a, const Array& b, const Array& out, Write write, Factors factors);
 
 }  // namespace poynting::autodiff::cpu

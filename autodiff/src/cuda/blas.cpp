@@ -5,6 +5,15 @@
 namespace poynting::autodiff::cuda {
 namespace {
 
+/// The header overloads its name, so the cast picks the library's own function, and checks the
+/// type.
+using MixedProduct =
+    decltype(static_cast<cublasStatus_t (*)(
+                 cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
+                 const void*, cudaDataType, int, long long, const void*, cudaDataType, int,
+                 long long, const void*, void*, cudaDataType, int, long long, int,
+                 cublasComputeType_t, cublasGemmAlgo_t)>(cublasGemmStridedBatchedEx));
+
 struct BlasApi {
   Library library = Library::of_the_toolkit(fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR));
   POYNTING_IMPORT(cublasGetStatusName);
@@ -17,6 +26,8 @@ struct BlasApi {
   POYNTING_IMPORT(cublasDgemm);
   POYNTING_IMPORT(cublasSgemmStridedBatched);
   POYNTING_IMPORT(cublasDgemmStridedBatched);
+  MixedProduct mixed_product =
+      reinterpret_cast<MixedProduct>(library.symbol("cublasGemmStridedBatchedEx"));
 };
 
 const BlasApi& api() {
@@ -33,14 +44,15 @@ void check(cublasStatus_t status, std::string_view call) {
       may_lack_memory ? "; the GPU may be out of memory, and nvidia-smi shows what holds it" : ""));
 }
 
+cublasOperation_t form(const gpu::Gemm::Matrix& matrix) {
+  return matrix.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
+
 /// In the host's pointer mode the two scalars are read during the call, also in a capture.
 template <class T, class Single, class Batched>
 cublasStatus_t multiply_as(cublasHandle_t handle, const gpu::Gemm& gemm, Single single,
                            Batched batched) {
-  const auto form = [](const gpu::Gemm::Matrix& matrix) {
-    return matrix.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-  };
-  const auto& [dtype, rows, columns, depth, batch, a, b, out, adds, allows_tf32] = gemm;
+  const auto& [dtype, rows, columns, depth, batch, a, b, out, adds, allows_tf32, factors] = gemm;
   const T one = 1;
   const T kept = adds ? 1 : 0;
   const auto* const left = reinterpret_cast<const T*>(a.first);
@@ -65,6 +77,19 @@ cublasStatus_t multiply_as(cublasHandle_t handle, const gpu::Gemm& gemm, Single 
   return status;
 }
 
+/// With CUBLAS_COMPUTE_32F the scalars and the sums are float32.
+cublasStatus_t multiply_mixed(cublasHandle_t handle, const gpu::Gemm& gemm) {
+  const auto& [dtype, rows, columns, depth, batch, a, b, out, adds, allows_tf32, factors] = gemm;
+  const cudaDataType type = factors == MixedPrecision::float16 ? CUDA_R_16F : CUDA_R_16BF;
+  const float one = 1;
+  const float kept = adds ? 1 : 0;
+  return api().mixed_product(handle, form(a), form(b), rows, columns, depth, &one, a.first, type,
+                             a.leading_dimension, a.batch_stride, b.first, type,
+                             b.leading_dimension, b.batch_stride, &kept, out.first, CUDA_R_32F,
+                             out.leading_dimension, out.batch_stride, batch, CUBLAS_COMPUTE_32F,
+                             CUBLAS_GEMM_DEFAULT);
+}
+
 }  // namespace
 
 Blas::Blas(CUstream stream, std::byte* workspace) {
@@ -78,6 +103,8 @@ Blas::Blas(CUstream stream, std::byte* workspace) {
 void Blas::multiply(const gpu::Gemm& gemm) {
   const cublasMath_t mode = gemm.allows_tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
   check(api().cublasSetMathMode(handle_, mode), "cublasSetMathMode");
+  if (gemm.factors != MixedPrecision::none)
+    return check(multiply_mixed(handle_, gemm), "a product of 16-bit numbers in cuBLAS");
   check(
       gemm.dtype == DType::float32
           ? multiply_as<float>(handle_, gemm, api().cublasSgemm, api().cublasSgemmStridedBatched)

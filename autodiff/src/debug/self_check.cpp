@@ -1,10 +1,12 @@
 #include "debug/self_check.h"
 
+#include <poynting/autodiff/internal/mixed_precision.h>
 #include <poynting/autodiff/internal/random.h>
 #include <poynting/autodiff/ops.h>
 
 #include <set>
 
+#include "gpu/products.h"
 #include "graph/capture.h"
 #include "run/gpu_machine.h"
 
@@ -95,6 +97,22 @@ void check_operations(Device gpu) {
     for (const Check& check : checks)
       require_match(check.name, check.function(there), check.function(x), gpu);
   }
+}
+
+void check_mixed_products(Device gpu, MixedPrecision format) {
+  static auto& mutex = *new std::mutex;
+  static auto& passed = *new std::set<std::pair<int, MixedPrecision>>;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains({gpu.index, format})) return;
+  const Untimed untimed;
+  // Both formats hold these whole numbers, and round the nudged ones back to them.
+  const Tensor whole = floor(sample(5, 301, 37) * 64);
+  const Array nudged = array_of(whole * (1 + 0x1p-13)).on(gpu);
+  const Array found = Array::allocate(nudged.shaped({37, 37}));
+  matmul(nudged.transposed(), nudged, found, Write::over, format);
+  require_match(fmt::format("a product of {} numbers", name_of(format)), constant(found),
+                poynting::matmul(transpose(whole), whole), gpu);
+  passed.emplace(gpu.index, format);
 }
 
 void check_generated_kernels(Device gpu, const std::shared_ptr<CompileCache>& kernel_cache) {

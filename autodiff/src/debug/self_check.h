@@ -12,4 +12,7 @@ void check_operations(Device gpu);
 /// does nothing.
 void check_generated_kernels(Device gpu, const std::shared_ptr<CompileCache>& kernel_cache);
 
+/// A product in the format, which the GPU must have. Likewise once.
+void check_mixed_products(Device gpu, MixedPrecision format);
+
 }  // namespace poynting::autodiff::gpu

@@ -4,13 +4,16 @@
 #include <set>
 #include <utility>
 
+#include "cpu/bfloat16/packed.h"
 #include "fusion/tile_program.h"
+#include "graph/mixed_precision.h"
 #include "ops/elementwise.h"
 
 namespace poynting::autodiff {
 namespace {
 
 using Code = Instruction::Code;
+using cpu::bfloat16::Packed;
 
 constexpr int copy_kernel = static_cast<int>(Elementwise::unchanged);
 
@@ -25,6 +28,7 @@ class Lowering {
     program_.tile = choice.blocks * block_bytes / size_of(region.dtype);
     program_.product_kernel = choice.product_kernel;
     for (const int n : region.nodes) {
+      program_.has_mixed_products |= is_mixed(node(n));
       for (std::size_t i = 0; i < node(n).inputs.size(); ++i) {
         if (by_point(n, i)) ++uses_left_[node(n).inputs[i]];
       }
@@ -146,14 +150,26 @@ class Lowering {
     program_.instructions.push_back({code, out, std::move(in), index});
   }
 
+  /// The weights of a mixed matmul are not in the workspace.
+  std::vector<Slot> factors(int n) {
+    return is_mixed(node(n)) ? std::vector{operand(n, 0), Slot()} : operands(n);
+  }
+
+  void emit_matmul(int n, Slot out, const std::vector<Slot>& in) {
+    if (!is_mixed(node(n))) return emit(Code::matmul, out, in);
+    scratch_size_ = std::max(scratch_size_, Packed::size_for(program_.tile, in[0].width));
+    emit(Code::mixed_matmul, out, in, static_cast<int>(program_.packed_nodes.size()));
+    program_.packed_nodes.push_back(node(n).inputs[1]);
+  }
+
   void lower_elementwise(int n) {
     const std::vector<int>& inputs = node(n).inputs;
     for (std::size_t side = 0; side < inputs.size(); ++side) {
       if (!folded_matmuls_.contains(inputs[side])) continue;
-      std::vector<Slot> in = operands(inputs[side]);
+      std::vector<Slot> in = factors(inputs[side]);
       in.push_back(operand(n, 1 - side));
       release_early(n, 1 - side);
-      return emit(Code::matmul, make_operation(n), in);
+      return emit_matmul(inputs[side], make_operation(n), in);
     }
     std::vector<Slot> in = operands(n);
     if ((is(n, Elementwise::sin) || is(n, Elementwise::cos)) && sines_.contains(inputs[0]) &&
@@ -188,13 +204,31 @@ class Lowering {
     emit(Code::contract, new_accumulator(n, layout, in[0].width, stride), in);
   }
 
+  /// The sums fill whole panels. A row is an odd number of cache lines, so that those of a block
+  /// fall into different sets.
+  void lower_mixed_contraction(int n) {
+    constexpr std::int64_t panel = cpu::bfloat16::panel_lines;
+    const std::vector<Slot> in = operands(n);
+    const std::int64_t depth = std::ssize(in) / 2 * program_.tile;
+    scratch_size_ = std::max(
+        scratch_size_, Packed::size_for(in[0].width, depth) + Packed::size_for(in[1].width, depth));
+    emit(Code::mixed_contract,
+         new_accumulator(n, Accumulator::Layout::matrix, round_up(in[0].width, panel),
+                         round_up(in[1].width, panel) | panel),
+         in);
+  }
+
   void lower_node(int n) {
     const Attributes& attributes = node(n).attributes;
     switch (node(n).operation->kind) {
       case Kind::elementwise:
         return lower_elementwise(n);
       case Kind::contract:
-        return lower_contraction(n);
+        return is_mixed(node(n)) ? lower_mixed_contraction(n) : lower_contraction(n);
+      case Kind::matmul: {
+        const std::vector<Slot> in = factors(n);
+        return emit_matmul(n, make_operation(n), in);
+      }
       case Kind::random:
         program_.random_nodes.push_back(n);
         return emit(Code::draw, make_operation(n), {},
@@ -209,7 +243,6 @@ class Lowering {
     }
     const Slot out = make_operation(n);
     if (node(n).is(Kind::sum)) return emit(Code::add_columns, out, in);
-    if (node(n).is(Kind::matmul)) return emit(Code::matmul, out, in);
     if (node(n).is(Kind::broadcast) || node(n).is(Kind::reshape))
       return emit(Code::map, out, in, copy_kernel);
     if (node(n).is(Kind::maximum)) {

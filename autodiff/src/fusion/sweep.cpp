@@ -19,8 +19,17 @@ using Code = Instruction::Code;
 static_assert(block_bytes >= cpu::max_granule * size_of(DType::float32));
 
 std::string_view name_of(const Instruction& instruction) {
-  constexpr std::array<std::string_view, 9> names{
-      "load", "store", "uniform", "", "sin and cos", "matmul", "sum", "sum", "contract"};
+  constexpr std::array<std::string_view, 11> names{"load",
+                                                   "store",
+                                                   "uniform",
+                                                   "",
+                                                   "sin and cos",
+                                                   "matmul",
+                                                   "sum",
+                                                   "sum",
+                                                   "contract",
+                                                   "matmul (bfloat16)",
+                                                   "contract (bfloat16)"};
   if (instruction.code != Code::map) return names[static_cast<std::size_t>(instruction.code)];
   const auto which = static_cast<Elementwise>(instruction.index);
   return which == Elementwise::unchanged ? "copy" : operation_of(which)->name;
@@ -31,11 +40,12 @@ template <class T>
 class TileWorker {
  public:
   TileWorker(const TileProgram& program, const cpu::Kernels<T>& kernels, const Values& values,
-             const std::vector<RandomMatrix>& random, T* memory)
+             const std::vector<RandomMatrix>& random, const MixedTiles& mixed, T* memory)
       : program_(program),
         kernels_(kernels),
         values_(values),
         random_(random),
+        mixed_(mixed),
         memory_(memory),
         tile_(program.tile) {}
 
@@ -109,6 +119,9 @@ class TileWorker {
         return add_points(out, in[0]);
       case Code::contract:
         return contract(instruction);
+      case Code::mixed_matmul:
+      case Code::mixed_contract:
+        if constexpr (std::is_same_v<T, float>) mixed_.execute(instruction, memory_, count_);
     }
   }
 
@@ -192,6 +205,7 @@ class TileWorker {
   const cpu::Kernels<T>& kernels_;
   const Values& values_;
   const std::vector<RandomMatrix>& random_;
+  const MixedTiles& mixed_;
   T* memory_;
   std::int64_t tile_;
   /// The tile in hand: its first point, and how many of its points are real.
@@ -221,7 +235,8 @@ void collect(const Accumulator& sums, std::span<const Array> workspaces, const A
 
 template <class T>
 void sweep_as(const Region& region, const TileProgram& program, std::int64_t points,
-              const cpu::Kernels<T>& kernels, Workspaces& workspaces, const Values& values) {
+              const cpu::Kernels<T>& kernels, const MixedTiles& mixed, Arrays& workspaces,
+              const Values& values) {
   const Graph& graph = values.graph;
   constexpr std::int64_t block = block_bytes / sizeof(T);
   const std::int64_t blocks = (points + block - 1) / block;
@@ -246,7 +261,7 @@ void sweep_as(const Region& region, const TileProgram& program, std::int64_t poi
       const auto boundary = [&](std::int64_t i) {
         return std::min(points, blocks * i / shares * block);
       };
-      TileWorker<T>(program, kernels, values, random, workspaces[share].data<T>())
+      TileWorker<T>(program, kernels, values, random, mixed, workspaces[share].data<T>())
           .run(boundary(share), boundary(share + 1));
     }
 #pragma omp for schedule(static, 1) nowait
@@ -260,8 +275,11 @@ void sweep_as(const Region& region, const TileProgram& program, std::int64_t poi
 
 void sweep(const Region& region, const TileProgram& program, std::int64_t points,
            const cpu::KernelSet& kernels, Workspaces& workspaces, const Values& values) {
+  MixedTiles mixed(program, kernels);
+  for (const int n : program.packed_nodes)
+    mixed.add_weights(workspaces.weights, values.graph.nodes[n], values[n]);
   with_real_type(region.dtype, [&]<class T>(T) {
-    sweep_as(region, program, points, kernels.of<T>(), workspaces, values);
+    sweep_as(region, program, points, kernels.of<T>(), mixed, workspaces.of_threads, values);
   });
 }
 

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "cpu/kernels.h"
+#include "fusion/mixed_tiles.h"
 #include "fusion/tile_program.h"
 
 namespace poynting::autodiff {
 
-/// Each thread's memory, which is kept from one sweep to the next.
-using Workspaces = std::vector<Array>;
+/// What is kept from one sweep to the next.
+struct Workspaces {
+  Arrays of_threads;
+  PackedWeights weights;
+};
 
 /// The values of a graph's nodes during a run. Nodes that are never needed together share a slot.
 struct Values {

@@ -34,6 +34,10 @@ struct Instruction {
     add_points,
     /// The accumulator `out` += in[0]ᵀ in[1] + in[2]ᵀ in[3] + …
     contract,
+    /// As `matmul`, in bfloat16, with the program's packed weights number `index`.
+    mixed_matmul,
+    /// As `contract`, in bfloat16.
+    mixed_contract,
   };
 
   Code code;
@@ -73,11 +77,14 @@ struct TileChoice {
 struct TileProgram {
   std::int64_t tile = 0;
   int product_kernel = 0;
+  bool has_mixed_products = false;
   std::int64_t workspace_size = 0;
-  /// Room for the transposed operands of a contraction.
+  /// Room for the transposed operands of a contraction, or the packed ones of a mixed product.
   std::int64_t scratch_offset = 0;
   std::vector<Preload> preloads;
   std::vector<int> random_nodes;
+  /// The weights of each mixed matmul, of which all threads read one packed copy.
+  std::vector<int> packed_nodes;
   std::vector<Instruction> instructions;
   std::vector<Accumulator> accumulators;
 };

@@ -3,6 +3,7 @@
 #include "generation/tile_code.h"
 #include "generation/waves.h"
 #include "gpu/operations.h"
+#include "graph/mixed_precision.h"
 
 namespace poynting::autodiff::gpu {
 namespace {
@@ -115,6 +116,9 @@ Schedule::Schedule(Graph optimized, const std::vector<int>& batched_inputs, cons
     placements.assign(graph.size(), {});
     unfused = {
         "a layer has over 65,536 weights, so whole products in cuBLAS are used in place of tiles"};
+  } else if (std::ranges::any_of(graph.nodes, is_mixed)) {
+    placements.assign(graph.size(), {});
+    unfused = {"in mixed precision, whole products in cuBLAS are used in place of tiles"};
   }
   lay_out(*this, placements);
 

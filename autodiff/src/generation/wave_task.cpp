@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "graph/mixed_precision.h"
+
 namespace poynting::autodiff::gpu {
 namespace {
 
@@ -189,7 +191,8 @@ bool has_element_formula(const Graph& graph, int n) {
       const std::int64_t depth = node.is(Kind::matmul)
                                      ? first.shape().back()
                                      : first.shape()[0] * std::ssize(node.inputs) / 2;
-      return depth <= longest_loop && depth * node.value.size() <= most_multiply_adds;
+      return !is_mixed(node) && depth <= longest_loop &&
+             depth * node.value.size() <= most_multiply_adds;
     }
     case Kind::sum:
     case Kind::maximum: {

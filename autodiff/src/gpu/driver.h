@@ -2,6 +2,8 @@
 // Every failure throws DeviceError.
 #pragma once
 
+#include <poynting/autodiff/compile.h>
+
 #include <functional>
 #include <mutex>
 
@@ -54,6 +56,8 @@ struct Gemm {
   int rows, columns, depth, batch;
   Matrix a, b, out;
   bool adds, allows_tf32;
+  /// With one, `a` and `b` hold 16-bit numbers, and `out` float32.
+  MixedPrecision factors = MixedPrecision::none;
 };
 
 /// One GPU, with one stream. Its work runs in the order of the calls, and only `synchronize` waits

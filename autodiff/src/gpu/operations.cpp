@@ -5,6 +5,7 @@
 #include "gpu/elements.h"
 #include "gpu/products.h"
 #include "gpu/transfer.h"
+#include "graph/mixed_precision.h"
 
 namespace poynting::autodiff::gpu {
 namespace {
@@ -43,12 +44,15 @@ void by_index(In in, With /*attributes*/, Out out) {
 void draw(In in, With attributes, Out out) { uniform(in[0], attributes, out); }
 void transform(In in, With attributes, Out out) { fft(in[0], attributes[0], attributes[1], out); }
 bool can_transform(With attributes, const Shape& shape) { return has_fft_of(shape[attributes[0]]); }
-void multiply(In in, With /*attributes*/, Out out) { matmul(in[0], in[1], out); }
+void multiply(In in, With format, Out out) {
+  matmul(in[0], in[1], out, Write::over, format_in(format));
+}
 void pool(In in, With window, Out out) { pool_argmax(window_of(window), in[0], out); }
 
-void contract(In in, With /*attributes*/, Out out) {
+void contract(In in, With format, Out out) {
   for (std::size_t i = 0; i < in.size(); i += 2)
-    matmul(in[i].transposed(), in[i + 1], out, i == 0 ? Write::over : Write::add);
+    matmul(in[i].transposed(), in[i + 1], out, i == 0 ? Write::over : Write::add,
+           format_in(format));
 }
 
 void convolution(In in, With attributes, Out out) {

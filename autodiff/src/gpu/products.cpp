@@ -30,6 +30,44 @@ std::optional<Gemm::Matrix> as_transpose(const Array& x) {
   return {};
 }
 
+/// Points the product at 16-bit copies of its factors, and gives the memory that holds them. Left
+/// to round float32 itself, by CUBLAS_COMPUTE_32F_FAST_16BF, cuBLAS might use TF32 or not round at
+/// all.
+Array round_factors(Gemm& gemm, const Array& out, MixedPrecision format) {
+  // Tensor cores are fastest on columns that start at multiples of 16 bytes.
+  constexpr std::int64_t alignment = 8;
+  const std::int64_t batch = out.size() / gemm.out.batch_stride;
+  const std::array matrices{&gemm.a, &gemm.b};
+  RoundArguments arguments{.is_float16 = format == MixedPrecision::float16};
+  for (std::size_t i = 0; i < matrices.size(); ++i) {
+    const Gemm::Matrix& matrix = *matrices[i];
+    std::int64_t length = i == 0 ? gemm.rows : gemm.depth;
+    std::int64_t lines = i == 0 ? gemm.depth : gemm.columns;
+    if (matrix.is_transposed) std::swap(length, lines);
+    const std::int64_t padded = round_up(length, alignment);
+    if (padded > largest_int) refuse("on a GPU, a side of {} is too long to be rounded", length);
+    arguments.factors[i] = {reinterpret_cast<const float*>(matrix.first),
+                            arguments.count,
+                            length,
+                            padded,
+                            lines,
+                            matrix.leading_dimension,
+                            matrix.batch_stride};
+    arguments.count += batch * lines * padded / 2;
+  }
+  Array memory = Array::allocate(out.shaped({arguments.count}));
+  arguments.out = memory.data<unsigned>();
+  Card::of(out).launch("round_factors", arguments.count, arguments);
+  for (std::size_t i = 0; i < matrices.size(); ++i) {
+    const RoundArguments::Factor& factor = arguments.factors[i];
+    *matrices[i] = {memory.memory.get() + factor.first_pair * sizeof(unsigned),
+                    static_cast<int>(factor.padded), factor.lines * factor.padded,
+                    matrices[i]->is_transposed};
+  }
+  gemm.factors = format;
+  return memory;
+}
+
 std::int64_t volume(const Shape& shape) { return element_count({shape.begin() + 2, shape.end()}); }
 
 void launch_window(std::string_view kernel, const Window& window, const Array& x,
@@ -50,7 +88,7 @@ Array swapped(Array x) {
 
 }  // namespace
 
-void matmul(const Array& a, const Array& b, const Array& out, Write write) {
+void matmul(const Array& a, const Array& b, const Array& out, Write write, MixedPrecision format) {
   const std::int64_t rows = out.shape()[out.rank() - 2];
   const std::int64_t columns = out.shape().back();
   const std::int64_t depth = a.shape().back();
@@ -70,12 +108,15 @@ void matmul(const Array& a, const Array& b, const Array& out, Write write) {
             {out.memory.get(), static_cast<int>(columns), rows * columns},
             write == Write::add,
             Tf32Mode::is_on()};
+  const Array rounded = format == MixedPrecision::none ? Array() : round_factors(gemm, out, format);
+  const std::int64_t factor_bytes = rounded.memory ? 2 : size_of(out.dtype());
   for (std::int64_t batch = out.size() / (rows * columns);; batch -= largest_batch) {
     gemm.batch = static_cast<int>(std::min(batch, largest_batch));
     Card::of(out).driver().multiply(gemm);
     if (batch <= largest_batch) return;
-    for (Gemm::Matrix* matrix : {&gemm.a, &gemm.b, &gemm.out})
-      matrix->first += largest_batch * matrix->batch_stride * size_of(out.dtype());
+    for (Gemm::Matrix* matrix : {&gemm.a, &gemm.b})
+      matrix->first += largest_batch * matrix->batch_stride * factor_bytes;
+    gemm.out.first += largest_batch * gemm.out.batch_stride * size_of(out.dtype());
   }
 }
 

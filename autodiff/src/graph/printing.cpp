@@ -5,6 +5,8 @@
 
 #include <sstream>
 
+#include "graph/mixed_precision.h"
+
 namespace poynting::autodiff {
 namespace {
 
@@ -40,6 +42,8 @@ std::string action_of(const Node& node, const std::map<const Function*, std::str
   if (node.compound) {
     for (const Body& body : node.compound->bodies())
       text += fmt::format(" {}", names.at(body.get()));
+  } else if (is_mixed(node)) {
+    text += fmt::format("<{}>", name_of(format_in(node.attributes)));
   } else if (node.is(Kind::result)) {
     text += fmt::format("<{}>", node.attributes[0]);
   } else if (!node.attributes.empty() && !node.is(Kind::cast) && !node.is(Kind::reshape) &&

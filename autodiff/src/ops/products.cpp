@@ -2,6 +2,7 @@
 #include <poynting/autodiff/ops.h>
 
 #include "cpu/matmul.h"
+#include "graph/mixed_precision.h"
 #include "ops/operation.h"
 
 namespace poynting::autodiff {
@@ -22,6 +23,11 @@ Type product_type(const Array& a, const Array& b) {
   return a.shaped(shape);
 }
 
+cpu::Factors factors_in(const Attributes& attributes) {
+  return format_in(attributes) == MixedPrecision::none ? cpu::Factors::exact
+                                                       : cpu::Factors::bfloat16;
+}
+
 /// a₀ᵀb₀ + a₁ᵀb₁ + …, a sum over rows. It is the gradient of a weight matrix, and having it as an
 /// operation lets fusion add it up tile by tile.
 constexpr Operation contract_operation{
@@ -38,11 +44,11 @@ constexpr Operation contract_operation{
       }
       return type;
     },
-    [](const Operands& in, const Attributes&, const Type& type) {
+    [](const Operands& in, const Attributes& attributes, const Type& type) {
       Array total = Array::allocate(type);
       for (std::size_t i = 0; i < in.size(); i += 2) {
         cpu::matmul(in[i].transposed(), in[i + 1], total,
-                    i == 0 ? cpu::Write::over : cpu::Write::add);
+                    i == 0 ? cpu::Write::over : cpu::Write::add, factors_in(attributes));
       }
       return total;
     },
@@ -61,9 +67,9 @@ constexpr Operation matmul_operation{
       require_real(in);
       return product_type(in[0], in[1]);
     },
-    [](const Operands& in, const Attributes&, const Type& type) {
+    [](const Operands& in, const Attributes& attributes, const Type& type) {
       Array result = Array::allocate(type);
-      cpu::matmul(in[0], in[1], result, cpu::Write::over);
+      cpu::matmul(in[0], in[1], result, cpu::Write::over, factors_in(attributes));
       return result;
     },
     push_bilinear,

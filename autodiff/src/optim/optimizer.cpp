@@ -2,7 +2,10 @@
 #include <poynting/autodiff/ops.h>
 #include <poynting/autodiff/optim.h>
 
+#include <map>
+
 #include "core/effects.h"
+#include "ops/operation.h"
 #include "optim/parameters.h"
 
 namespace poynting::optim {
@@ -134,6 +137,33 @@ void Optimizer::step() {
 
 void Optimizer::clear_gradients() {
   for (const NamedVariable& parameter : state_->parameters) parameter.variable.set_grad({});
+}
+
+void Optimizer::scale_gradients(double factor) {
+  for (const auto& [name, variable] : state_->parameters) {
+    if (variable.grad().defined()) variable.set_grad(variable.grad() * factor);
+  }
+}
+
+bool Optimizer::has_finite_gradients() const {
+  // Zero times anything else is zero, and one sum for each device makes one wait.
+  std::map<std::int64_t, Tensor> totals;
+  for (const auto& [name, variable] : state_->parameters) {
+    if (const Tensor gradient = variable.grad(); gradient.defined())
+      accumulate(totals[as_attribute(gradient.device())], sum(gradient * 0));
+  }
+  return std::ranges::all_of(totals, [](const auto& total) { return total.second.item() == 0; });
+}
+
+bool LossScale::admit(bool has_finite_gradients) {
+  constexpr double least = 0x1p-24, most = 0x1p40;
+  constexpr std::int64_t steps_to_grow = 200;
+  if (!has_finite_gradients && factor > least) {
+    *this = {factor / 2, 0, skipped_steps + 1};
+    return false;
+  }
+  if (++age >= steps_to_grow) *this = {std::min(factor * 2, most), 0, skipped_steps};
+  return true;
 }
 
 double Optimizer::rate() const { return state_->rate.value().item(); }

@@ -4,6 +4,7 @@
 #include "gpu/kernel_cache.h"
 #include "gpu/operations.h"
 #include "gpu/transfer.h"
+#include "graph/mixed_precision.h"
 #include "run/optimize.h"
 
 namespace poynting::autodiff {
@@ -46,6 +47,7 @@ gpu::Schedule schedule_for(const Function& function, const CompileOptions& optio
   Graph graph = without_devices(function.graph());
   GraphDumps dumps(options.save_graphs);
   optimize({&graph, 1}, {{&function}}, options.batched_inputs, dumps);
+  mix_products(graph, options.mixed_precision);
   gpu::Schedule schedule(std::move(graph), options.batched_inputs, properties);
   if (options.save_graphs) dumps.save("planned", {printed(function, schedule)});
   dumps.save_text("kernels.cu", schedule.source);
@@ -67,7 +69,8 @@ GpuMachine::GpuMachine(Body function, gpu::Schedule schedule, CompileOptions opt
 }
 
 Explanation GpuMachine::explain() const {
-  return {as_text({printed(*function_, schedule_)}), schedule_.graph.size(), schedule_.unfused};
+  return {as_text({printed(*function_, schedule_)}), schedule_.graph.size(), schedule_.unfused,
+          std::ranges::any_of(schedule_.graph.nodes, is_mixed) ? "cuBLAS" : ""};
 }
 
 Arrays GpuMachine::run(const Operands& arguments) {

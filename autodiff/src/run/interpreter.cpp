@@ -1,8 +1,10 @@
 #include "run/interpreter.h"
 
+#include "cpu/bfloat16/choice.h"
 #include "cpu/flush_subnormals.h"
 #include "debug/profile.h"
 #include "fusion/tuner.h"
+#include "graph/mixed_precision.h"
 #include "run/call_stack.h"
 #include "run/optimize.h"
 
@@ -25,6 +27,10 @@ Interpreter::Interpreter(Body root, CompileOptions options, std::optional<std::s
   GraphDumps dumps(options_.save_graphs);
   optimize(graphs, functions_, options_.batched_inputs, dumps, optimizes);
   for (std::size_t f = 0; f < graphs.size(); ++f) {
+    for (const Device device : mix_products(graphs[f], options_.mixed_precision)) {
+      require_format(device, options_.mixed_precision);
+      mixed_products_ = device.is_gpu() ? "cuBLAS" : cpu::bfloat16::kernels_for(kernels_).name;
+    }
     plans_.try_emplace(functions_[f], std::move(graphs[f]),
                        f == 0 ? options_.batched_inputs : std::vector<int>(),
                        optimizes ? Plan::Fusion::on : Plan::Fusion::off);
@@ -44,6 +50,7 @@ Explanation Interpreter::explain() const {
   Explanation explanation{
       as_text(printed_plans()), 0,
       unfused_reasons(graph, place_nodes(graph, options_.batched_inputs), options_.batched_inputs)};
+  explanation.mixed_products = mixed_products_;
   if (why_untiled_) explanation.unfused = {*why_untiled_};
   for (const auto& [function, plan] : plans_) explanation.node_count += plan.graph.size();
   return explanation;
@@ -53,6 +60,7 @@ Arrays Interpreter::run(const Operands& arguments) {
   const cpu::FlushSubnormals flush;
   CallStack stack(plans_, *root_, arguments);
   while (Step* const step = stack.next()) execute(*step, stack.values());
+  workspaces_.weights.clear();
   return stack.results();
 }
 

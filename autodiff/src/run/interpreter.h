@@ -31,6 +31,7 @@ class Interpreter : public Machine {
   std::unordered_map<const Function*, Plan> plans_;
   const cpu::KernelSet& kernels_ = cpu::current_kernels();
   Workspaces workspaces_;
+  std::string mixed_products_;
 };
 
 }  // namespace poynting::autodiff

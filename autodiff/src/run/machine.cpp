@@ -4,10 +4,27 @@
 
 #include "debug/anomaly.h"
 #include "debug/self_check.h"
+#include "graph/mixed_precision.h"
 #include "run/gpu_machine.h"
 #include "run/interpreter.h"
 
 namespace poynting::autodiff {
+
+void require_format(Device device, MixedPrecision format) {
+  if (format == MixedPrecision::none) return;
+  if (device.is_gpu()) {
+    const gpu::Properties& card = gpu::Card::at(device).properties();
+    if (format == MixedPrecision::bfloat16 && card.capability < 80) {
+      throw DeviceError(fmt::format(
+          "{}, the {}, has compute capability {}.{}, and bfloat16 needs 8.0; use float16 there",
+          describe(device), card.name, card.capability / 10, card.capability % 10));
+    }
+    return gpu::check_mixed_products(device, format);
+  }
+  if (format == MixedPrecision::float16) {
+    refuse("compile: float16 is for a GPU, and these products are on the CPU; use bfloat16 there");
+  }
+}
 
 std::unique_ptr<Machine> make_machine(Body function, CompileOptions options) {
   const auto plainly = [&](std::string reason) {
@@ -31,6 +48,7 @@ std::unique_ptr<Machine> make_machine(Body function, CompileOptions options) {
         control_of(*compound) != nullptr ? "control flow or recompute" : compound->name()));
   }
   const Device device = Device::gpu(*gpus.begin());
+  require_format(device, options.mixed_precision);
   gpu::check_generated_kernels(device, options.kernel_cache);
   gpu::Schedule schedule = schedule_for(*function, options, gpu::Card::at(device).properties());
   return std::make_unique<GpuMachine>(std::move(function), std::move(schedule), std::move(options),

@@ -19,6 +19,10 @@ class CompileCache {
 /// Takes a file name, such as "2_simplified.dot", and the file's text.
 using GraphSink = std::function<void(const std::string& name, const std::string& text)>;
 
+/// What the factors of wide products are rounded to. `float16` is for a GPU, and its gradients need
+/// an `optim::LossScale`.
+enum class MixedPrecision : std::uint8_t { none, bfloat16, float16 };
+
 struct CompileOptions {
   /// The positions of the arguments that have one row for each point of a batch. Whatever treats
   /// those rows alike is fused: it runs tile by tile, forward and backward, on all OpenMP threads,
@@ -31,6 +35,9 @@ struct CompileOptions {
   GraphSink save_graphs{};
   /// Keeps the kernels that are generated for a GPU, which take seconds to compile.
   std::shared_ptr<CompileCache> kernel_cache{};
+  /// For the float32 products, forward and backward, of each layer with at least 32 inputs and 32
+  /// outputs. Their sums, and all tensors, stay float32.
+  MixedPrecision mixed_precision = MixedPrecision::none;
 };
 
 /// What became of a function, for arguments of some types.
@@ -40,6 +47,9 @@ struct Explanation {
   std::int64_t node_count = 0;
   /// Each reason why a value with a row for each point leaves the tile, with its source line.
   std::vector<std::string> unfused;
+  /// What runs the products in mixed precision: "AMX-BF16", "AVX512-BF16", "cuBLAS" or "emulation".
+  /// Empty if there are none.
+  std::string mixed_products{};
 
   [[nodiscard]] bool is_fused() const { return unfused.empty(); }
 };

@@ -45,6 +45,9 @@ class Optimizer {
   void step();
   /// For gradients that are not to be used.
   void clear_gradients();
+  /// Multiplies the gradients: for their mean over several batches, or to undo a `LossScale`.
+  void scale_gradients(double factor);
+  [[nodiscard]] bool has_finite_gradients() const;
 
   [[nodiscard]] double rate() const;
   /// For a schedule; it costs nothing.
@@ -62,6 +65,18 @@ class Optimizer {
 double clip_gradient_norm(const NamedVariables& parameters, double limit);
 /// Clamps each element of the gradients to ±limit.
 void clip_gradient_values(const NamedVariables& parameters, double limit);
+
+/// Dynamic loss scaling for float16 (Micikevicius et al., 2018). Multiply the loss by `factor`, so
+/// that small gradients do not round to zero, and divide the gradients by it.
+struct LossScale {
+  double factor = 65536;
+  /// The steps since it last changed, and those that were skipped in all.
+  std::int64_t age = 0, skipped_steps = 0;
+
+  /// Whether to take the step. Gradients that are not finite halve the factor, and 200 good steps
+  /// double it. At 2⁻²⁴ the scale is not to blame, so the step is taken and shows its NaN.
+  [[nodiscard]] bool admit(bool has_finite_gradients);
+};
 
 struct Lbfgs {
   std::int64_t max_iterations = 1000;

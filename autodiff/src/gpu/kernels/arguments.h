@@ -132,6 +132,19 @@ struct FourierArguments {
   double* out;
 };
 
+/// Copies the two factors of a product as 16-bit numbers. `count` counts pairs of them.
+struct RoundArguments {
+  /// A batch of matrices of so many `lines`, each filled up with zeros from `length` to `padded`.
+  struct Factor {
+    const float* in;
+    Int64 first_pair, length, padded, lines, line_stride, batch_stride;
+  };
+  Factor factors[2];
+  Int64 count;
+  unsigned* out;
+  bool is_float16;
+};
+
 struct WindowArguments {
   struct Axis {
     Int64 image, kernel, stride, padding, dilation, response;

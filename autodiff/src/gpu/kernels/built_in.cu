@@ -3,6 +3,7 @@
 #include "gpu/kernels/fourier.cuh"
 #include "gpu/kernels/indexing.cuh"
 #include "gpu/kernels/reductions.cuh"
+#include "gpu/kernels/rounding.cuh"
 #include "gpu/kernels/windows.cuh"
 
 using namespace poynting::autodiff;
@@ -33,3 +34,4 @@ POYNTING_KERNEL(copy_many, CopyManyArguments, 1, device::copy_many)
 POYNTING_KERNEL(wrap_indices, WrapArguments, 1, device::wrap_indices)
 POYNTING_KERNEL(gather_elements, IndexArguments, 1, device::gather)
 POYNTING_KERNEL(fourier_pass, FourierArguments, 1, device::fourier_pass)
+POYNTING_KERNEL(round_factors, RoundArguments, 1, device::round_factors)

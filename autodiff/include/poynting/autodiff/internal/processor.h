@@ -16,6 +16,9 @@ std::string instruction_set();
 /// a name that is not available.
 void use_instruction_set(const std::string& name);
 
+/// Why bfloat16 instructions that this processor has are not used: a sentence for each kind.
+std::vector<std::string> unused_bfloat16_instructions();
+
 /// The number of threads that a fused region is shared among.
 int thread_count();
 /// Makes that 1, for the calling thread.

@@ -1,0 +1,24 @@
+#include "graph/mixed_precision.h"
+
+#include <algorithm>
+
+namespace poynting::autodiff {
+
+std::vector<Device> mix_products(Graph& graph, MixedPrecision format) {
+  std::vector<Device> devices;
+  if (format == MixedPrecision::none) return devices;
+  for (Node& node : graph.nodes) {
+    const bool is_product = node.is(Kind::matmul) || node.is(Kind::contract);
+    if (!is_product || node.value.dtype() != DType::float32) continue;
+    // By the weights alone, so that a layer's three products go together, whatever the batch.
+    const Shape& weights =
+        node.is(Kind::matmul) ? graph.nodes[node.inputs[1]].shape() : node.shape();
+    if (std::min(weights[weights.size() - 2], weights.back()) < least_mixed_width) continue;
+    node.attributes = {static_cast<std::int64_t>(format)};
+    if (std::ranges::count(devices, node.value.type.device) == 0)
+      devices.push_back(node.value.type.device);
+  }
+  return devices;
+}
+
+}  // namespace poynting::autodiff
