@@ -57,8 +57,8 @@ poynting_layer(solvers
   src/surrogate/gaussian_process.cpp src/surrogate/learner.cpp src/surrogate/networks.cpp
   src/surrogate/objective.cpp src/surrogate/poles.cpp src/surrogate/surrogate.cpp
   src/training/checkpoint.cpp src/training/history.cpp src/training/loop.cpp
-  src/training/sequences.cpp src/training/settings.cpp src/training/shards.cpp
-  src/training/steppers.cpp
+  src/training/precision_report.cpp src/training/sequences.cpp src/training/settings.cpp
+  src/training/shards.cpp src/training/steppers.cpp
   src/runs/report.cpp src/runs/run_folder.cpp src/runs/run_log.cpp src/runs/team.cpp
   src/runs/stored_summary.cpp
   src/sweep/dataset.cpp src/sweep/definition.cpp src/sweep/launch.cpp src/sweep/ledger.cpp

@@ -71,6 +71,7 @@ Estimate solvers::estimate_training(const data::Config& config, bool uses_gpu,
   // Finding a problem's scales, or reading its data, takes memory that a run then keeps for reuse.
   const double reading = (data::peak_memory_mib() - peak_before) * mib;
   if (!job.training.start_from.empty()) std::ignore = job.first_parameters(job.objective());
+  require_fitting_precision(config.root()["training"], job.training, job.objective(), uses_gpu);
   const double state = state_bytes(job);
   const double work =
       job.pinn ? pinn_bytes(*job.pinn, job.training) : surrogate_bytes(job.surrogate->dataset);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <poynting/autodiff/debug.h>
+#include <poynting/autodiff/internal/mixed_precision.h>
 #include <poynting/data/engine_files.h>
 #include <poynting/data/internal/files.h>
 #include <poynting/solvers/train.h>
@@ -14,6 +15,7 @@
 #include "runs/run_log.h"
 #include "runs/team.h"
 #include "surrogate/assessment.h"
+#include "training/precision_report.h"
 #include "training/shards.h"
 
 namespace poynting {
@@ -23,13 +25,13 @@ using namespace solvers;
 
 class Run {
  public:
-  Run(const TrainOptions& options, Team& team)
+  Run(const TrainOptions& options, const data::Config& config, Team& team)
       : options_(options),
         team_(team),
-        job_(read_job(options)),
+        job_(read_job(config, options)),
         objective_(job_.objective(team.ranks())),
         state_(first_state()),
-        start_(checked_start(options)),
+        start_(checked_start(config)),
         folder_(is_first() ? claim_folder(options.config, options.output, options.device)
                            : RunFolder::of_another(options.output)),
         report_(options.on_message, options.device) {}
@@ -57,6 +59,7 @@ class Run {
     summary_.loss = result.loss;
     summary_.fused = result.is_fused;
     summary_.tf32 = options_.tf32;
+    precision_.summarize(state_, report_);
     if (!is_first()) return summary_;
     if (result.status == RunStatus::finished && job_.surrogate) {
       assess(*job_.surrogate, state_.findings, folder_, report_);
@@ -74,10 +77,13 @@ class Run {
  private:
   [[nodiscard]] bool is_first() const { return team_.ranks().is_first(); }
 
-  static Start checked_start(const TrainOptions& options) {
-    if (options.tf32 && !options.device.is_gpu())
+  [[nodiscard]] Start checked_start(const data::Config& config) const {
+    if (options_.tf32 && !options_.device.is_gpu())
       throw InputError("--tf32 has no effect on the CPU; leave it out, or give --device GPU");
-    return start_of(options.resume, options.overwrite);
+    require_fitting_precision(config.root()["training"], job_.training, objective_,
+                              options_.device.is_gpu());
+    autodiff::require_format(options_.device, job_.training.mixed_precision);
+    return start_of(options_.resume, options_.overwrite);
   }
 
   [[nodiscard]] TrainingState first_state() const {
@@ -151,8 +157,12 @@ class Run {
     if (options_.save_graphs) compilation.save_graphs = graph_folder(folder_ / graphs_folder);
     std::optional<Profiler> profiler;
     if (options_.profile) profiler.emplace();
-    const LoopResult result = run_training(objective_, job_.training, state_,
-                                           {save, on_progress, options_.should_stop}, compilation);
+    const auto on_compiled = [&](const Stage& stage, const Explanation& explanation) {
+      if (stage.method == Method::descent) precision_.tell(explanation, report_);
+    };
+    const LoopResult result =
+        run_training(objective_, job_.training, state_,
+                     {save, on_progress, options_.should_stop, on_compiled}, compilation);
     take_over();
     if (profiler) {
       data::write_atomically(folder_ / profile_trace, profiler->chrome_trace());
@@ -227,6 +237,7 @@ class Run {
   Start start_;
   RunFolder folder_;
   Report report_;
+  PrecisionReport precision_{job_.training.mixed_precision};
   std::optional<RunLog> log_;
   bool has_own_checkpoint_ = false;
   Summary& summary_ = report_.summary;
@@ -240,7 +251,7 @@ Summary solve(const TrainOptions& options) {
     TrainOptions own = team.options_here(options);
     own.profile &= team.ranks().is_first();
     own.save_graphs &= team.ranks().is_first();
-    return Run(own, team).execute();
+    return Run(own, config_of(own), team).execute();
   });
 }
 

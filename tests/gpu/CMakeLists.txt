@@ -4,8 +4,8 @@ poynting_tests(nvrtc nvrtc_test.cpp)
 # CTest runs these under the stand-in, and scripts/gpu_check.sh runs the same program on a card.
 set(environment ${stand_in_path})
 poynting_tests(gpu
-  compiled_test.cpp fdtd_test.cpp kernels_test.cpp operations_test.cpp programs_test.cpp
-  stand_in_test.cpp tensors_test.cpp training_test.cpp)
+  compiled_test.cpp fdtd_test.cpp kernels_test.cpp mixed_precision_test.cpp operations_test.cpp
+  programs_test.cpp stand_in_test.cpp tensors_test.cpp training_test.cpp)
 target_compile_definitions(gpu_tests PRIVATE POYNTING_PROGRAMS="$<TARGET_FILE_DIR:maxwell_train>")
 target_link_libraries(gpu_tests PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 add_dependencies(gpu_tests maxwell_train stand_in)

@@ -93,6 +93,8 @@ TEST_F(GpuProgram, EachFaultOfTheMachineHasAMessageOfItsOwn) {
                  "the NVIDIA driver is too old: it supports CUDA 11.8");
   expect_failure("GPU", with("devices=0"), "the NVIDIA driver finds no GPU");
   expect_failure("GPU", with("capability=70"), "has compute capability 7.0");
+  expect_failure("GPU", with("capability=75"), "7.5, and bfloat16 needs 8.0",
+                 {"--set=training.mixed_precision=bfloat16"});
   expect_failure("GPU", with("memory_mib=8"), "out of memory, and nvidia-smi");
   expect_failure("GPU", with("memory_mib=40"), "the GPU is out of memory",
                  {"--set=solver.network={width: 700, depth: 2}"});
@@ -104,6 +106,9 @@ TEST_F(GpuProgram, TheSelfCheckStopsTheRunAndNamesTheOperation) {
                  "fails the self-check: cumsum in float");
   expect_failure("GPU", {"POYNTING_STAND_IN=broken=fourier"},
                  "fails the self-check: fft in complex64");
+  expect_failure("GPU", {"POYNTING_STAND_IN=broken=round_factors"},
+                 "fails the self-check: a product of float16 numbers",
+                 {"--set=training.mixed_precision=float16"});
   expect_failure("GPU", {"POYNTING_STAND_IN=broken=tiles"},
                  "fails the self-check: a generated kernel");
 }

@@ -13,8 +13,12 @@ using autodiff::Ranks;
 
 constexpr double imbalance_weight = 0.01;
 constexpr std::int64_t steps_between_balances = 100;
-/// Draws within one step are this far apart among the keys' steps.
-constexpr std::int64_t turn_stride = std::int64_t{1} << 50;
+
+/// The step in the key of a draw. It is below 2⁵³, and a run's own steps are below 2⁴⁰.
+std::int64_t key_step(std::int64_t step, std::int64_t turn) {
+  static_assert(most_turns <= 2 << 10);
+  return step + (turn % 2 << 50) + (turn / 2 << 40);
+}
 
 /// Its data are a key, or else rows of points for each term, and then any balanced weights. Where
 /// ranks need all points beside their own, those come after their own.
@@ -46,7 +50,7 @@ class PinnTask {
 
   Tensors draw(const Tensors& weights, Memory& memory, std::int64_t step, int turn) {
     Tensors data = sampler_ ? shares_of(sampler_->draw(weights, memory, step, turn))
-                            : Tensors{autodiff::random_key(seed_, step + turn * turn_stride)};
+                            : Tensors{autodiff::random_key(seed_, key_step(step, turn))};
     if (weighting_ != LossWeights::balanced) return data;
     if (!memory.contains("balance") ||
         memory["balanced_at"].item() + steps_between_balances <= static_cast<double>(step)) {

@@ -32,6 +32,11 @@ void write_summary(const std::filesystem::path& file, const Summary& summary, bo
     json["loss"] = summary.loss;
     json["fused"] = summary.fused;
   }
+  if (!summary.mixed_precision.empty()) {
+    json["mixed_precision"] = {
+        {"format", summary.mixed_precision},
+        {"products", summary.mixed_products.empty() ? "none" : summary.mixed_products}};
+  }
   if (const std::optional<RunVerdict>& verdict = summary.verdict) {
     json["verdict"] = {{"rating", rating_names[static_cast<int>(verdict->rating)]},
                        {"residuals", verdict->residuals},

@@ -58,7 +58,10 @@ class SurrogateTask {
 
   void pace(double share) { share_ = share; }
 
-  Tensors draw(const Tensors& /*parameters*/, Memory& /*memory*/, std::int64_t step, int /*turn*/) {
+  Tensors draw(const Tensors& /*parameters*/, Memory& /*memory*/, std::int64_t training_step,
+               int turn) {
+    // Each draw of a step that accumulates is the next in the sequence.
+    const std::int64_t step = training_step * surrogate_.training.accumulate + turn;
     if (!surrogate_.is_published) random_.seed(seed_of({surrogate_.seed, step}));
     Tensors data;
     for (const Pupil& pupil : pupils_) {

@@ -76,7 +76,7 @@ class Loop {
       const std::vector<double> losses = stepper_->evaluate(state_);
       const std::vector<double> terms(losses.begin() + 1, losses.end());
       const double evaluation_seconds = evaluation.seconds();
-      if (is_first) result_.is_fused &= stepper_->is_fused(state_);
+      if (is_first) note(stepper_->explain(state_));
       result_.loss = std::accumulate(terms.begin(), terms.end(), 0.0);
       if (save_or_end(std::isfinite(result_.loss + losses[0]))) return result_;
 
@@ -105,6 +105,11 @@ class Loop {
  private:
   [[nodiscard]] bool has_stage_ended() const {
     return settings_.has_ended(state_.stage, state_.step, state_.seconds);
+  }
+
+  void note(const Explanation& explanation) {
+    result_.is_fused &= explanation.is_fused();
+    if (hooks_.on_compiled) hooks_.on_compiled(settings_.stage(state_.stage), explanation);
   }
 
   void next_stage() {

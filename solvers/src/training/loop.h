@@ -15,6 +15,8 @@ struct LoopHooks {
   std::function<void(const Progress&, std::span<const double>)> on_progress;
   /// One rank's answer stops them all.
   std::function<bool()> should_stop;
+  /// Called with what became of a stage's step, once that has run.
+  std::function<void(const Stage&, const Explanation&)> on_compiled;
 };
 
 struct LoopResult {

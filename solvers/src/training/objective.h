@@ -23,6 +23,9 @@ struct Stage {
 /// saved with them, and is empty when a stage begins.
 using Memory = std::map<std::string, Tensor>;
 
+/// A step has at most so many draws.
+inline constexpr int most_turns = 1024;
+
 /// What one stage minimises. On several ranks each draws its share of the points, so that their
 /// losses add up to those of one.
 struct Task {

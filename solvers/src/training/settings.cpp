@@ -160,7 +160,8 @@ std::int64_t read_seed(const Setting& section) { return section["seed"].integer(
 
 TrainingSettings read_training(const Setting& section, const TrainingNeeds& needs) {
   section.allow_keys({"seed", "steps", "max_seconds", "checkpoint_every", "optimizer",
-                      "learning_rate", "schedule", "finish", "start_from"});
+                      "learning_rate", "schedule", "finish", "start_from", "mixed_precision",
+                      "accumulate"});
   TrainingSettings settings;
   settings.rounds = needs.rounds;
   settings.seed = read_seed(section);
@@ -183,7 +184,33 @@ TrainingSettings read_training(const Setting& section, const TrainingNeeds& need
       read_schedule(section["schedule"],
                     section["learning_rate"].number(Dimension::none, data::positive, rate), recipe);
   settings.finish = read_finish(section["finish"], settings, needs);
+  // Unread, they stay out of the resolved config, which a resumed run must share with its
+  // checkpoint.
+  if (const Setting format = section["mixed_precision"]; format.given() && !format.is("none")) {
+    settings.mixed_precision =
+        static_cast<MixedPrecision>(format.choice({"none", "bfloat16", "float16"}));
+  }
+  if (const Setting draws = section["accumulate"]; draws.given())
+    settings.accumulate = static_cast<int>(draws.integer(1, most_turns));
   return settings;
+}
+
+void require_fitting_precision(const Setting& section, const TrainingSettings& settings,
+                               const Objective& objective, bool uses_gpu) {
+  if (settings.mixed_precision == MixedPrecision::none) return;
+  const Setting format = section["mixed_precision"];
+  if (settings.mixed_precision == MixedPrecision::float16 && !uses_gpu) {
+    format.fail(
+        "is float16, which is for a GPU: a CPU has no faster products in it; use bfloat16, or give "
+        "--device GPU");
+  }
+  for (const nn::Parameter& parameter : objective.initial_parameters) {
+    if (parameter.value.dtype() == DType::float32) continue;
+    format.fail(
+        "needs float32 weights, but solver.precision is float64, as given or as this problem "
+        "needs; "
+        "leave it out, or set solver.precision to float32");
+  }
 }
 
 }  // namespace poynting::solvers

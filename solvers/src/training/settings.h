@@ -34,6 +34,10 @@ struct TrainingSettings {
   std::optional<Finish> finish;
   /// A checkpoint whose parameters are the first ones; empty for none.
   std::filesystem::path start_from;
+  // These two are for descent. A finishing stage has neither.
+  MixedPrecision mixed_precision = MixedPrecision::none;
+  /// The draws whose mean gradient makes one step.
+  int accumulate = 1;
 
   /// The share of the run that has passed, by the limit that is nearer; 1 or more at the end.
   [[nodiscard]] double share_done(std::int64_t step, double seconds) const;
@@ -76,5 +80,8 @@ struct TrainingNeeds {
 
 std::int64_t read_seed(const data::Setting& section);
 TrainingSettings read_training(const data::Setting& section, const TrainingNeeds& needs = {});
+/// Refuses a `mixed_precision` that the parameters or the kind of device cannot have.
+void require_fitting_precision(const data::Setting& section, const TrainingSettings& settings,
+                               const Objective& objective, bool uses_gpu);
 
 }  // namespace poynting::solvers

@@ -3,7 +3,7 @@
 #include <poynting/autodiff/internal/least_squares.h>
 #include <poynting/autodiff/internal/small_batches.h>
 #include <poynting/autodiff/ops.h>
-#include <poynting/autodiff/optim.h>
+#include <poynting/data/error.h>
 
 #include "training/shards.h"
 
@@ -32,6 +32,31 @@ void put_trained(const Task& task, std::vector<T> picked, std::vector<T>& all) {
   for (std::size_t i = 0; i < picked.size(); ++i) all[task.trained[i]] = std::move(picked[i]);
 }
 
+void remember(const optim::LossScale& scale, Memory& memory) {
+  memory["loss_scale"] = full({1}, scale.factor, DType::float64);
+  memory["loss_scale_age"] = full({1}, static_cast<double>(scale.age), DType::float64);
+  memory["skipped_steps"] = full({1}, static_cast<double>(scale.skipped_steps), DType::float64);
+}
+
+/// As `losses_and_gradients`, with the loss scale as a last argument. After the losses comes a
+/// number that is 0 if the gradients are finite, so that one copy brings them all from the GPU.
+TensorFunction with_scaled_loss(const Task& task, std::size_t count) {
+  return [&task, count](const Tensors& inputs) {
+    const auto data = inputs.begin() + static_cast<std::ptrdiff_t>(count);
+    const Tensors parameters(inputs.begin(), data);
+    const Tensor& scale = inputs.back();
+    Tensors losses = task.losses(parameters, {data, inputs.end() - 1});
+    Tensors outputs = grad(losses.front() * scale, trained_of(task, parameters), Unused::zero);
+    losses.push_back(zeros({}));
+    for (Tensor& gradient : outputs) {
+      losses.back() += sum(gradient * 0);
+      gradient /= scale;
+    }
+    outputs.push_back(stack(losses, 0));
+    return outputs;
+  };
+}
+
 /// What every method has: the losses and their gradients at the step's data.
 class Evaluating : public Stepper {
  public:
@@ -39,26 +64,34 @@ class Evaluating : public Stepper {
              const Ranks& ranks)
       : task_(task),
         ranks_(ranks),
-        function_(compile(losses_and_gradients(task, state.parameters.size()),
-                          options_for(task, state.parameters.size(), options))) {}
+        scales_loss_(options.mixed_precision == MixedPrecision::float16),
+        function_(compile(
+            (scales_loss_ ? with_scaled_loss : losses_and_gradients)(task, state.parameters.size()),
+            options_for(task, state.parameters.size(), options))) {}
 
   std::vector<double> evaluate(TrainingState& state) override {
-    data_ = task_.draw(state.parameters, state.memory, state.step, 0);
+    draw(state, 0);
     outputs_ = outputs_at(state.parameters);
     return outputs_.back().values();
   }
 
-  [[nodiscard]] bool is_fused(const TrainingState& state) const override {
-    return function_.explain(joined(state.parameters, data_)).is_fused();
+  [[nodiscard]] Explanation explain(const TrainingState& state) const override {
+    return function_.explain(joined(state.parameters, data_));
   }
 
  protected:
+  void draw(TrainingState& state, int turn) {
+    data_ = task_.draw(state.parameters, state.memory, state.step, turn);
+    if (scales_loss_) data_.push_back(full({}, loss_scale_in(state.memory).factor));
+  }
+
   [[nodiscard]] Tensors outputs_at(const Tensors& parameters) const {
     return ranks_.sum(function_(joined(parameters, data_)));
   }
 
   const Task& task_;
   Ranks ranks_;
+  bool scales_loss_;
   CompiledFunction function_;
   Tensors data_, outputs_;
 };
@@ -67,7 +100,7 @@ class Descent : public Evaluating {
  public:
   Descent(const Task& task, const TrainingSettings& settings, const TrainingState& state,
           const CompileOptions& options, const Ranks& ranks)
-      : Evaluating(task, state, options, ranks),
+      : Evaluating(task, state, mixed(options, settings), ranks),
         settings_(settings),
         owners_(owners_of(state.parameters, task.trained, ranks.count())),
         updater_(std::vector(state.parameters.size(), settings.optimizer), state.parameters, 0,
@@ -75,10 +108,22 @@ class Descent : public Evaluating {
 
   std::vector<double> evaluate(TrainingState& state) override {
     if (task_.pace) task_.pace(settings_.progress(state.stage, state.step, state.seconds));
-    return Evaluating::evaluate(state);
+    outputs_ = ranks_.sum(mean_over_draws(state));
+    std::vector<double> losses = outputs_.back().values();
+    if (scales_loss_) {
+      has_finite_gradients_ = losses.back() == 0;
+      losses.pop_back();
+    }
+    return losses;
   }
 
   void advance(TrainingState& state, const std::function<bool()>& /*must_end*/) override {
+    optim::LossScale scale = loss_scale_in(state.memory);
+    if (scales_loss_) {
+      const bool is_admitted = scale.admit(has_finite_gradients_);
+      remember(scale, state.memory);
+      if (!is_admitted) return;
+    }
     Tensors gradients(state.parameters.size());
     outputs_.pop_back();
     put_trained(task_, std::move(outputs_), gradients);
@@ -88,11 +133,31 @@ class Descent : public Evaluating {
     updater_.update(
         state.parameters, state.optimizer, gradients,
         settings_.learning_rate(state.step, state.seconds, state.stage, state.stage_start),
-        std::vector(gradients.size(), state.step - state.stage_start));
+        std::vector(gradients.size(), state.step - state.stage_start - scale.skipped_steps));
     if (!ranks_.is_alone()) hand_round(state.parameters);
   }
 
  private:
+  /// Not for the optimiser, whose own products stay in full precision.
+  static CompileOptions mixed(CompileOptions options, const TrainingSettings& settings) {
+    options.mixed_precision = settings.mixed_precision;
+    return options;
+  }
+
+  /// Of this rank's gradients and losses, so that the ranks exchange them once a step.
+  Tensors mean_over_draws(TrainingState& state) {
+    draw(state, 0);
+    Tensors totals = function_(joined(state.parameters, data_));
+    if (settings_.accumulate == 1) return totals;
+    for (int turn = 1; turn < settings_.accumulate; ++turn) {
+      draw(state, turn);
+      const Tensors outputs = function_(joined(state.parameters, data_));
+      for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += outputs[i];
+    }
+    for (Tensor& total : totals) total /= settings_.accumulate;
+    return totals;
+  }
+
   /// As a sum with zeros, which is exact. So the ranks stay alike even on unlike processors.
   void hand_round(Tensors& parameters) {
     if (parts_.empty()) {
@@ -108,6 +173,7 @@ class Descent : public Evaluating {
   std::vector<int> owners_;
   Tensors parts_;
   optim::Updater updater_;
+  bool has_finite_gradients_ = true;
 };
 
 class SmallBatchDescent : public Stepper {
@@ -130,7 +196,7 @@ class SmallBatchDescent : public Stepper {
   void settle(TrainingState& state) const override {
     adam_.store(state.parameters, state.optimizer);
   }
-  [[nodiscard]] bool is_fused(const TrainingState& /*state*/) const override { return true; }
+  [[nodiscard]] Explanation explain(const TrainingState& /*state*/) const override { return {}; }
 
  private:
   const Task& task_;
@@ -231,6 +297,20 @@ TensorFunction losses_and_gradients(const Task& task, std::size_t count) {
   };
 }
 
+optim::LossScale loss_scale_in(const Memory& memory) {
+  if (!memory.contains("loss_scale")) return {};
+  const auto entry = [&](const std::string& name, double least) {
+    const auto found = memory.find(name);
+    const double value =
+        found != memory.end() && found->second.size() == 1 ? found->second.item() : -1;
+    if (!(value >= least && value < 0x1p53))
+      throw InputError("the checkpoint's loss scale is damaged");
+    return value;
+  };
+  return {entry("loss_scale", 0x1p-53), static_cast<std::int64_t>(entry("loss_scale_age", 0)),
+          static_cast<std::int64_t>(entry("skipped_steps", 0))};
+}
+
 CompileOptions options_for(const Task& task, std::size_t count, CompileOptions options) {
   for (const int position : task.batched)
     options.batched_inputs.push_back(static_cast<int>(count) + position);
@@ -241,8 +321,11 @@ std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& 
                                       const TrainingState& state, const CompileOptions& options,
                                       const Ranks& ranks) {
   const Method method = settings.stage(state.stage).method;
+  const bool is_plain =
+      settings.mixed_precision == MixedPrecision::none && settings.accumulate == 1;
   if (const std::optional<optim::Moments> adam = settings.optimizer->as_adam();
-      adam && task.has_small_batches && ranks.is_alone() && !state.parameters[0].device().is_gpu())
+      adam && is_plain && task.has_small_batches && ranks.is_alone() &&
+      !state.parameters[0].device().is_gpu())
     return std::make_unique<SmallBatchDescent>(task, settings, state, *adam);
   if (method == Method::descent)
     return std::make_unique<Descent>(task, settings, state, options, ranks);

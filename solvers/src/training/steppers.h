@@ -1,6 +1,8 @@
 // One step of each method of training.
 #pragma once
 
+#include <poynting/autodiff/optim.h>
+
 #include "training/state.h"
 
 namespace poynting::solvers {
@@ -22,8 +24,11 @@ class Stepper {
   /// Brings the state up to date, if the stepper works on copies of its tensors.
   virtual void settle(TrainingState& /*state*/) const {}
   /// After `evaluate`.
-  [[nodiscard]] virtual bool is_fused(const TrainingState& state) const = 0;
+  [[nodiscard]] virtual Explanation explain(const TrainingState& state) const = 0;
 };
+
+/// As the stage's descent has left it in float16; at first, and otherwise, the default.
+optim::LossScale loss_scale_in(const Memory& memory);
 
 /// For the state's stage. The task and the settings must outlive it.
 std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& settings,

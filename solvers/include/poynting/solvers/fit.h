@@ -10,10 +10,12 @@ namespace poynting {
 
 struct FitProgress {
   std::int64_t epoch = 0;
-  /// The updates made so far.
+  /// The updates so far, with any that the loss scale skipped.
   std::int64_t step = 0;
-  /// Of the last batch or, at an epoch's end, the mean over its batches.
+  /// Of the last update's batches or, at an epoch's end, the mean over its updates.
   double loss = 0;
+  /// Used only with float16.
+  optim::LossScale loss_scale{};
 };
 
 struct FitOptions {
@@ -22,6 +24,11 @@ struct FitOptions {
   std::int64_t first_epoch = 0, first_step = 0;
   /// If `batched_inputs` is empty, it is all of a batch's tensors.
   CompileOptions compile{};
+  /// The batches of one update, or as many as an epoch has left. Each counts by its rows, so a loss
+  /// that is a mean gets the gradient of them all together.
+  std::int64_t accumulate = 1;
+  /// With `compile.mixed_precision` at float16, the loss is scaled, starting from this.
+  optim::LossScale first_loss_scale{};
 
   /// Called when the gradients are there and the update is not yet made: to clip, or to set the
   /// rate.
@@ -35,6 +42,8 @@ struct FitSummary {
   FitProgress last;
   /// Why parts of the step ran outside the fused path; empty if none did.
   std::vector<std::string> unfused;
+  /// As in `Explanation`.
+  std::string mixed_products{};
 };
 
 /// Lowers `loss`, which is compiled together with its backward pass, over the loader's batches.

@@ -114,6 +114,9 @@ struct Summary {
   Device device;
   GpuInfo gpu;
   bool tf32 = false;
+  /// `training.mixed_precision`, and what ran its products, as in `Explanation`. Empty without
+  /// them.
+  std::string mixed_precision, mixed_products;
   /// Empty for a run in one process.
   std::vector<RankTime> ranks;
 };
