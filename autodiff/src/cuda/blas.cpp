@@ -5,8 +5,7 @@
 namespace poynting::autodiff::cuda {
 namespace {
 
-/// The header overloads its name, so the cast picks the library's own function, and checks the
-/// type.
+/// The header overloads the name. The cast picks the library's function, and checks its type.
 using MixedProduct =
     decltype(static_cast<cublasStatus_t (*)(
                  cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
