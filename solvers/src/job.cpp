@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runs/report.h"
+#include "given_config.h"
 #include "surrogate/assessment.h"
 
 namespace poynting::solvers {
@@ -65,14 +65,7 @@ InferenceGraph Job::inference_graph(const TrainingState& state) const {
 }
 
 data::Config config_of(const TrainOptions& options) {
-  if (!options.config.empty() && !options.config_text.empty())
-    throw InputError("TrainOptions has both a config and a config_text; give one");
-  return options.config_text.empty()
-             ? find_config(options.config, options.overrides, options.resume ? options.output : "",
-                           options.config_folder)
-             : data::Config::parse(options.config_text, "config_text",
-                                   options.config_folder.empty() ? "." : options.config_folder,
-                                   options.overrides);
+  return given_config(options, options.resume ? options.output : "", options.config_folder);
 }
 
 Job read_job(const data::Config& config, const TrainOptions& options) {

@@ -14,6 +14,7 @@
 #include "fdtd/output/pictures.h"
 #include "fdtd/output/results.h"
 #include "fdtd/setup/checks.h"
+#include "given_config.h"
 #include "runs/run_log.h"
 #include "runs/team.h"
 
@@ -190,7 +191,7 @@ class DesignRun {
 }  // namespace
 
 Summary optimize(const OptimizeOptions& options) {
-  const data::Config config = find_config(options.config, options.overrides);
+  const data::Config config = given_config(options);
   const ThreadLimit threads;
   return on_device([&] {
     return chooses_dimensions(config.root()) ? choose_dimensions(config, options)

@@ -5,7 +5,7 @@
 #include "fdtd/setup/checks.h"
 #include "fdtd/setup/monitor_settings.h"
 #include "fdtd/sources/initial_fields.h"
-#include "runs/report.h"
+#include "given_config.h"
 
 namespace poynting::solvers {
 namespace {
@@ -34,8 +34,7 @@ Views views_of(const std::optional<ReferenceFile>& expected, const Problem& prob
 }  // namespace
 
 data::Config config_of(const SimulateOptions& options) {
-  return find_config(options.config, options.overrides, options.resume ? options.output : "",
-                     options.config_folder);
+  return given_config(options, options.resume ? options.output : "", options.config_folder);
 }
 
 SimulationJob::SimulationJob(data::Config loaded, bool uses_gpu, Device held_on, double share)

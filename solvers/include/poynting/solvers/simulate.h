@@ -8,7 +8,7 @@ namespace poynting {
 /// The members are as those of TrainOptions. In a Progress, `loss` is the energy on the grid as a
 /// share of its peak.
 struct SimulateOptions {
-  std::filesystem::path config;
+  std::filesystem::path config{};
   std::vector<std::string> overrides{};
   std::filesystem::path output{};
   Device device{};
@@ -17,6 +17,7 @@ struct SimulateOptions {
   /// Splits the grid among the ranks.
   bool across_ranks = false;
   std::filesystem::path config_folder{};
+  std::string config_text{};
   std::function<void(const Progress&)> on_progress{};
   std::function<void(const std::string&)> on_message{};
   std::function<bool()> should_stop{};
@@ -24,11 +25,12 @@ struct SimulateOptions {
 
 /// A step is an iteration. A run that is stopped writes the design that it has reached.
 struct OptimizeOptions {
-  std::filesystem::path config;
+  std::filesystem::path config{};
   std::vector<std::string> overrides{};
   std::filesystem::path output{};
   Device device{};
   bool overwrite = false;
+  std::string config_text{};
   std::function<void(const Progress&)> on_progress{};
   std::function<void(const std::string&)> on_message{};
   std::function<bool()> should_stop{};

@@ -19,6 +19,9 @@ class Simulator {
   /// materials can be given. Throws InputError.
   explicit Simulator(const std::filesystem::path& config,
                      const std::vector<std::string>& overrides = {}, Device device = {});
+  /// The same from the YAML itself, whose paths are relative to the working directory.
+  static Simulator from_text(const std::string& config_text,
+                             const std::vector<std::string>& overrides = {}, Device device = {});
 
   /// What is left undefined stays as the config has it.
   struct Inputs {
@@ -37,6 +40,8 @@ class Simulator {
   [[nodiscard]] double time_step() const;
 
  private:
+  Simulator() = default;
+
   std::shared_ptr<const solvers::fdtd::Operation> operation_;
 };
 
