@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Poynting VERSION 0.1.0 LANGUAGES C CXX)
 
 option(POYNTING_TESTS "Build the tests and the benchmarks" OFF)
+option(POYNTING_PYTHON "Build the Python package" OFF)
 option(POYNTING_WERROR "Treat compiler warnings as errors" OFF)
 set(POYNTING_CUDA AUTO CACHE STRING "The GPU back end: ON, OFF, or AUTO for wherever nvcc is found")
 set(POYNTING_CUDA_ARCHITECTURES 75 80 86 89 90 CACHE STRING
@@ -29,7 +30,12 @@ add_subdirectory(data)
 add_subdirectory(physics)
 add_subdirectory(solvers)
 include(cmake/Package.cmake)
-add_subdirectory(apps)
+if(NOT SKBUILD)  # pip builds no programs.
+  add_subdirectory(apps)
+endif()
+if(POYNTING_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(POYNTING_TESTS)
   enable_testing()

@@ -1,0 +1,94 @@
+// The extension's entry, its exceptions, and its dealings with the interpreter's lock.
+#include <omp.h>
+#include <poynting/solvers/train.h>
+#include <unistd.h>
+
+#include "bindings.h"
+
+namespace poynting::python {
+namespace {
+
+/// Before 3.14, an interpreter that is shutting down unwinds a daemon thread that asks for the GIL.
+/// That would abort the process, so the thread waits for the exit instead.
+template <class Take>
+void take_gil(Take take) {
+  try {
+    take();
+  } catch (...) {
+    while (true) pause();
+  }
+}
+
+template <class Error>
+void translate(nb::handle type) {
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* python_type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Error& error) {
+          PyErr_SetObject(static_cast<PyObject*>(python_type), text_of(error.what()).ptr());
+        }
+      },
+      type.ptr());
+}
+
+nb::handle add_exception(nb::module_& module, const std::string& name, const char* description,
+                         PyObject* base) {
+  const nb::handle type =
+      PyErr_NewExceptionWithDoc(("poynting." + name).c_str(), description, base, nullptr);
+  module.attr(name.c_str()) = type;
+  return type;
+}
+
+void bind_process(nb::module_& module) {
+  translate<InputError>(add_exception(
+      module, "InputError", "A config or its data is wrong; the message says where and why.",
+      PyExc_ValueError));
+  const nb::handle run_error = add_exception(
+      module, "RunError", "The input was sound, but a run diverged, or a GPU or a disk failed.",
+      PyExc_RuntimeError);
+  translate<RunError>(run_error);
+  translate<DeviceError>(run_error);
+  module.def("version", &version);
+  module.def("gpu_count", &gpu_count, without_gil);
+  module.def("end_idle_threads", [] { omp_pause_resource_all(omp_pause_soft); });
+}
+
+}  // namespace
+
+WithoutGil::WithoutGil(bool releases) : state_(releases ? PyEval_SaveThread() : nullptr) {}
+
+WithoutGil::~WithoutGil() {
+  if (state_ != nullptr) take_gil([&] { PyEval_RestoreThread(state_); });
+}
+
+WithGil::WithGil() {
+  take_gil([&] {
+    // Late in a shutdown, this thread's state is gone and none can be made.
+    while (Py_IsInitialized() == 0 && PyGILState_GetThisThreadState() == nullptr) pause();
+    state_ = PyGILState_Ensure();
+  });
+}
+
+WithGil::~WithGil() { PyGILState_Release(state_); }
+
+nb::str text_of(std::string_view bytes) {
+  PyObject* const text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace");
+  if (text == nullptr) throw nb::python_error();
+  return nb::steal<nb::str>(text);
+}
+
+}  // namespace poynting::python
+
+NB_MODULE(_core, module) {
+  using namespace poynting::python;
+  // Tensors that a user's globals still hold at exit are no leak.
+  nb::set_leak_warnings(false);
+  bind_process(module);
+  bind_tensors(module);
+  bind_operations(module);
+  bind_derivatives(module);
+  bind_runs(module);
+  bind_results(module);
+  bind_models(module);
+}

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Installs what is missing and builds a wheel of the Python package, with its shared libraries, into
+# BUILD/dist/. What BUILD has compiled already is reused. Further arguments go to CMake.
+#   [PYTHON=python3.12] scripts/wheel.sh [BUILD] [-DPOYNTING_CUDA=OFF]...
+set -euo pipefail
+build=
+if (($# > 0)) && [[ $1 != -* ]]; then
+  build=$(realpath --canonicalize-missing "$1")
+  shift
+fi
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+build=${build:-$PWD/build}
+source scripts/packages.sh
+
+read -ra packages <<<"$(sed -n 's/^ *sudo apt-get install //p' pyproject.toml)"
+ensure_packages "${packages[@]}" cmake ninja-build libcli11-dev python3-venv
+
+# A folder that has built the package keeps its Python, so that nothing is compiled again.
+configured=$(sed -n 's/^Python_EXECUTABLE:[A-Z]*=//p' "$build/CMakeCache.txt" 2>/dev/null || true)
+if [[ -n ${PYTHON:-} ]] || ! "$configured" -c 'import nanobind' 2>/dev/null; then configured=; fi
+python=${PYTHON:-${configured:-python3}}
+tools=$build/wheel-tools-$("$python" -c 'import sys; print(sys.implementation.cache_tag)')
+[[ -x $tools/bin/pip ]] || "$python" -m venv "$tools"
+read -ra requirements <<<"$(sed -n 's/^requires = \[\(.*\)\]/\1/p' pyproject.toml | sed 's/", /" /g; s/"//g')"
+"$tools/bin/pip" install --quiet --disable-pip-version-check "${requirements[@]}" auditwheel patchelf
+
+options=(-DPOYNTING_PYTHON=ON)
+if [[ -z $configured ]]; then options+=(-U 'nanobind_DIR' "-DPython_EXECUTABLE=$tools/bin/python"); fi
+if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
+if ! cmake -S . -B "$build" --log-level=WARNING "${options[@]}" "$@"; then
+  echo "CMake failed. The build needs these packages, or their equivalents: ${packages[*]}" >&2
+  exit 1
+fi
+cores=$(nproc)
+cmake --build "$build" --target poynting_python \
+  --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$((cores < 16 ? cores : 16))}"
+
+# pip only packs: with its own CMake run it would reconfigure the folder, and compile it all again.
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+cp -r pyproject.toml CMakeLists.txt README.md LICENSE "$stage"
+mkdir "$stage/python"
+cp -r python/poynting "$stage/python"
+cmake --install "$build" --component python --prefix "$stage/python" >/dev/null
+"$tools/bin/pip" wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
+  --config-settings wheel.cmake=false --config-settings wheel.platlib=true \
+  --wheel-dir "$stage/plain" "$stage"
+if ! PATH=$tools/bin:$PATH auditwheel repair --wheel-dir "$stage/whole" "$stage"/plain/*.whl \
+  2>"$stage/log"; then
+  cat "$stage/log" >&2
+  exit 1
+fi
+mkdir -p "$build/dist"
+cp "$stage"/whole/*.whl "$build/dist"
+echo "$build/dist/$(basename "$stage"/whole/*.whl)"

@@ -1,0 +1,45 @@
+"""The manual, the stub and the names, against the package itself."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from problems import ROOT
+
+import poynting
+
+MANUAL = (ROOT / "docs/python.md").read_text()
+
+
+def test_the_manuals_examples_run():
+    examples = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+    assert len(examples[0].splitlines()) <= 10
+    # A minute of training and ten seconds of FDTD are too long for a test.
+    for slow, quick in [('"max_seconds": 60', '"steps": 2'), ('"fdtd"', '"free_space"')]:
+        assert slow in examples[0]
+        examples[0] = examples[0].replace(slow, quick)
+    names = {}
+    exec("".join(examples), names)
+    assert names["time"].shape == names["hz"].shape
+    assert abs(names["curve"] - 1 / (1 + 1j * (names["frequencies"] - 2e9) / 3e8)).max() < 1e-3
+    # That is half of the period of a pendulum that starts at 1 rad.
+    assert poynting.predict(names["swing"].output, [3.349988]) == pytest.approx([-1], abs=1e-3)
+    assert np.asarray(names["permittivity"]) == pytest.approx(2.5, abs=1e-3)
+
+
+def test_the_manual_names_all_that_is_public():
+    public = {name for name in vars(poynting) if not name.startswith("_")}
+    assert public == set(poynting.__all__)
+    assert public - set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", MANUAL)))) == set()
+
+
+def test_the_version_is_the_projects():
+    assert (
+        f"project(Poynting VERSION {poynting.__version__} " in (ROOT / "CMakeLists.txt").read_text()
+    )
+
+
+def test_the_stub_declares_the_extension(python):
+    assert Path(poynting.__file__).with_name("py.typed").exists()
+    assert python((ROOT / "tests/python/check_stub.py").read_text()).startswith("Success")
