@@ -1,11 +1,10 @@
-"""Turns a dict and its overrides into the YAML that the library reads, and its words back."""
+"""Turns a dict and its overrides into the YAML that the library reads."""
 
 import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -64,6 +63,8 @@ class Translation:
             raise InputError(f"{key} lies over {_DEEPEST} levels deep; does it contain itself?")
         if isinstance(value, os.PathLike):
             value = os.fspath(value)
+        if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
+            raise InputError(f"{key} is {value!r}, which is not UTF-8")
         if value is None or isinstance(value, str | bool | int):
             # JSON is YAML, and its quotes keep "null", "#1" and "a: b" as text.
             return json.dumps(value, ensure_ascii=False)
@@ -104,34 +105,3 @@ class Translation:
         file = self._folder / f"{name}-{digest.hexdigest()[:_DIGITS]}.npy"
         self.arrays[file] = array
         return file
-
-
-_PYTHON_WORDS = [
-    (re.compile(pattern), words)
-    for pattern, words in [
-        (r"^config_text:\d+: ", ""),
-        (r"(?<!\S)--(resume|overwrite)\b", r"\1=True"),
-        (r"(?<!\S)--(config|output|device)\b", r"\1"),
-        (r"(?<!\S)--set\b", "the override"),
-        (r"TrainOptions::", ""),
-        (r"(?<![\w/])maxwell_(train|simulate|optimize|predict)(?![\w/]|\.\w)", r"poynting.\1"),
-        (r"names \S*-[0-9a-f]{16}\.npy,", "is an array,"),
-        (r"/\S*/(\w+)-[0-9a-f]{16}\.npy", r"the \1 array"),
-    ]
-]
-
-
-def reworded(message: str) -> str:
-    """The library names the programs' flags and files, where Python has arguments and arrays."""
-    for pattern, words in _PYTHON_WORDS:
-        message = pattern.sub(words, message)
-    return message
-
-
-@contextmanager
-def rewording_errors() -> Iterator[None]:
-    try:
-        yield
-    except (InputError, RunError) as error:
-        error.args = (reworded(str(error)),)
-        raise

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal, overload
 
 from numpy.typing import DTypeLike
 
 from . import _core
 from ._tensor import Tensor, TensorLike, wrap
+from ._wording import rewording_errors
 
 
 class Variable(Tensor):
@@ -50,7 +52,10 @@ def grad(output: Tensor, inputs: Tensor | Sequence[Tensor]) -> Tensor | list[Ten
     if not isinstance(inputs, Sequence):
         return grad(output, [inputs])[0]
     handles = [_handle_of(each, "an input of grad") for each in inputs]
-    return [wrap(each) for each in _core.grad(_handle_of(output, "the output of grad"), handles)]
+    with rewording_errors():
+        return [
+            wrap(each) for each in _core.grad(_handle_of(output, "the output of grad"), handles)
+        ]
 
 
 def _listed(variables: Variable | Iterable[Variable]) -> list[Variable]:
@@ -80,7 +85,8 @@ class Adam:
         if not 0 <= self.rate < math.inf:
             raise ValueError(f"the rate is {self.rate}, but must be finite and at least 0")
         values = [each._handle for each in self._variables]
-        moved = self._optimizer.step(_handle_of(loss, "the loss"), values, float(self.rate))
+        with rewording_errors():
+            moved = self._optimizer.step(_handle_of(loss, "the loss"), values, float(self.rate))
         _assign(self._variables, moved)
 
 
@@ -108,6 +114,8 @@ def minimize(
     The bounds hold for every element. `progress` gets each iteration's number and loss. The
     variables end at the best point so far, also after an exception or Ctrl-C.
     """
+    if not all(bound is None or isinstance(bound, Real) for bound in (lower, upper)):
+        raise TypeError("lower and upper must each be one number, which holds for every element")
     listed = _listed(variables)
     best = [each._handle for each in listed]
 
@@ -122,9 +130,10 @@ def minimize(
             progress(iteration, loss)
 
     try:
-        status, count, loss, best[:] = _core.minimize(
-            best, loss_at, on_iteration, iterations, tolerance, lower, upper
-        )
+        with rewording_errors():
+            status, count, loss, best[:] = _core.minimize(
+                best, loss_at, on_iteration, int(iterations), float(tolerance), lower, upper
+            )
     finally:
         _assign(listed, best)
     return Minimum(status, count, loss)

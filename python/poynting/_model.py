@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._config import PathLike, reworded, rewording_errors
+from ._config import PathLike
 from ._core import InputError
 from ._operands import handle_of
 from ._tensor import Tensor, TensorLike, wrap
+from ._wording import reworded, rewording_errors
 
 Inputs: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 

@@ -1,5 +1,6 @@
 """Turns what a user passes into the extension's operands, with NumPy's precisions."""
 
+import operator
 from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import Any
@@ -60,17 +61,23 @@ def _number_or_handle(value: Any) -> _core.Tensor | complex:
     return value if isinstance(value, int | float | complex) else handle_of(value)
 
 
+def _gives_fractions(name: str, operands: list[_core.Tensor | complex]) -> bool:
+    is_inverse = name == "**" and isinstance(operands[1], int) and operands[1] < 0
+    has_fraction = any(isinstance(x, float | complex) for x in operands)
+    return name in _GIVE_FRACTIONS or is_inverse or has_fraction
+
+
 def apply(name: str, values: Sequence[Any], integers: Sequence[int] = ()) -> _core.Tensor:
     convert = _number_or_handle if name in _TAKE_NUMBERS else handle_of
     operands = [convert(value) for value in values]
+    if name in ("&", "|", "~") and any(handle_of(x).dtype() != "bool" for x in values):
+        raise TypeError(f"{name} takes only booleans; put comparisons in brackets")
     first = 1 if name == "where" else 0  # A condition has no say in the precision.
     voters = operands[first:]
     has_precision = any(isinstance(x, _core.Tensor) and x.dtype() not in _EXACT for x in voters)
-    if not has_precision and (
-        name in _GIVE_FRACTIONS or any(isinstance(x, float | complex) for x in voters)
-    ):
+    if not has_precision and _gives_fractions(name, voters):
         chosen = voters[0]
         handle = chosen if isinstance(chosen, _core.Tensor) else handle_of(chosen)
         dtype = np.result_type(precision.get(), 1j if isinstance(chosen, complex) else 1.0)
         operands[first] = handle.cast(dtype.name)
-    return _core.apply(name, operands, integers)
+    return _core.apply(name, operands, [operator.index(n) for n in integers])

@@ -10,19 +10,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from . import _core
-from ._config import (
-    ARRAY_FILES,
-    Config,
-    Overrides,
-    PathLike,
-    Translation,
-    reworded,
-    rewording_errors,
-)
+from ._config import ARRAY_FILES, Config, Overrides, PathLike, Translation
 from ._core import InputError, RunError
 from ._operands import precision
 from ._summary import Summary, read_summary, stored_summary
 from ._tensor import Tensor, wrap
+from ._wording import reworded, rewording_errors
 
 _log = logging.getLogger("poynting")
 

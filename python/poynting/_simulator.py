@@ -6,9 +6,10 @@ import tempfile
 from pathlib import Path
 
 from . import _core
-from ._config import Config, Overrides, Translation, rewording_errors
+from ._config import Config, Overrides, Translation
 from ._operands import handle_of
 from ._tensor import Tensor, TensorLike, wrap
+from ._wording import rewording_errors
 
 
 class Simulator:
@@ -43,4 +44,7 @@ class Simulator:
         what is left out stays as the config has it. The result has first derivatives.
         """
         inputs = (permittivity, conductivity, permeability, amplitudes)
-        return wrap(self._simulator.traces([None if x is None else handle_of(x) for x in inputs]))
+        with rewording_errors():
+            return wrap(
+                self._simulator.traces([None if x is None else handle_of(x) for x in inputs])
+            )

@@ -73,7 +73,10 @@ Job read_job(const data::Config& config, const TrainOptions& options) {
   if (type.is("fdtd"))
     type.fail("is fdtd, which maxwell_simulate runs; to train a network, make it pinn");
   const bool has_only_data = root["data"].given() && !root["problem"].given();
-  Job job = type.is("surrogate") || has_only_data ? surrogate_job(root) : pinn_job(root, options);
+  const bool is_surrogate = type.is("surrogate") || has_only_data;
+  if (is_surrogate && options.residuals)
+    throw InputError("TrainOptions::residuals are for a PINN, but this config trains a surrogate");
+  Job job = is_surrogate ? surrogate_job(root) : pinn_job(root, options);
   job.resolved_config = config.resolved();
   return job;
 }

@@ -3,6 +3,7 @@
 It cannot inspect nanobind's functions, so each is first replaced by one with the same parameters.
 """
 
+import re
 import sys
 
 from mypy import stubtest
@@ -13,6 +14,9 @@ for owner in [_core, *(each for each in vars(_core).values() if isinstance(each,
     for name, function in list(vars(owner).items()):
         if hasattr(function, "__nb_signature__"):
             ((signature, *_),) = function.__nb_signature__
+            signature = re.sub(r"ndarray\[.*?\]", "ndarray", signature)  # That is not Python.
+            # The parameters have no names, and stubtest lets a single letter stand for any.
+            signature = re.sub(r"\barg(\d?)\b", lambda n: "abcdefghij"[int(n[1] or 0)], signature)
             scope = {}
             exec(f"from __future__ import annotations\n{signature}: ...", scope)
             setattr(owner, name, scope[name])

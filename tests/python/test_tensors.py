@@ -77,6 +77,7 @@ def test_precisions_are_numpys():
     assert [(single * 0.1).dtype, (single * Y).dtype] == [np.float32, np.float64]
     assert [(whole * 2).dtype, (single * 1j).dtype] == [np.int64, np.complex64]
     assert_array_equal((whole / 3).numpy(), np.array([1, 2, 3]) / 3)
+    assert_allclose((whole**-1).numpy(), [1, 1 / 2, 1 / 3], rtol=1e-15)
     assert_array_equal(poynting.where(whole > 1, 0.1, 1).numpy(), [1, 0.1, 0.1])
     assert_allclose(poynting.sqrt(2).item(), math.sqrt(2), rtol=1e-15)
     assert (Variable(1).dtype, (whole * 10**20)[0].item()) == (np.float64, 1e20)
@@ -112,6 +113,10 @@ def test_derivatives_nest():
         (lambda x: x + np.ones(5), ValueError, r"\[3, 4\].*\[5\]"),
         (lambda x: x[3], IndexError, "out of bounds"),
         (lambda x: x.sum(2), ValueError, "axis"),
+        (lambda x: x & 1, TypeError, "only booleans"),
+        (lambda x: x.sum(0.5), TypeError, "integer"),
+        (lambda x: grad(x.sum(), Tensor(1.0)), ValueError, "make it a Variable"),
+        (lambda x: minimize(x.sum, x, lower=Y), TypeError, "one number"),
         (lambda x: x + "1", TypeError, "unsupported operand"),
         (lambda x: Tensor(["a"]), TypeError, "holds numbers"),
         (lambda x: x.astype("int8"), ValueError, "not int8"),

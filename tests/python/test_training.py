@@ -87,6 +87,7 @@ def test_a_residual_in_python_is_solved_on_the_fused_path():
         (lambda at: 1 / 0, ZeroDivisionError, "division"),
         (lambda at: at("diff(v, x)"), InputError, "^what residuals asks for"),
         (lambda at: at("u").sum(), InputError, "must give columns"),
+        (lambda at: at("u") if at("x").max() > 0 else at("x"), ValueError, "use poynting.where"),
         (lambda at: None, TypeError, "must return a Tensor"),
     ],
 )
@@ -175,6 +176,8 @@ def test_text_stays_text(name):
         (decay(), {"device": "gpu:63"}, RunError, "GPU"),
         (resonances(), {"overrides": {"data.inputs": [[1], [np.nan]]}}, InputError, "inputs array"),
         (resonances(), {"overrides": {"data.labels": [["a"]]}}, InputError, "must hold numbers"),
+        (resonances(), {"residuals": lambda at: at("u")}, InputError, "^residuals are for a PINN"),
+        (decay(start_from="\udcff"), {}, InputError, "not UTF-8"),
         ("absent.yaml", {}, InputError, "absent.yaml"),
         (None, {}, InputError, "^config is required"),
         (3, {}, TypeError, "dict or a path"),
