@@ -12,7 +12,8 @@ from ._functions import (
 )  # fmt: skip
 from ._gradients import Adam, Minimum, Variable, grad, minimize
 from ._model import Model, predict
-from ._runs import Progress, optimize, simulate, train
+from ._request import Progress
+from ._runs import optimize, simulate, train
 from ._simulator import Simulator
 from ._summary import Summary
 from ._tensor import Tensor

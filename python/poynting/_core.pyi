@@ -7,7 +7,7 @@ from typing import Any, Literal, type_check_only
 from numpy.typing import NDArray
 from typing_extensions import disjoint_base
 
-from ._runs import Request
+from ._request import Request
 
 @type_check_only
 class _Bound(type): ...
