@@ -15,19 +15,32 @@ source scripts/packages.sh
 read -ra packages <<<"$(sed -n 's/^ *sudo apt-get install //p' pyproject.toml)"
 ensure_packages "${packages[@]}" cmake ninja-build libcli11-dev python3-venv
 
-# A folder that has built the package keeps its Python, so that nothing is compiled again.
-configured=$(sed -n 's/^Python_EXECUTABLE:[A-Z]*=//p' "$build/CMakeCache.txt" 2>/dev/null || true)
-if [[ -n ${PYTHON:-} ]] || ! "$configured" -c 'import nanobind' 2>/dev/null; then configured=; fi
-python=${PYTHON:-${configured:-python3}}
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt" 2>/dev/null || true; }
+# CMake would otherwise keep what it had found for an earlier Python.
+configure() { cmake -S . -B "$build" --log-level=WARNING -U '_Python_*' -U nanobind_DIR "$@"; }
+
+was_on=$(cached POYNTING_PYTHON) earlier_python=$(cached Python_EXECUTABLE)
+# A folder that builds the package already keeps its Python, so that nothing is compiled again.
+own_python=
+if [[ -z ${PYTHON:-} && $was_on == ON ]]; then own_python=$earlier_python; fi
+python=${PYTHON:-${own_python:-python3}}
 tools=$build/wheel-tools-$("$python" -c 'import sys; print(sys.implementation.cache_tag)')
 [[ -x $tools/bin/pip ]] || "$python" -m venv "$tools"
-read -ra requirements <<<"$(sed -n 's/^requires = \[\(.*\)\]/\1/p' pyproject.toml | sed 's/", /" /g; s/"//g')"
+mapfile -t requirements < <(grep '^requires = ' pyproject.toml | grep -o '"[^"]*"' | tr -d '"')
 "$tools/bin/pip" install --quiet --disable-pip-version-check "${requirements[@]}" auditwheel patchelf
 
-options=(-DPOYNTING_PYTHON=ON)
-if [[ -z $configured ]]; then options+=(-U 'nanobind_DIR' "-DPython_EXECUTABLE=$tools/bin/python"); fi
+stage=$(mktemp -d)
+# The tools' Python cannot run the tests, so the folder does not keep it.
+clean_up() {
+  rm -rf "$stage"
+  [[ -n $own_python ]] || configure "-DPOYNTING_PYTHON=${was_on:-OFF}" -U Python_EXECUTABLE \
+    ${earlier_python:+"-DPython_EXECUTABLE=$earlier_python"} >/dev/null 2>&1 || true
+}
+trap clean_up EXIT
+
+options=(-DPOYNTING_PYTHON=ON "-DPython_EXECUTABLE=${own_python:-$tools/bin/python}")
 if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
-if ! cmake -S . -B "$build" --log-level=WARNING "${options[@]}" "$@"; then
+if ! configure "${options[@]}" "$@"; then
   echo "CMake failed. The build needs these packages, or their equivalents: ${packages[*]}" >&2
   exit 1
 fi
@@ -36,8 +49,6 @@ cmake --build "$build" --target poynting_python \
   --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$((cores < 16 ? cores : 16))}"
 
 # pip only packs: with its own CMake run it would reconfigure the folder, and compile it all again.
-stage=$(mktemp -d)
-trap 'rm -rf "$stage"' EXIT
 cp -r pyproject.toml CMakeLists.txt README.md LICENSE "$stage"
 mkdir "$stage/python"
 cp -r python/poynting "$stage/python"
