@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runs/report.h"
+#include "given_config.h"
 #include "surrogate/assessment.h"
 
 namespace poynting::solvers {
@@ -65,14 +65,7 @@ InferenceGraph Job::inference_graph(const TrainingState& state) const {
 }
 
 data::Config config_of(const TrainOptions& options) {
-  if (!options.config.empty() && !options.config_text.empty())
-    throw InputError("TrainOptions has both a config and a config_text; give one");
-  return options.config_text.empty()
-             ? find_config(options.config, options.overrides, options.resume ? options.output : "",
-                           options.config_folder)
-             : data::Config::parse(options.config_text, "config_text",
-                                   options.config_folder.empty() ? "." : options.config_folder,
-                                   options.overrides);
+  return given_config(options, options.resume ? options.output : "", options.config_folder);
 }
 
 Job read_job(const data::Config& config, const TrainOptions& options) {
@@ -80,7 +73,10 @@ Job read_job(const data::Config& config, const TrainOptions& options) {
   if (type.is("fdtd"))
     type.fail("is fdtd, which maxwell_simulate runs; to train a network, make it pinn");
   const bool has_only_data = root["data"].given() && !root["problem"].given();
-  Job job = type.is("surrogate") || has_only_data ? surrogate_job(root) : pinn_job(root, options);
+  const bool is_surrogate = type.is("surrogate") || has_only_data;
+  if (is_surrogate && options.residuals)
+    throw InputError("TrainOptions::residuals are for a PINN, but this config trains a surrogate");
+  Job job = is_surrogate ? surrogate_job(root) : pinn_job(root, options);
   job.resolved_config = config.resolved();
   return job;
 }
