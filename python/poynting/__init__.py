@@ -4,6 +4,7 @@ from . import _process  # noqa: F401  It must be the first to load the extension
 
 # isort: off
 from . import _core
+from ._conversion import Conversion, OnnxModel, convert
 from ._core import InputError, RunError, gpu_count
 from ._functions import (
     acos, angle, asin, atan, atan2, clip, concatenate, cos, cosh, erf, exp, expm1, fft, hypot, ifft,
@@ -22,7 +23,7 @@ __version__ = _core.version()
 
 __all__ = [
     "train", "simulate", "optimize", "predict", "Progress", "Summary", "Model", "Simulator",
-    "InputError", "RunError", "gpu_count",
+    "convert", "Conversion", "OnnxModel", "InputError", "RunError", "gpu_count",
     "Tensor", "Variable", "grad", "minimize", "Minimum", "Adam",
     "acos", "angle", "asin", "atan", "atan2", "clip", "concatenate", "cos", "cosh", "erf", "exp",
     "expm1", "fft", "hypot", "ifft", "log", "log1p", "log10", "maximum", "minimum", "norm", "rfft",

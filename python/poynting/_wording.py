@@ -8,8 +8,9 @@ _PYTHON_WORDS = [
     (re.compile(pattern), words)
     for pattern, words in [
         (r"^config_text:\d+: ", ""),
-        (r"(?<!\S)--(resume|overwrite)\b", r"\1=True"),
-        (r"(?<!\S)--(config|output|device)\b", r"\1"),
+        (r"(?<!\S)--(resume|overwrite|float64|analyze)\b", r"\1=True"),
+        (r"(?<!\S)--(config|input|output|device|bits|rules|compare|tolerance)\b", r"\1"),
+        (r"(?<!\S)--max-error\b", "max_error"),
         (r'^--set "([^=]*)="/.*?\.\.\.":', r"the override \1:"),
         (r"(?<!\S)--set\b", "the override"),
         (r"TrainOptions::|Simulator::", ""),

@@ -91,4 +91,5 @@ NB_MODULE(_core, module) {
   bind_runs(module);
   bind_results(module);
   bind_models(module);
+  bind_conversions(module);
 }

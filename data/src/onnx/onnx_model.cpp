@@ -106,9 +106,10 @@ struct OnnxModel::State {
   Model model;
   NamedVariables parameters;
 
-  [[nodiscard]] std::map<std::string, Tensor> weights() const {
+  [[nodiscard]] std::map<std::string, Tensor> weights(const Tensors& given) const {
     std::map<std::string, Tensor> all;
-    for (const auto& [name, variable] : parameters) all[name] = variable.value();
+    for (std::size_t i = 0; i < parameters.size(); ++i)
+      all[parameters[i].name] = given.empty() ? parameters[i].variable.value() : given[i];
     return all;
   }
 };
@@ -133,6 +134,17 @@ std::vector<std::string> OnnxModel::output_names() const {
 }
 const NamedVariables& OnnxModel::parameters() const { return state_->parameters; }
 
+OnnxModel OnnxModel::with_weights(Tensors weights) const {
+  const auto fits = [](const Tensor& weight, const NamedVariable& own) {
+    return weight.shape() == own.variable.shape() && weight.dtype() == own.variable.value().dtype();
+  };
+  if (!std::ranges::equal(weights, parameters(), fits))
+    refuse("the weights must have the shapes and dtypes of the parameters");
+  OnnxModel other = *this;
+  other.weights_ = std::move(weights);
+  return other;
+}
+
 Tensors OnnxModel::operator()(const Tensors& inputs, const Observer& observer) const {
   const Graph& graph = state_->model.graph;
   if (inputs.size() != graph.inputs.size()) {
@@ -146,7 +158,7 @@ Tensors OnnxModel::operator()(const Tensors& inputs, const Observer& observer) c
   };
   Tensors outputs;
   for (const Value& output :
-       evaluate(state_->model, std::move(given), state_->weights(), observe)) {
+       evaluate(state_->model, std::move(given), state_->weights(weights_), observe)) {
     if (!output.tensor.defined() || output.type->kind == ElementType::text)
       refuse("the output {} is no tensor of numbers",
              quoted_text(graph.outputs[outputs.size()].name));
@@ -156,7 +168,7 @@ Tensors OnnxModel::operator()(const Tensors& inputs, const Observer& observer) c
 }
 
 void OnnxModel::save(const fs::path& file) const {
-  const std::string bytes = format_model(state_->model, state_->weights());
+  const std::string bytes = format_model(state_->model, state_->weights(weights_));
   if (!is_hdf5(file)) return write_atomically(file, bytes);
   Integers words((bytes.size() + 7) / 8);
   std::memcpy(words.data(), bytes.data(), bytes.size());

@@ -21,6 +21,9 @@ class OnnxModel {
   /// The float32 and float64 initializers that have axes, but for running means and variances.
   [[nodiscard]] const NamedVariables& parameters() const;
 
+  /// The same model with these tensors in place of the parameters, in their order.
+  [[nodiscard]] OnnxModel with_weights(Tensors weights) const;
+
   /// A result of a node of the main graph.
   struct Layer {
     std::string node, type, name;
@@ -38,6 +41,7 @@ class OnnxModel {
  private:
   struct State;
   std::shared_ptr<const State> state_;
+  Tensors weights_;
 };
 
 }  // namespace poynting
