@@ -195,11 +195,20 @@ namespace poynting::autodiff::cpu {
 
 std::vector<InstructionSet> supported_instruction_sets() {
   std::vector<InstructionSet> sets;
+#if HWY_ARCH_X86
+  // Asking the compiler, not Highway, spares the small library a shared one.
+  __builtin_cpu_init();
+  [[maybe_unused]] const bool has_avx2 = __builtin_cpu_supports("avx2") &&
+                                         __builtin_cpu_supports("fma") &&
+                                         __builtin_cpu_supports("bmi2");
+#endif
 #if HWY_TARGETS & HWY_AVX3
-  if ((hwy::SupportedTargets() & HWY_AVX3) != 0) sets.push_back({"avx512", &N_AVX3::kernel_set});
+  if (has_avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw"))
+    sets.push_back({"avx512", &N_AVX3::kernel_set});
 #endif
 #if HWY_TARGETS & HWY_AVX2
-  if ((hwy::SupportedTargets() & HWY_AVX2) != 0) sets.push_back({"avx2", &N_AVX2::kernel_set});
+  if (has_avx2) sets.push_back({"avx2", &N_AVX2::kernel_set});
 #endif
   sets.push_back({"portable", &HWY_STATIC_DISPATCH(kernel_set)});
   return sets;
