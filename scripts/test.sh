@@ -1,7 +1,12 @@
 #!/usr/bin/env bash
 # Builds Poynting with its tests and runs them. Arguments go to ctest: scripts/test.sh -L autodiff
+# With POYNTING_TEST_PYTHON at a Python that has .ci/requirements.txt, the package is tested too.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
-scripts/build.sh -DPOYNTING_TESTS=ON
+python=()
+if [[ -n ${POYNTING_TEST_PYTHON:-} ]]; then
+  python=(-DPOYNTING_PYTHON=ON "-DPython_EXECUTABLE=$POYNTING_TEST_PYTHON")
+fi
+scripts/build.sh -DPOYNTING_TESTS=ON "${python[@]}"
 export GOMP_SPINCOUNT=${GOMP_SPINCOUNT:-2000}  # Keeps the tests quick on a busy machine.
 exec ctest --test-dir build --output-on-failure --no-tests=error --parallel 2 "$@"

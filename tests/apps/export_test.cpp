@@ -87,7 +87,7 @@ TEST_F(Export, EveryKindOfModelAnswersAsItsCheckpointInTheSmallLibraryAndInOnnxR
   }
   POYNTING_NEEDS(
       run_in(folder, {"/usr/bin/env", python(), "-c", "import onnx, onnxruntime"}).status == 0,
-      "onnx and onnxruntime, for $POYNTING_PYTHON");
+      "onnx and onnxruntime, for $POYNTING_TEST_PYTHON");
   const Outcome outcome = run_in(folder, command);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   for (const auto& [name, answers] : wanted)

@@ -97,7 +97,7 @@ TEST_F(Report, AFolderThatHoldsNoRunIsRefused) {
 
 TEST_F(Report, TensorBoardReadsTheEventsOfARunThatWasResumed) {
   POYNTING_NEEDS(run_in(folder, {"/usr/bin/env", python(), "-c", "import tensorboard"}).status == 0,
-                 "TensorBoard, for $POYNTING_PYTHON");
+                 "TensorBoard, for $POYNTING_TEST_PYTHON");
   const Words train{"maxwell_train", "--config=base.yaml", "--output=run", "--resume"};
   ASSERT_EQ(run_in(folder, train).status, 0);
   // As a start that was killed after its last checkpoint leaves it.

@@ -79,7 +79,7 @@ TEST(OnnxNodes, EveryTestOfASupportedOperatorPassesAndDamagedOnesAreRefused) {
   const ScratchFolder folder;
   POYNTING_NEEDS(std::system((python() + " -c 'import onnx' 2>/dev/null").c_str()) ==
                      0,  // NOLINT(bugprone-command-processor)
-                 "onnx, for $POYNTING_PYTHON");
+                 "onnx, for $POYNTING_TEST_PYTHON");
   std::string command =
       fmt::format("{} '{}' '{}'", python(), source_file("tests/data/write_node_tests.py").string(),
                   folder.path().string());

@@ -9,7 +9,7 @@
 namespace poynting::testing {
 
 inline std::string python() {
-  const char* const chosen = std::getenv("POYNTING_PYTHON");
+  const char* const chosen = std::getenv("POYNTING_TEST_PYTHON");
   return chosen != nullptr ? chosen : "python3";
 }
 
