@@ -5,7 +5,7 @@
 #include <poynting/data/internal/onnx.h>
 #include <poynting/data/onnx.h>
 
-#include "onnx/model.h"
+#include "onnx/call.h"
 #include "support/paths.h"
 #include "support/scratch.h"
 #include "support/tensors.h"
@@ -68,6 +68,18 @@ TEST(Onnx, AnImportedNetworkTrainsOnAndIsSavedWithWhatItLearned) {
     model.save(folder / name);
     EXPECT_EQ(difference(OnnxModel(folder / name)({x})[0], model({x})[0]), 0);
   }
+}
+
+TEST(Onnx, TheManualListsJustTheSupportedOperators) {
+  const std::string manual = bytes_of(source_file("docs/onnx.md"));
+  std::istringstream table(manual.substr(0, manual.find("The model's own functions"))
+                               .substr(manual.find("| products |")));
+  std::vector<std::string> listed, supported;
+  for (std::string word; table >> word;) {
+    if (std::isupper(word[0]) != 0) listed.push_back(word);
+  }
+  for (const auto& entry : data::onnx::operators()) supported.emplace_back(entry.first);
+  EXPECT_THAT(listed, ::testing::UnorderedElementsAreArray(supported));
 }
 
 TEST(Onnx, RunningAveragesAreNoParameters) {
