@@ -73,20 +73,21 @@ def microseconds(predict: Predict, rows: Array) -> float:
 def compare(name: str, folder: Path, rows: Array) -> None:
     for kind in ("onnx", "poy"):
         run("maxwell_convert", "--input", folder, "--output", folder / f"model.{kind}")
-    wanted = predicted(folder / "checkpoint.h5", rows)
     rows = rows.astype(np.float32)
+    wanted = predicted(folder / "checkpoint.h5", rows)
     misses = onnx_runtime(folder / "model.onnx", 1)(rows) - wanted
     axes = tuple(range(wanted.ndim - 1))
-    error = (np.abs(misses).max(axes) / np.abs(wanted).max(axes)).max()
-    cells = []
+    overall = np.sqrt((misses**2).sum(axes) / (wanted**2).sum(axes)).max()
+    largest = (np.abs(misses).max(axes) / np.abs(wanted).max(axes)).max()
+    cells = [f"{overall:.0e}", f"{largest:.0e}"]
     for count, threads in ((1, 1), (len(rows), 1), (len(rows), 2)):
         both = (
             small_library(folder / "model.poy", threads),
             onnx_runtime(folder / "model.onnx", threads),
         )
         rounds = [[microseconds(each, rows[:count]) / count for each in both] for _ in range(5)]
-        cells.append("{:.3g} / {:.3g}".format(*np.median(rounds, 0)))
-    print_row(name, f"{error:.1e}", *cells)
+        cells.append("{:.2f} / {:.2f}".format(*np.median(rounds, 0)))
+    print_row(name, *cells)
 
 
 def quantise(name: str, split: Split) -> None:
@@ -132,7 +133,9 @@ def main() -> None:
     for name, split in splits.items():
         quantise(name, split)
     print(f"\nThe library has {LIBRARY.stat().st_size} bytes. In µs a row, it / onnxruntime:")
-    print_heading("model", "onnxruntime's error", "one row", "many rows", "on two threads")
+    print_heading(
+        "model", "onnxruntime's error", "at worst", "one row", "many rows", "on two threads"
+    )
     random = np.random.default_rng(1)
     compare("pulse", pulse, random.random((10_000, 3)) * [1, 1, 4e-9])
     for name, split in splits.items():

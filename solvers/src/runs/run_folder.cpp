@@ -50,7 +50,8 @@ fs::path new_run_folder(const fs::path& config) {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
   localtime_r(&now, &local);
-  const std::string name = fmt::format("{}-{:%Y%m%d-%H%M%S}", config.stem().string(), local);
+  const std::string name =
+      fmt::format("{}-{:%Y%m%d-%H%M%S}", config.empty() ? "run" : config.stem().string(), local);
   for (int attempt = 1;; ++attempt) {
     fs::path folder =
         fs::path("runs") / (attempt == 1 ? name : fmt::format("{}-{}", name, attempt));
