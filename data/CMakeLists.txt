@@ -11,11 +11,13 @@ poynting_layer(data
   src/engine/folders.cpp src/engine/variables.cpp
   src/hdf5/library.cpp src/hdf5/read.cpp src/hdf5/write.cpp
   src/loading/datasets.cpp src/loading/loader.cpp
-  src/onnx/call.cpp src/onnx/evaluate.cpp src/onnx/export.cpp src/onnx/onnx_model.cpp
-  src/onnx/rules.cpp src/onnx/survey.cpp src/onnx/value.cpp
+  src/onnx/call.cpp src/onnx/evaluate.cpp src/onnx/export.cpp src/onnx/feeding.cpp
+  src/onnx/onnx_model.cpp src/onnx/parameters.cpp src/onnx/rules.cpp src/onnx/signatures.cpp
+  src/onnx/survey.cpp src/onnx/value.cpp
   src/onnx/operators/activations.cpp src/onnx/operators/control.cpp
   src/onnx/operators/elementwise.cpp src/onnx/operators/indexing.cpp src/onnx/operators/layers.cpp
-  src/onnx/operators/layout.cpp src/onnx/operators/reductions.cpp src/onnx/operators/windows.cpp
+  src/onnx/operators/layout.cpp src/onnx/operators/reductions.cpp src/onnx/operators/resize.cpp
+  src/onnx/operators/windows.cpp
   src/pictures/axis.cpp src/pictures/canvas.cpp src/pictures/curves.cpp src/pictures/font.cpp
   src/pictures/heatmaps.cpp
   src/table/arrays.cpp src/table/column_names.cpp src/table/csv.cpp src/table/csv_cells.cpp src/table/csv_layout.cpp

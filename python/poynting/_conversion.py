@@ -1,5 +1,6 @@
 """Models and configs from elsewhere, and for elsewhere."""
 
+import operator
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,6 +41,7 @@ def convert(
     tolerance: float = 1e-4,
 ) -> Conversion:
     """Does what maxwell_convert does with the flags of these names."""
+    bits = None if bits is None else operator.index(bits)
     with rewording_errors():
         report, passed, figures, doubts = _core.convert(
             Path(input), _path(output), bits, max_error, float64, _path(rules), analyze,

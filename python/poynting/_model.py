@@ -5,7 +5,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -101,11 +101,18 @@ class Model:
 
 
 def predict(checkpoint: PathLike, inputs: Inputs | PathLike) -> NDArray[Any]:
-    """`Model(checkpoint).predict(inputs)`, where `inputs` may also be a file of rows."""
-    if not isinstance(inputs, str | os.PathLike):
-        return Model(checkpoint).predict(inputs)
+    """`Model(checkpoint).predict(inputs)`, where `inputs` may also be a file of rows.
+
+    It also takes a .poy or .onnx file as the checkpoint, with a file or an array of rows.
+    """
+    is_file = isinstance(inputs, str | os.PathLike)
+    if not is_file and Path(checkpoint).suffix.lower() not in (".poy", ".onnx"):
+        return Model(checkpoint).predict(cast(Inputs, inputs))
     with tempfile.TemporaryDirectory() as folder, rewording_errors():
+        rows = Path(cast(PathLike, inputs)) if is_file else Path(folder, "inputs.npy")
+        if not is_file:
+            np.save(rows, np.asarray(inputs))
         answers = Path(folder, "answers.npy")
-        for warning in _core.predict(Path(checkpoint), Path(inputs), answers):
+        for warning in _core.predict(Path(checkpoint), rows, answers):
             warnings.warn(reworded(warning), stacklevel=2)
         return np.asarray(np.load(answers))

@@ -194,10 +194,11 @@ std::string body_of(std::string_view file) {
   if (size > std::min<std::size_t>(most_bytes, best_ratio * packed.size()))
     refuse("its size is impossible");
   std::string body(size, '\0');
-  if (uncompress(reinterpret_cast<Bytef*>(body.data()), &size,
-                 reinterpret_cast<const Bytef*>(packed.data()), packed.size()) != Z_OK ||
-      size != body.size())
-    refuse("it is cut short, or its checksum is wrong");
+  uLong used = packed.size();
+  if (uncompress2(reinterpret_cast<Bytef*>(body.data()), &size,
+                  reinterpret_cast<const Bytef*>(packed.data()), &used) != Z_OK ||
+      size != body.size() || used != packed.size())
+    refuse("its length or its checksum is wrong");
   return body;
 }
 

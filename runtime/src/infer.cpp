@@ -14,7 +14,9 @@ namespace runtime = poynting::runtime;
 
 struct poynting_model {  // NOLINT(readability-identifier-naming)
   runtime::Runner runner;
-  std::size_t input_count, output_count;
+  /// Without its steps.
+  runtime::Program program;
+  std::size_t output_count;
   std::string description;
   std::atomic<int> threads = 1;
 };
@@ -51,10 +53,11 @@ std::string bytes_of(const char* file) {
 }
 
 poynting_model* model_of(std::string_view bytes) {
-  const runtime::Program program = runtime::decode(bytes);
-  auto* const model = new poynting_model{runtime::Runner(program), program.input_names.size(),
-                                         static_cast<std::size_t>(program.steps.back().width),
-                                         program.description()};
+  runtime::Program program = runtime::decode(bytes);
+  const runtime::Runner runner(program);
+  const auto output_count = static_cast<std::size_t>(program.steps.back().width);
+  program.steps.clear();
+  auto* const model = new poynting_model{runner, program, output_count, program.description()};
   poynting_set_threads(model, 0);
   return model;
 }
@@ -64,6 +67,8 @@ int predict(const poynting_model* model, const T* inputs, std::size_t rows, T* o
   return guarded("poynting_predict", -1, [&] {
     if (model == nullptr || (rows > 0 && (inputs == nullptr || outputs == nullptr)))
       throw std::invalid_argument("was given NULL");
+    if (rows > std::size_t{1} << 48)
+      throw std::invalid_argument("was given an impossible number of rows");
     model->runner(inputs, static_cast<std::int64_t>(rows), outputs, model->threads);
     return 0;
   });
@@ -91,10 +96,16 @@ void poynting_close(poynting_model* model) { delete model; }
 const char* poynting_error() { return last_error.data(); }
 
 size_t poynting_input_count(const poynting_model* model) {
-  return model != nullptr ? model->input_count : 0;
+  return model != nullptr ? model->program.input_names.size() : 0;
 }
 size_t poynting_output_count(const poynting_model* model) {
   return model != nullptr ? model->output_count : 0;
+}
+const char* poynting_input(const poynting_model* model, size_t index, double* least, double* most) {
+  if (index >= poynting_input_count(model)) return nullptr;
+  if (least != nullptr) *least = model->program.input_min[index];
+  if (most != nullptr) *most = model->program.input_max[index];
+  return model->program.input_names[index].c_str();
 }
 const char* poynting_description(const poynting_model* model) {
   return model != nullptr ? model->description.c_str() : "";

@@ -118,6 +118,19 @@ TEST_F(Export, RoundedWeightsKeepTheirBudgetOnOtherRowsAndMoreBitsErrLess) {
   EXPECT_LT(bytes, fixed_bytes);
 }
 
+TEST_F(Export, AConvertedModelReadsATableByItsHeaderAsItsCheckpointDoes) {
+  POYNTING_NEEDS(POYNTING_HAS_ONNX, "libonnx-dev");
+  const std::filesystem::path checkpoint = source_file("tests/solvers/fixtures/format_1.h5");
+  folder.write("in.csv", "time,y_m,x\n2e-9,0.6,0.3\n2e-9,0.6,7\n");
+  for (const char* name : {"model.onnx", "model.poy"}) {
+    convert({checkpoint, folder / name});
+    EXPECT_EQ(
+        solve(PredictOptions{folder / name, folder / "in.csv", folder / "out.csv"}).warnings.size(),
+        1);
+    EXPECT_NEAR(data::read_table(folder / "out.csv", {"Ey"}).values()[0], -0.20406, 1e-5);
+  }
+}
+
 TEST_F(Export, BenchmarkGivesLatencyAndThroughput) {
   const Outcome outcome = run_in(folder, {"maxwell_predict", "--benchmark", "--checkpoint",
                                           source_file("tests/runtime/fixtures/model_1.poy")});

@@ -110,15 +110,62 @@ TEST(Onnx, AnUnknownOperatorIsReportedUntilARuleDefinesIt) {
 TEST(Onnx, AFaultyRuleIsNamedWithItsLine) {
   const ScratchFolder folder;
   const auto complaint = [&](const std::string& steps) {
-    const auto rules =
-        folder.write("rules.yaml", "com.acme.Swish:\n  inputs: [x]\n  steps: " + steps);
+    const auto rules = folder.write(
+        "rules.yaml", "com.acme.Swish:\n  inputs: [x]\n  attributes: {beta: 1}\n  steps: " + steps);
     return complaint_of([&] { OnnxModel(fixture("custom.onnx"), rules); });
   };
   EXPECT_THAT(complaint("[{op: Sigmod, inputs: [x]}]"),
-              AllOf(HasSubstr("rules.yaml:3"), HasSubstr("Sigmod")));
-  EXPECT_THAT(complaint("[{op: Relu, inputs: [z]}]"), HasSubstr("is no input"));
+              AllOf(HasSubstr("rules.yaml:4"), HasSubstr("Sigmod")));
+  EXPECT_THAT(complaint("[{op: Relu, inputs: [z]}]"), HasSubstr("no input, output or attribute"));
   EXPECT_THAT(complaint("[]"), HasSubstr("must list"));
-  EXPECT_THAT(complaint("[{op: com.acme.Swish, inputs: [x]}]"), HasSubstr("call themselves"));
+  EXPECT_THAT(complaint("[{op: com.acme.Swish, inputs: [x]}]"), HasSubstr("without end"));
+  EXPECT_THAT(complaint("[{op: LeakyRelu, inputs: [x, 0.2]}]"), HasSubstr("has 2 items"));
+  EXPECT_THAT(complaint("[{op: Softmax, inputs: [x], attributes: {axis: 0.5}}]"),
+              HasSubstr("must be whole"));
+  EXPECT_THAT(complaint("[{op: Softmax, inputs: [x], attributes: {axes: 0}}]"),
+              HasSubstr("is no attribute"));
+  const auto with = [&](const std::string& text) {
+    return complaint_of(
+        [&] { OnnxModel(fixture("custom.onnx"), folder.write("rules.yaml", text)); });
+  };
+  EXPECT_THAT(with("com.acme.Swish: {inputs: x, steps: [{op: Relu, inputs: x}]}"),
+              HasSubstr("the attribute \"beta\""));
+  EXPECT_THAT(with("Swish: {}"), HasSubstr("match no node: \"Swish\""));
+}
+
+TEST(Onnx, ARuleMayReplaceAStandardOperatorByItselfAndOthers) {
+  const ScratchFolder folder;
+  const auto rules = folder.write("rules.yaml", swish_rule + R"(
+ai.onnx.Sigmoid:
+  inputs: x
+  steps:
+    - {op: Sigmoid, inputs: x, output: plain}
+    - {op: Split, inputs: [plain, [1, 1]], attributes: {axis: 1}, output: [a, b]}
+    - {op: Concat, inputs: [a, b], attributes: {axis: 1}, output: whole}
+    - {op: Mul, inputs: [[2, 0.5], whole]}
+)");
+  EXPECT_LT(difference(OnnxModel(fixture("custom.onnx"), rules)({saved("custom", "x")})[0],
+                       saved("custom", "y") * Tensor({2, 0.5}, {2})),
+            1e-6);
+}
+
+TEST(Onnx, AModelOfOneBatchSizeTakesAnotherAndTrainsNoBuffer) {
+  const OnnxModel model(fixture("fixed.onnx"));
+  EXPECT_LT(difference(model({saved("fixed", "x")})[0], saved("fixed", "y")), 1e-6);
+  std::vector<std::string> names;
+  for (const NamedVariable& own : model.parameters()) names.push_back(own.name);
+  EXPECT_THAT(names,
+              ::testing::ElementsAre("first.bias", "first.weight", "second.bias", "second.weight"));
+}
+
+TEST(Onnx, SavingReplacesNoCheckpoint) {
+  const ScratchFolder folder;
+  std::filesystem::copy(source_file("tests/solvers/fixtures/format_1.h5"),
+                        folder / "checkpoint.h5");
+  const OnnxModel model(fixture("mlp.onnx"));
+  EXPECT_THAT(complaint_of([&] { model.save(folder / "checkpoint.h5"); }),
+              HasSubstr("would replace"));
+  EXPECT_THAT(complaint_of([&] { model.save(folder / "model.pt"); }), HasSubstr("must end in"));
 }
 
 TEST(Onnx, AnInputOfAnotherShapeIsRefusedByName) {

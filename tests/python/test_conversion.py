@@ -29,6 +29,8 @@ def test_a_checkpoint_is_exported_and_a_wrong_option_is_named_in_pythons_terms()
     done = poynting.convert(checkpoint, "model.poy")
     assert done.figures["bytes"] == Path("model.poy").stat().st_size
     assert done.figures["error"] < 1e-5
+    rows = [[0.3, 0.6, 2e-9]]
+    assert np.allclose(poynting.predict("model.poy", rows), poynting.predict(checkpoint, rows))
     with pytest.raises(poynting.InputError, match="^max_error is a relative error"):
         poynting.convert(checkpoint, "model.poy", max_error=5)
     assert not poynting.convert(MLP.with_name("custom.onnx"), analyze=True).passed

@@ -147,6 +147,10 @@ TEST(Runtime, AStoredModelOfFormat1StillGivesItsAnswers) {
   ASSERT_TRUE(model) << poynting_error();
   EXPECT_THAT(poynting_description(model.get()),
               HasSubstr("input 2: t, from 0 to 4e-09\noutputs: Ex Ey Hz"));
+  double least = 1, most = 0;
+  EXPECT_STREQ(poynting_input(model.get(), 2, &least, &most), "t");
+  EXPECT_EQ(std::pair(least, most), std::pair(0.0, 4e-9));
+  EXPECT_EQ(poynting_input(model.get(), 3, nullptr, nullptr), nullptr);
   std::ifstream table(source_file("tests/runtime/fixtures/model_1.txt"));
   int count = 0;
   for (std::array<double, 6> row{};
@@ -156,6 +160,16 @@ TEST(Runtime, AStoredModelOfFormat1StillGivesItsAnswers) {
     for (int i = 0; i < 3; ++i) EXPECT_NEAR(fields[i], row[3 + i], 1e-4 * std::abs(row[3 + i]));
   }
   EXPECT_EQ(count, 3);
+}
+
+TEST(Runtime, TheOperationsThatStoredFilesNameKeepTheirNames) {
+  std::istringstream names(
+      "unchanged negative add subtract multiply divide multiply_add multiply_subtract floor_divide "
+      "remainder square sqrt cbrt pow hypot abs sign floor ceil round maximum minimum relu where "
+      "less less_equal equal not_equal logical_and logical_or exp expm1 log log1p sigmoid softplus "
+      "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc lgamma polygamma "
+      "bessel_j bessel_y");
+  for (std::string name; names >> name;) EXPECT_TRUE(is_elementwise(name)) << name;
 }
 
 TEST(Runtime, FailuresAreToldAndNeverThrown) {

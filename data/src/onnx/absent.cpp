@@ -13,7 +13,9 @@ namespace {
 
 }  // namespace
 
-Model parse_model(std::string_view, const std::filesystem::path&) { refuse_onnx(); }
+Model parse_model(std::string_view, const std::filesystem::path&, const Expansion&) {
+  refuse_onnx();
+}
 Value parse_tensor(std::string_view) { refuse_onnx(); }
 std::string format_model(const Model&, const std::map<std::string, Tensor>&) { refuse_onnx(); }
 

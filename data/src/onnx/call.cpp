@@ -63,7 +63,10 @@ const Graph& Call::graph(std::string_view name) const {
 
 Integers Call::list(std::string_view name, std::size_t i) const {
   if (has(i)) return wholes(i);
-  return has(name) ? attribute(name).whole : Integers();
+  if (!has(name)) return {};
+  if (attribute(name).kind != Attribute::integers)
+    refuse("its attribute {} must be a list of integers", name);
+  return attribute(name).whole;
 }
 
 int Call::axis(int rank, std::optional<std::int64_t> fallback) const {
@@ -108,9 +111,10 @@ Tensor range_of(const Tensor& x, int axis, const Range& range) {
 const std::map<std::string_view, const Operator*>& operators() {
   static const auto all = [] {
     std::map<std::string_view, const Operator*> table;
-    for (const Operators group : {activation_operators(), control_operators(),
-                                  elementwise_operators(), indexing_operators(), layer_operators(),
-                                  layout_operators(), reduction_operators(), window_operators()}) {
+    for (const Operators group :
+         {activation_operators(), control_operators(), elementwise_operators(),
+          indexing_operators(), layer_operators(), layout_operators(), reduction_operators(),
+          resize_operators(), window_operators()}) {
       for (const Operator& each : group) table[each.name] = &each;
     }
     return table;

@@ -61,7 +61,16 @@ struct Operator {
   std::variant<Tensor (*)(const Call&), Values (*)(const Call&)> body;
   /// Those that it knows, parted by spaces. A node with any other is not supported.
   std::string_view attributes{};
+
+  [[nodiscard]] bool knows(std::string_view attribute) const;
 };
+
+/// A letter for each input: D for data and I for integers, in lower case if it may be left out. A
+/// last + stands for any number more.
+std::string_view signature_of(std::string_view type);
+bool takes_input_count(std::string_view type, std::size_t count);
+/// A name has one kind in all operators, but for those that take a tensor or a graph.
+Attribute::Kind kind_of_attribute(std::string_view name);
 
 using Operators = std::span<const Operator>;
 Operators activation_operators();
@@ -71,6 +80,7 @@ Operators indexing_operators();
 Operators layer_operators();
 Operators layout_operators();
 Operators reduction_operators();
+Operators resize_operators();
 Operators window_operators();
 
 /// All of those, by name.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 
 #include "onnx/value.h"
@@ -65,7 +66,6 @@ struct Function {
   std::string domain, name;
   Graph body;
   Attributes defaults{};
-  bool is_rule = false;
 };
 
 struct Model {
@@ -82,12 +82,16 @@ struct Model {
 /// As protobuf allows.
 inline constexpr std::int64_t most_model_bytes = (std::int64_t{2} << 30) - 1;
 
+/// The nodes that are to take the place of one, or none if it stays.
+using Expansion = std::function<std::vector<Node>(const Node&, std::int64_t opset)>;
+
 // These throw std::invalid_argument, or RunError in a build without ONNX.
 /// External data is looked for in `folder`.
-Model parse_model(std::string_view bytes, const std::filesystem::path& folder);
+Model parse_model(std::string_view bytes, const std::filesystem::path& folder,
+                  const Expansion& expand = {});
 /// A TensorProto.
 Value parse_tensor(std::string_view bytes);
-/// Of a model that was read, only the rules and these initializers are written anew.
+/// Of a model that was read, only these initializers are written anew.
 std::string format_model(const Model& model, const std::map<std::string, Tensor>& changed = {});
 
 }  // namespace poynting::data::onnx

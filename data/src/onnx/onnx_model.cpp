@@ -6,9 +6,9 @@
 #include <poynting/data/onnx.h>
 
 #include <cstring>
-#include <set>
 
 #include "onnx/evaluate.h"
+#include "onnx/rules.h"
 #include "onnx/survey.h"
 
 namespace poynting {
@@ -40,49 +40,16 @@ std::string stored_bytes(const fs::path& file) {
   return {reinterpret_cast<const char*>(words->data()), static_cast<std::size_t>(*size)};
 }
 
-std::pair<Model, std::vector<OperatorUse>> surveyed(const fs::path& file, const fs::path& rules) {
+std::pair<Model, std::vector<OperatorUse>> surveyed(const fs::path& file, Rules& rules) {
   try {
-    Model model = parse_model(stored_bytes(file), file.parent_path());
-    if (!rules.empty()) add_rules(model, rules);
-    std::vector<OperatorUse> uses = survey(model);
+    Model model = parse_model(stored_bytes(file), file.parent_path(),
+                              std::bind_front(&Rules::expanded, &rules));
+    std::vector<OperatorUse> uses = survey(model, rules.replaced);
     return {std::move(model), std::move(uses)};
   } catch (const std::invalid_argument& error) {
     throw InputError(
         fmt::format("{}: cannot be read as an ONNX model: {}", file.string(), error.what()));
   }
-}
-
-NamedVariables parameters_of(const Graph& graph) {
-  std::set<std::string_view> trained;
-  for (const auto& entry : graph.initializers) trained.insert(entry.first);
-  for (const Node& node : graph.nodes) {
-    for (std::size_t i = 3; node.type == "BatchNormalization" && i < node.inputs.size(); ++i)
-      trained.erase(node.inputs[i]);
-  }
-  NamedVariables all;
-  for (const auto& [name, value] : graph.initializers) {
-    if (trained.contains(name) && value.type->kind == ElementType::floating &&
-        value.type->bits >= 32 && value.tensor.rank() > 0)
-      all.push_back({name, Variable(value.tensor)});
-  }
-  return all;
-}
-
-/// The first axis may have any length, as many models that were exported for one batch size take
-/// any.
-Value fitted(const Tensor& input, const Port& port) {
-  const Shape& shape = input.shape();
-  bool fits = !port.shape || port.shape->size() == shape.size();
-  for (std::size_t axis = 1; port.shape && fits && axis < shape.size(); ++axis)
-    fits = (*port.shape)[axis] < 0 || (*port.shape)[axis] == shape[axis];
-  if (!fits) {
-    std::vector<std::string> lengths;
-    for (const std::int64_t length : *port.shape)
-      lengths.push_back(length < 0 ? "any" : std::to_string(length));
-    refuse("the input {} must have the shape [{}], not [{}]", quoted_text(port.name),
-           fmt::join(lengths, ", "), fmt::join(shape, ", "));
-  }
-  return port.type != nullptr ? converted(input, *port.type) : Value(input);
 }
 
 std::vector<std::string> names_of(const std::vector<Port>& ports) {
@@ -94,7 +61,8 @@ std::vector<std::string> names_of(const std::vector<Port>& ports) {
 }  // namespace
 
 std::vector<OperatorUse> data::survey_onnx(const fs::path& file, const fs::path& rules) {
-  return surveyed(file, rules).second;
+  Rules own(rules);
+  return surveyed(file, own).second;
 }
 
 bool data::is_onnx_model(const fs::path& file) {
@@ -115,14 +83,19 @@ struct OnnxModel::State {
 };
 
 OnnxModel::OnnxModel(const fs::path& file, const fs::path& rules) {
-  auto [model, uses] = surveyed(file, rules);
+  Rules own(rules);
+  auto [model, uses] = surveyed(file, own);
   std::erase_if(uses, [](const OperatorUse& use) { return use.is_supported; });
   if (!uses.empty()) {
-    throw InputError(fmt::format(
-        "{}: has operators that cannot be imported:\n{}A rules file can define them by others.",
-        file.string(), table_of(uses)));
+    const std::string advice = own.unused().empty() ? "A rules file can define them by others."
+                                                    : fmt::format("These rules match no node: {}",
+                                                                  fmt::join(own.unused(), ", "));
+    throw InputError(fmt::format("{}: has operators that cannot be imported:\n{}{}", file.string(),
+                                 table_of(uses), advice));
   }
-  NamedVariables parameters = parameters_of(model.graph);
+  NamedVariables parameters;
+  for (const std::string& name : parameter_names(model.graph))
+    parameters.push_back({name, Variable(model.graph.initializers.at(name).tensor)});
   state_ = std::make_shared<const State>(State{std::move(model), std::move(parameters)});
 }
 
@@ -131,6 +104,9 @@ std::vector<std::string> OnnxModel::input_names() const {
 }
 std::vector<std::string> OnnxModel::output_names() const {
   return names_of(state_->model.graph.outputs);
+}
+const std::map<std::string, std::string>& OnnxModel::metadata() const {
+  return state_->model.metadata;
 }
 const NamedVariables& OnnxModel::parameters() const { return state_->parameters; }
 
@@ -151,23 +127,27 @@ Tensors OnnxModel::operator()(const Tensors& inputs, const Observer& observer) c
     refuse("the model takes {} inputs ({}), not {}", graph.inputs.size(),
            fmt::join(input_names(), ", "), inputs.size());
   }
-  Values given;
-  for (const Tensor& input : inputs) given.push_back(fitted(input, graph.inputs[given.size()]));
   const auto observe = [&](const Node& node, const std::string& name, const Value& value) {
     if (observer && value.tensor.defined()) observer({node.label(), node.type, name, value.tensor});
   };
-  Tensors outputs;
-  for (const Value& output :
-       evaluate(state_->model, std::move(given), state_->weights(weights_), observe)) {
-    if (!output.tensor.defined() || output.type->kind == ElementType::text)
-      refuse("the output {} is no tensor of numbers",
-             quoted_text(graph.outputs[outputs.size()].name));
-    outputs.push_back(output.tensor);
-  }
-  return outputs;
+  return answers_of(graph, inputs, [&](Values given) {
+    Tensors outputs;
+    for (const Value& output :
+         evaluate(state_->model, std::move(given), state_->weights(weights_), observe)) {
+      if (!output.tensor.defined() || output.type->kind == ElementType::text)
+        refuse("the output {} is no tensor of numbers",
+               quoted_text(graph.outputs[outputs.size()].name));
+      outputs.push_back(output.tensor);
+    }
+    return outputs;
+  });
 }
 
 void OnnxModel::save(const fs::path& file) const {
+  if (!is_hdf5(file) && !is_onnx_model(file))
+    throw InputError(file.string() + ": must end in .onnx or .h5");
+  if (exists(file) && !is_onnx_model(file))
+    throw InputError(file.string() + ": holds something else, which the model would replace");
   const std::string bytes = format_model(state_->model, state_->weights(weights_));
   if (!is_hdf5(file)) return write_atomically(file, bytes);
   Integers words((bytes.size() + 7) / 8);

@@ -1,6 +1,5 @@
 // From protobuf's messages to plain data.
 #include <google/protobuf/unknown_field_set.h>
-#include <onnx/onnx_pb.h>
 #include <poynting/data/internal/text.h>
 
 #include <bit>
@@ -8,14 +7,13 @@
 #include <cstring>
 #include <fstream>
 
-#include "onnx/model.h"
+#include "onnx/messages.h"
 #include "size_limit.h"
 
 namespace poynting::data::onnx {
 namespace {
 
 namespace fs = std::filesystem;
-namespace proto = ::ONNX_NAMESPACE;
 
 /// The bits of each element, from whichever field has them.
 std::vector<std::uint64_t> patterns_of(const proto::TensorProto& tensor, const ElementType& type,
@@ -76,7 +74,8 @@ std::string domain_of(const std::string& domain) { return domain == "ai.onnx" ? 
 
 class Reader {
  public:
-  explicit Reader(fs::path folder) : folder_(std::move(folder)) {}
+  Reader(fs::path folder, const Expansion& expand, std::int64_t opset)
+      : folder_(std::move(folder)), expand_(expand), opset_(opset) {}
 
   Graph graph(proto::GraphProto& from) {
     Graph to{.nodes = nodes(*from.mutable_node())};
@@ -108,16 +107,23 @@ class Reader {
  private:
   std::vector<Node> nodes(google::protobuf::RepeatedPtrField<proto::NodeProto>& all) {
     std::vector<Node> made;
+    google::protobuf::RepeatedPtrField<proto::NodeProto> kept;
     for (proto::NodeProto& from : all) {
-      Node& node = made.emplace_back(Node{from.op_type(),
-                                          {from.input().begin(), from.input().end()},
-                                          {from.output().begin(), from.output().end()},
-                                          {},
-                                          from.name(),
-                                          domain_of(from.domain())});
+      Node node{from.op_type(),
+                {from.input().begin(), from.input().end()},
+                {from.output().begin(), from.output().end()},
+                {},
+                from.name(),
+                domain_of(from.domain())};
       for (proto::AttributeProto& own : *from.mutable_attribute())
         node.attributes[own.name()] = attribute(own);
+      const std::vector<Node> others = expand_ ? expand_(node, opset_) : std::vector<Node>();
+      for (const Node& other : others) set_node(*kept.Add(), made.emplace_back(other));
+      if (!others.empty()) continue;
+      made.push_back(std::move(node));
+      kept.Add()->Swap(&from);
     }
+    all.Swap(&kept);
     return made;
   }
 
@@ -170,8 +176,31 @@ class Reader {
   }
 
   fs::path folder_;
+  const Expansion& expand_;
+  std::int64_t opset_;
   std::uint64_t brought_in_ = 0;
 };
+
+/// PyTorch's older exporter stores equal weights once, and makes the others by Identity. They would
+/// stay equal in training.
+void untie(proto::GraphProto& graph) {
+  std::map<std::string, int> places;
+  for (int i = 0; i < graph.initializer_size(); ++i) places[graph.initializer(i).name()] = i;
+  std::size_t bytes = graph.ByteSizeLong();
+  const auto becomes_an_initializer = [&](const proto::NodeProto& node) {
+    if (node.op_type() != "Identity" || node.input_size() != 1 || node.output_size() != 1 ||
+        !places.contains(node.input(0)))
+      return false;
+    proto::TensorProto copy = graph.initializer(places[node.input(0)]);
+    if ((bytes += copy.ByteSizeLong()) > most_model_bytes)
+      refuse("the model has over 2 GiB of data");
+    copy.set_name(node.output(0));
+    graph.add_initializer()->Swap(&copy);
+    return true;
+  };
+  auto& nodes = *graph.mutable_node();
+  nodes.erase(std::remove_if(nodes.begin(), nodes.end(), becomes_an_initializer), nodes.end());
+}
 
 void parse(google::protobuf::MessageLite& message, std::string_view bytes) {
   if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
@@ -180,21 +209,25 @@ void parse(google::protobuf::MessageLite& message, std::string_view bytes) {
 
 }  // namespace
 
-Model parse_model(std::string_view bytes, const fs::path& folder) {
+Model parse_model(std::string_view bytes, const fs::path& folder, const Expansion& expand) {
   proto::ModelProto from;
   parse(from, bytes);
   if (!from.has_graph()) refuse("it has no graph");
-  Reader reader(folder);
-  Model model{.graph = reader.graph(*from.mutable_graph())};
-  // An input that has an initializer is only a weight that could be replaced.
-  std::erase_if(model.graph.inputs,
-                [&](const Port& port) { return model.graph.initializers.contains(port.name); });
   if (from.opset_import_size() == 0)
     refuse("it does not say which version of the operators it uses");
-  model.opset = 17;  // For rules, where the model has only operators of its own.
+  Model model;
   for (const auto& set : from.opset_import()) {
     if (domain_of(set.domain()).empty()) model.opset = set.version();
   }
+  // For rules, where the model has only operators of its own.
+  if (model.opset == 0) from.add_opset_import()->set_version(model.opset = 17);
+  // Before version 4, an initializer had to be an input too.
+  if (from.ir_version() >= 4) untie(*from.mutable_graph());
+  Reader reader(folder, expand, model.opset);
+  model.graph = reader.graph(*from.mutable_graph());
+  // An input that has an initializer is only a weight that could be replaced.
+  std::erase_if(model.graph.inputs,
+                [&](const Port& port) { return model.graph.initializers.contains(port.name); });
   for (proto::FunctionProto& own : *from.mutable_functions()) {
     const std::string type =
         Node{.type = own.name(), .domain = domain_of(own.domain())}.full_type();

@@ -1,150 +1,223 @@
-// A user's rules, each of which defines an operator by others. docs/onnx.md has their form.
-#include <poynting/data/internal/config.h>
+#include "onnx/rules.h"
 
-#include <charconv>
-#include <set>
+#include <poynting/data/internal/text.h>
+
+#include <cmath>
 
 #include "onnx/call.h"
-#include "onnx/survey.h"
 
 namespace poynting::data::onnx {
 namespace {
 
-constexpr std::size_t most = 1000;
+constexpr std::size_t most = 1000, deepest = 32;
+constexpr std::int64_t most_made = 1'000'000, first_with_cast_like = 15;
 
-template <class T>
-std::optional<T> number_in(const std::string& text) {
-  T number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return {};
-  return number;
+/// As Node::full_type has it.
+std::string plain_type(std::string type) {
+  if (const std::size_t colons = type.find("::"); colons != std::string::npos)
+    type.erase(colons, 1)[colons] = '.';
+  return type.starts_with("ai.onnx.") && type.rfind('.') == 7 ? type.substr(8) : type;
 }
 
-/// ONNX tells 1 from 1.0, so these names, which its operators have for real numbers, are always so.
-bool is_real(std::string_view name) {
-  constexpr std::array<std::string_view, 10> names{"alpha", "beta",  "gamma", "epsilon", "momentum",
-                                                   "bias",  "lambd", "ratio", "min",     "max"};
-  return std::ranges::count(names, name) > 0;
+std::vector<Setting> one_or_many(const Setting& setting) {
+  return setting.is_list() || !setting.given() ? setting.items(most) : std::vector{setting};
 }
 
-Attribute attribute_of(const Setting& setting, bool must_be_real) {
-  const bool is_list = setting.is_list();
-  Attribute made;
-  for (const Setting& item : is_list ? setting.items(most) : std::vector{setting}) {
-    const std::string text = item.text();
-    if (!is_list && text.find_first_of("0123456789-+.") != 0)
-      return {.kind = Attribute::string, .text = text};
+/// A word, a number or a list of numbers.
+Attribute literal(const Setting& setting) {
+  if (setting.is("true") || setting.is("false"))
+    return {Attribute::real, {setting.flag() ? 1.0 : 0.0}};
+  if (!setting.is_list() && setting.text().find_first_of("0123456789-+.") != 0)
+    return {.kind = Attribute::string, .text = setting.text()};
+  Attribute made{setting.is_list() ? Attribute::reals : Attribute::real};
+  for (const Setting& item : one_or_many(setting))
     made.numbers.push_back(item.number(Dimension::none));
-    if (const auto whole = number_in<std::int64_t>(text)) made.whole.push_back(*whole);
-  }
-  if (must_be_real || made.whole.size() < made.numbers.size()) {
-    made.whole.clear();
-    made.kind = is_list ? Attribute::reals : Attribute::real;
-  } else {
-    made.kind = is_list ? Attribute::integers : Attribute::integer;
-  }
   return made;
 }
 
-void set_type(Node& node, const std::string& full_type) {
-  const std::size_t dot = full_type.rfind('.');
-  node.domain = dot == std::string::npos ? "" : full_type.substr(0, dot);
-  node.type = full_type.substr(dot + 1);
+Attribute as_kind(Attribute value, Attribute::Kind kind, const Setting& place) {
+  if (!value.reference.empty() || value.kind == kind) return value;
+  const bool is_one = kind == Attribute::real || kind == Attribute::integer;
+  const bool is_whole = kind == Attribute::integer || kind == Attribute::integers;
+  if (kind == Attribute::string) place.fail("must be a word");
+  if (value.kind == Attribute::string)
+    place.fail("is no number, and no input, output or attribute of the rule");
+  if (is_one && value.numbers.size() != 1) place.fail("must be one number");
+  for (std::size_t i = value.whole.size(); is_whole && i < value.numbers.size(); ++i) {
+    const double number = value.numbers[i];
+    if (number != std::floor(number)) place.fail("must be whole");
+    value.whole.push_back(static_cast<std::int64_t>(std::clamp(number, -0x1p62, 0x1p62)));
+  }
+  value.kind = kind;
+  return value;
 }
-
-class Rule {
- public:
-  Rule(const std::string& full_type, const Setting& setting, const Model& model, const Setting& all)
-      : model_(model), all_(all) {
-    setting.allow_keys({"inputs", "outputs", "attributes", "steps"});
-    Node own;
-    set_type(own, full_type);
-    function = {own.domain, own.type, {}, {}, true};
-    for (const Setting& item : setting["inputs"].items(most)) {
-      function.body.inputs.push_back({item.text()});
-      known_.insert(item.text());
-    }
-    if (known_.empty()) setting["inputs"].fail("must list the names of the operator's inputs");
-    const Setting defaults = setting["attributes"];
-    for (const std::string& name : defaults.keys(most))
-      function.defaults[name] = attribute_of(defaults[name], is_real(name));
-    for (const Setting& step : setting["steps"].items(most)) add_step(step);
-    if (function.body.nodes.empty())
-      setting["steps"].fail("must list the operators that it is made of");
-    for (const Setting& item : setting["outputs"].items(most)) {
-      if (!known_.contains(item.text())) item.fail("is made by no step");
-      function.body.outputs.push_back({item.text()});
-    }
-    if (function.body.outputs.empty())
-      function.body.outputs = {{function.body.nodes.back().outputs[0]}};
-  }
-
-  Function function;
-
- private:
-  std::string add(Node node) {
-    if (node.outputs.empty())
-      node.outputs = {fmt::format("{}/{}", function.name, function.body.nodes.size())};
-    return function.body.nodes.emplace_back(std::move(node)).outputs[0];
-  }
-
-  /// A list is int64, as axes and shapes are, and a number gets the type of the first input.
-  std::string add_constant(const Attribute& value) {
-    if (value.kind == Attribute::integers)
-      return add({"Constant", {}, {}, {{"value_ints", value}}});
-    const char* const key = value.kind == Attribute::integer ? "value_int"
-                            : value.kind == Attribute::real  ? "value_float"
-                                                             : "value_floats";
-    const std::string number = add({"Constant", {}, {}, {{key, value}}});
-    return add({"CastLike", {number, function.body.inputs[0].name}, {}});
-  }
-
-  [[nodiscard]] Attribute resolved(const Setting& setting, bool must_be_real) const {
-    Attribute value = attribute_of(setting, must_be_real);
-    if (const auto found = function.defaults.find(value.text); found != function.defaults.end())
-      return {.kind = found->second.kind, .reference = found->first};
-    return value;
-  }
-
-  void add_step(const Setting& step) {
-    step.allow_keys({"op", "inputs", "output", "attributes"});
-    Node node;
-    const std::string type = step["op"].text();
-    set_type(node, type);
-    if (!operators().contains(type) && !model_.functions.contains(type) && !all_[type].given())
-      step["op"].fail("is " + type + ", which is neither a supported operator nor a rule");
-    for (const Setting& item : step["inputs"].items(most)) {
-      if (!item.is_list() && (item.text().empty() || known_.contains(item.text()))) {
-        node.inputs.push_back(item.text());
-        continue;
-      }
-      const Attribute value = resolved(item, false);
-      if (value.kind == Attribute::string)
-        item.fail("is no input, number, attribute or earlier output");
-      node.inputs.push_back(add_constant(value));
-    }
-    for (const std::string& name : step["attributes"].keys(most))
-      node.attributes[name] = resolved(step["attributes"][name], is_real(name));
-    if (step["output"].given()) {
-      node.outputs = {step["output"].text()};
-      if (!known_.insert(node.outputs[0]).second) step["output"].fail("is a name that is taken");
-    }
-    add(std::move(node));
-  }
-
-  const Model& model_;
-  const Setting& all_;
-  std::set<std::string> known_;
-};
 
 }  // namespace
 
-void add_rules(Model& model, const std::filesystem::path& file) {
-  const Setting root = Config::load(file, {}).root();
-  for (const std::string& type : root.keys(most)) {
-    if (model.functions.contains(type)) root[type].fail("is a function that the model has already");
-    model.functions[type] = Rule(type, root[type], model, root).function;
+/// One node's replacement.
+class Rules::Use {
+ public:
+  Use(Rules& rules, const Node& call, std::int64_t opset, std::vector<std::string> callers)
+      : rules_(rules),
+        call_(call),
+        rule_(rules.rules_.at(call.full_type())),
+        opset_(opset),
+        callers_(std::move(callers)) {
+    callers_.push_back(call.full_type());
+    rules_.used_.insert(call.full_type());
+    if (callers_.size() > deepest || rules_.made_ > most_made)
+      rule_.fail("is part of rules that use each other without end");
+    rule_.allow_keys({"inputs", "outputs", "attributes", "steps"});
+    bind_inputs();
+    const std::vector<Setting> steps = rule_["steps"].items(most);
+    if (steps.empty()) rule_["steps"].fail("must list the operators that it is made of");
+    std::vector<std::string> results;
+    for (const Setting& step : steps) results = add_step(step);
+    if (rule_["outputs"].given()) results.clear();
+    for (const Setting& item : one_or_many(rule_["outputs"])) {
+      if (!names_.contains(item.text())) item.fail("is made by no step");
+      results.push_back(names_[item.text()]);
+    }
+    if (call.outputs.size() > results.size())
+      misfit(fmt::format("{} outputs", call.outputs.size()));
+    for (std::size_t i = 0; i < call.outputs.size(); ++i) {
+      if (!call.outputs[i].empty()) add({"Identity", {results[i]}, {call.outputs[i]}});
+    }
   }
+
+  std::vector<Node> nodes;
+
+ private:
+  [[noreturn]] void misfit(const std::string& what) const {
+    rule_.fail(fmt::format("does not fit node {}, which has {}", quoted_text(call_.label()), what));
+  }
+
+  void bind_inputs() {
+    const std::vector<Setting> inputs = one_or_many(rule_["inputs"]);
+    if (call_.inputs.size() > inputs.size()) misfit(fmt::format("{} inputs", call_.inputs.size()));
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      names_[inputs[i].text()] = i < call_.inputs.size() ? call_.inputs[i] : "";
+    for (const std::string& name : rule_["attributes"].keys(most))
+      attributes_[name] = literal(rule_["attributes"][name]);
+    for (const auto& [name, value] : call_.attributes) {
+      if (!attributes_.contains(name))
+        misfit("the attribute " + quoted_text(name) + "; list that under attributes");
+      if (value.body || !value.value.is_absent()) misfit("a graph or a tensor as an attribute");
+      attributes_[name] = value;
+    }
+  }
+
+  std::string new_name() { return fmt::format("{}/rule{}", callers_[0], rules_.made_++); }
+
+  std::string add(Node node) {
+    if (node.outputs.empty()) node.outputs = {new_name()};
+    node.name = fmt::format("{}/{}{}", call_.label(), node.type, rules_.made_++);
+    return nodes.emplace_back(std::move(node)).outputs[0];
+  }
+
+  [[nodiscard]] Attribute value_of(const Setting& setting) const {
+    const Attribute value = literal(setting);
+    return value.kind == Attribute::string && attributes_.contains(value.text)
+               ? attributes_.at(value.text)
+               : value;
+  }
+
+  /// Of int64 where the operator takes indices, and otherwise of the type of `other`.
+  std::string add_constant(const Setting& item, bool is_index, const std::string& other) {
+    Attribute value = value_of(item);
+    const bool is_list = value.kind == Attribute::reals || value.kind == Attribute::integers;
+    if (!value.reference.empty())
+      item.fail("comes from a function's attribute, and cannot be an input");
+    value = as_kind(value, is_index ? Attribute::integers : Attribute::reals, item);
+    const Shape shape = is_list ? Shape{std::ssize(value.numbers)} : Shape();
+    const bool is_cast = !is_index && !other.empty() && opset_ >= first_with_cast_like;
+    const Tensor numbers =
+        is_index ? Tensor(value.whole, shape)
+                 : Tensor(value.numbers, shape, is_cast ? DType::float64 : DType::float32);
+    const std::string name =
+        add({"Constant", {}, {}, {{"value", {.kind = Attribute::tensor, .value = numbers}}}});
+    return is_cast ? add({"CastLike", {name, other}, {}}) : name;
+  }
+
+  void add_inputs(Node& node, const std::vector<Setting>& items, std::string_view signature) {
+    const auto is_named = [&](const Setting& item) {
+      return !item.is_list() && names_.contains(item.text());
+    };
+    const auto is_index = [&](std::size_t i) {
+      return i < signature.size() && std::tolower(signature[i]) == 'i';
+    };
+    std::string other;
+    for (std::size_t i = node.type == "Where" ? 1 : 0; i < items.size() && other.empty(); ++i) {
+      if (is_named(items[i]) && !is_index(i)) other = names_[items[i].text()];
+    }
+    for (const Setting& item : items)
+      node.inputs.push_back(is_named(item)
+                                ? names_[item.text()]
+                                : add_constant(item, is_index(node.inputs.size()), other));
+  }
+
+  std::vector<std::string> add_step(const Setting& step) {
+    step.allow_keys({"op", "inputs", "output", "attributes"});
+    const std::string type = plain_type(step["op"].text());
+    // Within its own rule, a standard operator is itself.
+    const bool is_standard =
+        operators().contains(type) && (!rules_.rules_.contains(type) || type == call_.full_type());
+    if (!is_standard && !rules_.rules_.contains(type))
+      step["op"].fail("is " + quoted_text(type) +
+                      ", which is neither a supported operator nor a rule");
+    Node node{type};
+    add_inputs(node, one_or_many(step["inputs"]), is_standard ? signature_of(type) : "");
+    if (is_standard && !takes_input_count(type, node.inputs.size()))
+      step["inputs"].fail(
+          fmt::format("has {} items, which {} does not take", node.inputs.size(), type));
+    for (const std::string& name : step["attributes"].keys(most)) {
+      const Setting own = step["attributes"][name];
+      if (is_standard && !operators().at(type)->knows(name)) own.fail("is no attribute of " + type);
+      node.attributes[name] =
+          is_standard ? as_kind(value_of(own), kind_of_attribute(name), own) : value_of(own);
+    }
+    for (const Setting& item : one_or_many(step["output"])) {
+      if (!names_.emplace(item.text(), node.outputs.emplace_back(new_name())).second)
+        item.fail("is a name that is taken");
+    }
+    if (node.outputs.empty()) node.outputs = {new_name()};
+    if (is_standard) {
+      add(node);
+    } else {
+      node.name = call_.label();
+      std::ranges::move(Use(rules_, node, opset_, callers_).nodes, std::back_inserter(nodes));
+    }
+    return node.outputs;
+  }
+
+  Rules& rules_;
+  const Node& call_;
+  Setting rule_;
+  std::int64_t opset_;
+  std::vector<std::string> callers_;
+  /// The model's names for the rule's.
+  std::map<std::string, std::string> names_{{"", ""}};
+  Attributes attributes_;
+};
+
+Rules::Rules(const std::filesystem::path& file) {
+  if (file.empty()) return;
+  const Setting root = Config::load(file, {}).root();
+  for (const std::string& type : root.keys(most)) rules_.emplace(plain_type(type), root[type]);
+}
+
+std::vector<Node> Rules::expanded(const Node& call, std::int64_t opset) {
+  if (!rules_.contains(call.full_type())) return {};
+  replaced[call.full_type()].push_back(call.label());
+  return Use(*this, call, opset, {}).nodes;
+}
+
+std::vector<std::string> Rules::unused() const {
+  std::vector<std::string> types;
+  for (const auto& entry : rules_) {
+    if (!used_.contains(entry.first)) types.push_back(quoted_text(entry.first));
+  }
+  return types;
 }
 
 }  // namespace poynting::data::onnx

@@ -78,9 +78,7 @@ class Survey {
       if (is_call) extent.add(extent_of(function->second, depth + 1));
       if (extent.nodes > most_nodes) refuse("it has over {} nodes", most_nodes);
       const std::string fault = is_call ? "" : fault_of(node);
-      const char* const how = !is_call                   ? "supported"
-                              : function->second.is_rule ? "by a rule"
-                                                         : "by the model's function";
+      const char* const how = is_call ? "by the model's function" : "supported";
       nodes_[{fault.empty(), shown(node.full_type()), fault.empty() ? how : fault}].push_back(
           shown(node.label()));
       names.own.insert(node.outputs.begin(), node.outputs.end());
@@ -103,10 +101,10 @@ class Survey {
   static std::string fault_of(const Node& node) {
     const auto found = operators().find(node.type);
     if (!node.domain.empty() || found == operators().end()) return "not supported";
-    const std::string known = fmt::format(" {} ", found->second->attributes);
+    if (!takes_input_count(node.type, node.inputs.size()))
+      return fmt::format("not supported with {} inputs", node.inputs.size());
     for (const auto& entry : node.attributes) {
-      if (known.find(" " + entry.first + " ") == std::string::npos)
-        return "not supported with " + shown(entry.first);
+      if (!found->second->knows(entry.first)) return "not supported with " + shown(entry.first);
     }
     return "";
   }
@@ -118,7 +116,15 @@ class Survey {
 
 }  // namespace
 
-std::vector<OperatorUse> survey(const Model& model) { return Survey(model).uses(); }
+std::vector<OperatorUse> survey(const Model& model,
+                                const std::map<std::string, std::vector<std::string>>& replaced) {
+  std::vector<OperatorUse> uses = Survey(model).uses();
+  for (const auto& [type, labels] : replaced) {
+    OperatorUse& use = uses.emplace_back(OperatorUse{shown(type), true, "by a rule"});
+    std::ranges::transform(labels, std::back_inserter(use.nodes), shown);
+  }
+  return uses;
+}
 
 }  // namespace onnx
 

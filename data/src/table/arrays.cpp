@@ -19,7 +19,8 @@ std::map<std::string, Tensor> read_named_arrays(const std::filesystem::path& fil
   std::map<std::string, Tensor> arrays;
   if (extension == ".npz") {
     for (const auto& [name, bytes] : unpack_npz(read_bytes(file, max_data_bytes), file.string()))
-      arrays[name] = parse_npy(bytes, file.string() + ":" + quoted_text(name));
+      arrays[name] =
+          parse_npy(bytes, file.string() + ":" + quoted_text(name), Numbers::real_or_boolean);
   } else if (extension == ".h5" || extension == ".hdf5") {
     for (const auto& [name, dataset] : read_hdf5(file).datasets) {
       const auto* const tensor = std::get_if<Tensor>(&dataset);

@@ -206,7 +206,9 @@ Tensor parse_npy(std::string_view bytes, const std::string& file, Numbers number
   const bool is_complex =
       numbers == Numbers::any && (header.type->ends_with("c8") || header.type->ends_with("c16"));
   const std::int64_t parts = is_complex ? 2 : 1;
-  const ElementType type = element_type(!is_complex                   ? *header.type
+  const bool is_boolean = numbers == Numbers::real_or_boolean && header.type->ends_with("b1");
+  const ElementType type = element_type(is_boolean                    ? "u1"
+                                        : !is_complex                 ? *header.type
                                         : header.type->ends_with('8') ? "f4"
                                                                       : "f8",
                                         file);

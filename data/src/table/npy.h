@@ -8,7 +8,7 @@
 
 namespace poynting::data {
 
-enum class Numbers : std::uint8_t { real, any };
+enum class Numbers : std::uint8_t { real, any, real_or_boolean };
 
 /// As float64 or complex128. Throws InputError, with `file` at the start of the message.
 Tensor parse_npy(std::string_view bytes, const std::string& file, Numbers numbers = Numbers::real);

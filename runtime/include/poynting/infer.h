@@ -21,14 +21,18 @@ void poynting_close(poynting_model* model);
 /* Why this thread's last failed call did so. */
 const char* poynting_error(void);
 
-/* The numbers in a row of inputs, and in its answer. */
+/* The numbers in a row of inputs, and in its answer: for a surrogate, all of its points. */
 size_t poynting_input_count(const poynting_model* model);
 size_t poynting_output_count(const poynting_model* model);
+/* Of input `index`, from 0: its name, or NULL if there is none. The ends of the range that the
+ * model was trained on go where `least` and `most` point, unless those are NULL. */
+const char* poynting_input(const poynting_model* model, size_t index, double* least, double* most);
 /* Lines of text: the columns, their ranges, and the shape of an answer. The model owns them. */
 const char* poynting_description(const poynting_model* model);
 
 /* Answers rows of inputs, which follow each other in memory, in SI units. They give 0, or -1 if
- * they fail. Any number of threads may use one model at once. */
+ * they fail. The two arrays must not overlap. Any number of threads may use one model at once;
+ * each keeps its working memory, usually under 1 MiB for each core, until it ends. */
 int poynting_predict(const poynting_model* model, const double* inputs, size_t rows,
                      double* outputs);
 int poynting_predict_float(const poynting_model* model, const float* inputs, size_t rows,

@@ -26,8 +26,8 @@ Job job_of(const ConvertOptions& options) {
   if (kind == ".json") return {migrate_config, "MindElec's config", {".yaml", ".yml"}};
   if (!is_directory(options.input) && kind != ".h5" && kind != ".hdf5" && kind != ".onnx") {
     throw InputError(
-        options.input.string() + (exists(options.input) ? "" : ": does not exist, and") +
-        ": must be a checkpoint or its run's folder, an .onnx model, or MindElec's .json config");
+        options.input.string() + (exists(options.input) ? ":" : ": does not exist. It") +
+        " must be a checkpoint or its run's folder, an .onnx model, or MindElec's .json config");
   }
   if (is_directory(options.input) || !data::is_onnx_model(options.input))
     return {export_model, "a checkpoint", {".onnx", ".poy"}};

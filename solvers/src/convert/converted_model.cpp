@@ -11,6 +11,9 @@
 #include <poynting/data/onnx.h>
 #include <poynting/runtime/internal/runner.h>
 
+#include <charconv>
+#include <sstream>
+
 #include "convert/jobs.h"
 
 namespace poynting::solvers {
@@ -39,8 +42,10 @@ ConvertedModel compact_model(const fs::path& file) {
           {program.input_max, row}};
 }
 
+/// An export has its columns in its metadata.
 ConvertedModel onnx_model(const fs::path& file) {
-  return {[model = OnnxModel(file), file](const Tensor& rows) {
+  const OnnxModel model(file);
+  ConvertedModel made{[model, file](const Tensor& rows) {
     try {
       const NoGrad no_grad;
       return model({rows}).at(0);
@@ -49,12 +54,32 @@ ConvertedModel onnx_model(const fs::path& file) {
           fmt::format("{}: cannot run on this input: {}", file.string(), error.what()));
     }
   }};
+  const auto listed = [&](const std::string& key) {
+    std::istringstream text(model.metadata().contains(key) ? model.metadata().at(key) : "");
+    std::vector<std::string> items;
+    for (std::string item; std::getline(text, item, ',');) items.push_back(item);
+    return items;
+  };
+  const auto row_of = [&](const std::string& key) {
+    std::vector<double> numbers;
+    for (const std::string& item : listed(key))
+      std::from_chars(item.data(), item.data() + item.size(), numbers.emplace_back());
+    return Tensor(numbers, {1, std::ssize(numbers)});
+  };
+  const std::size_t count = listed("inputs").size();
+  if (count == 0 || listed("input_min").size() != count || listed("input_max").size() != count)
+    return made;
+  return {made.answer, listed("inputs"), listed("outputs"), row_of("input_min"),
+          row_of("input_max")};
 }
 
 }  // namespace
 
 Tensor ConvertedModel::read_rows(const fs::path& file) const {
-  return input_names.empty() ? data::read_array(file) : data::read_designs(file, input_names);
+  if (input_names.empty()) return data::read_array(file);
+  const bool is_field_model = answer(input_min).shape() == Shape{1, std::ssize(output_names)};
+  return is_field_model ? data::read_table(file, input_names)
+                        : data::read_designs(file, input_names);
 }
 
 std::optional<ConvertedModel> converted_model(const fs::path& file) {

@@ -11,7 +11,7 @@ namespace poynting::solvers {
 struct ConvertedModel {
   /// From an array whose first axis counts the rows to another.
   std::function<Tensor(const Tensor&)> answer;
-  /// All are empty for ONNX.
+  /// All are empty for an ONNX model from elsewhere.
   std::vector<std::string> input_names{}, output_names{};
   Tensor input_min{}, input_max{};
 

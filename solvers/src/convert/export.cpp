@@ -14,7 +14,8 @@ namespace {
 using runtime::Program;
 using runtime::Step;
 
-constexpr std::int64_t probe_rows = 4096;
+/// The bits are fitted to some rows, and must keep their promise on others.
+constexpr double margin = 0.95;
 /// About what float32's own rounding does to a network.
 constexpr double unnoticed = 2e-6;
 
@@ -45,22 +46,23 @@ std::string table_of_layers(const Program& program) {
 ConvertSummary exported(const Predictor& model, const ConvertOptions& options) {
   ConvertSummary summary{.warnings = model.warnings()};
   Program program = lowered(model.graph, false);
-  const Probe probe(model, program, probe_rows);
+  const Probe probe(model, program, 1);
   if (!options.float64) {
     Program narrow = lowered(model.graph, true);
     if (probe.error_of(narrow) <= std::max(unnoticed, 1.5 * probe.error_of(program)))
       program = std::move(narrow);
   }
-  if (options.bits) program = quantized_to_bits(program, *options.bits);
-  if (options.max_error) program = quantized_to_error(program, probe, *options.max_error);
-  const bool is_onnx = extension_of(options.output) == ".onnx";
-  const double error = probe.error_of(answers_of(
-      program, is_onnx && !options.float64 ? cast(probe.rows, DType::float32) : probe.rows));
-  if (options.max_error && error > *options.max_error) {
+  if (options.max_error && probe.error_of(program) > *options.max_error) {
     throw InputError(fmt::format(
         "--max-error is {:.2g}, but even unrounded weights differ by {:.2g}; ask for more",
-        *options.max_error, error));
+        *options.max_error, probe.error_of(program)));
   }
+  if (options.bits) program = quantized_to_bits(program, *options.bits);
+  if (options.max_error) program = quantized_to_error(program, probe, margin * *options.max_error);
+  const bool is_onnx = extension_of(options.output) == ".onnx";
+  const Probe unseen(model, program, 3);
+  const double error = unseen.error_of(answers_of(
+      program, is_onnx && !options.float64 ? cast(unseen.rows, DType::float32) : unseen.rows));
   const bool is_quantized = options.bits || options.max_error;
   if (is_quantized) summary.report = table_of_layers(program);
   if (is_onnx && !options.float64 && error > 1e-5)
@@ -83,7 +85,7 @@ ConvertSummary exported(const Predictor& model, const ConvertOptions& options) {
                                   full_size, full_size / size);
   summary.report +=
       fmt::format("\nIts relative error against the checkpoint is {:.2g}, on {} random rows\n",
-                  error, probe.rows.size(0));
+                  error, unseen.rows.size(0));
   return summary;
 }
 

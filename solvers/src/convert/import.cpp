@@ -48,6 +48,8 @@ class Comparison {
   void observe(const OnnxModel::Layer& layer) {
     Tensor expected = saved(layer.name);
     if (!expected.defined()) expected = saved(layer.node);
+    if (first_layer_.empty())
+      first_layer_ = data::quoted_text(layer.name) + " or " + data::quoted_text(layer.node);
     if (!expected.defined()) return;
     const Agreement found = agreement_of(layer.value, expected);
     const bool agrees = found.relative_error <= options_.tolerance;
@@ -72,8 +74,10 @@ class Comparison {
 
   [[nodiscard]] ConvertSummary finish() const {
     if (count_ == 0) {
-      throw InputError(options_.compare.string() +
-                       ": has no array that is named as a node of the model or as its output");
+      throw InputError(fmt::format(
+          "{}: has no array that is named as a node's output or as the node, such as {}{}",
+          options_.compare.string(), first_layer_,
+          saved_.empty() ? "" : "; its first is " + data::quoted_text(saved_.begin()->first)));
     }
     if (!options_.output.empty()) data::write_atomically(options_.output, csv_);
     ConvertSummary summary{table_, first_.empty()};
@@ -93,7 +97,8 @@ class Comparison {
   const ConvertOptions& options_;
   std::map<std::string, Tensor> saved_;
   std::string table_ = "     cosine  largest error   relative  operator            layer\n";
-  std::string csv_ = "layer,node,operator,cosine,largest_error,relative_error,verdict\n", first_;
+  std::string csv_ = "layer,node,operator,cosine,largest_error,relative_error,verdict\n", first_,
+              first_layer_;
   std::int64_t count_ = 0;
 };
 

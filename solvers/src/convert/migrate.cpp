@@ -170,8 +170,9 @@ ConvertSummary migrate_config(const ConvertOptions& options) {
   try {
     summary.warnings = check(TrainOptions{.config_text = yaml}).warnings;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: its settings make a config that cannot be trained: {}",
-                                 options.input.string(), error.what()));
+    throw InputError(fmt::format(
+        "{}: its settings make a config that cannot be trained:{}", options.input.string(),
+        std::string_view(error.what()).substr(std::string_view(error.what()).find(' '))));
   }
   const Setting made = data::Config::parse(yaml, "", ".", {}).root();
   std::string csv = "key,value,fate,new_key,new_value,note\n", losses;

@@ -22,14 +22,14 @@ Tensor answers_of(const runtime::Program& program, const Tensor& rows) {
   return {answers, shape};
 }
 
-Probe::Probe(const Predictor& model, const runtime::Program& program, std::int64_t most_rows)
+Probe::Probe(const Predictor& model, const runtime::Program& program, std::int64_t seed)
     : groups_(model.graph.labels && !model.graph.labels->is_field()
                   ? 1
                   : std::ssize(program.output_names)) {
-  constexpr std::int64_t most_values = 1 << 22;
+  constexpr std::int64_t most_values = 1 << 22, most_rows = 16384;
   const Tensor drawn = sample_rows(
       model.graph.input_min, model.graph.input_max,
-      std::clamp<std::int64_t>(most_values / program.steps.back().width, 16, most_rows), 1);
+      std::clamp<std::int64_t>(most_values / program.steps.back().width, 16, most_rows), seed);
   const Tensor answers = model(drawn), kept = arange(drawn.size(0))[all(is_finite(answers), 1)];
   if (kept.size() == 0)
     throw InputError(model.file.string() + ": the model gives no finite answers");

@@ -16,7 +16,7 @@ Tensor answers_of(const runtime::Program& program, const Tensor& rows);
 class Probe {
  public:
   /// Rows that the model has no finite answer for are left out.
-  Probe(const Predictor& model, const runtime::Program& program, std::int64_t most_rows);
+  Probe(const Predictor& model, const runtime::Program& program, std::int64_t seed);
 
   /// The relative L2 error: of the worst field, or of all curves together.
   [[nodiscard]] double error_of(const Tensor& answers) const;

@@ -186,11 +186,12 @@ TrainingSettings read_training(const Setting& section, const TrainingNeeds& need
   settings.finish = read_finish(section["finish"], settings, needs);
   // Unread, they stay out of the resolved config, which a resumed run must share with its
   // checkpoint.
-  if (const Setting format = section["mixed_precision"]; format.given() && !format.is("none")) {
+  if (const Setting format = section["mixed_precision"];
+      format.given() && !format.is("none") && !format.is("float32")) {
     settings.mixed_precision =
         static_cast<MixedPrecision>(format.choice({"none", "bfloat16", "float16"}));
   }
-  if (const Setting draws = section["accumulate"]; draws.given())
+  if (const Setting draws = section["accumulate"]; draws.given() && !draws.is("1"))
     settings.accumulate = static_cast<int>(draws.integer(1, most_turns));
   return settings;
 }

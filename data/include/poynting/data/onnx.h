@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 
 namespace poynting {
 
@@ -18,7 +19,8 @@ class OnnxModel {
 
   [[nodiscard]] std::vector<std::string> input_names() const;
   [[nodiscard]] std::vector<std::string> output_names() const;
-  /// The float32 and float64 initializers that have axes, but for running means and variances.
+  [[nodiscard]] const std::map<std::string, std::string>& metadata() const;
+  /// The initializers that layers use as weights, and those whose names end in "weight" or "bias".
   [[nodiscard]] const NamedVariables& parameters() const;
 
   /// The same model with these tensors in place of the parameters, in their order.
@@ -35,7 +37,7 @@ class OnnxModel {
   /// as int64. What a node cannot take throws std::invalid_argument, which names it.
   Tensors operator()(const Tensors& inputs, const Observer& observer = {}) const;
 
-  /// As .onnx or .h5: one file, with the parameters as they are now and the rules as functions.
+  /// As .onnx or .h5: one file, with the parameters as they are now and the rules' steps in place.
   void save(const std::filesystem::path& file) const;
 
  private:

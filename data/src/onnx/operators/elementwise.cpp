@@ -40,7 +40,7 @@ Tensor truncated_remainder(const Tensor& x, const Tensor& y) {
 }
 
 Tensor divided(In x) {
-  if (x[0].dtype() != DType::int64) return folded < operator/>(x);
+  if (x[0].dtype() != DType::int64) return folded<(operator/)>(x);
   operands_of(x);
   return floor_divide(x[0] - truncated_remainder(x[0], x[1]), x[1]);
 }
@@ -84,7 +84,7 @@ constexpr auto table = std::to_array<Operator>({
     {"IsNaN", unary<is_nan>},
     {"Log", unary<log>},
     {"Log1p", unary<log1p>},
-    {"Neg", unary<operator- >},
+    {"Neg", unary<(operator-)>},
     {"Round", unary<round>},
     {"Sign", unary<sign>},
     {"Sin", unary<sin>},
@@ -92,55 +92,51 @@ constexpr auto table = std::to_array<Operator>({
     {"Sqrt", unary<sqrt>},
     {"Tan", unary<tan>},
     {"Tanh", unary<tanh>},
-    {"Reciprocal", +[](In x) {
-  return 1 / x[0]; }},
-    {"Not", +[](In x) {
-  return !x[0]; }},
+    {"Reciprocal", +[](In x) { return 1 / x[0]; }},
+    {"Not", +[](In x) { return !x[0]; }},
     {"IsInf",
      +[](In x) {
-  const auto is = [&](std::string_view name, double value) {
-    return x.integer(name, 1) != 0 ? x[0] == value : x[0] > infinity;
-  };
-  return is("detect_negative", -infinity) || is("detect_positive", infinity);
+       const auto is = [&](std::string_view name, double value) {
+         return x.integer(name, 1) != 0 ? x[0] == value : x[0] > infinity;
+       };
+       return is("detect_negative", -infinity) || is("detect_positive", infinity);
      },
      "detect_negative detect_positive"},
 
-    {"Add", folded<operator+>},
-    {"Sum", folded<operator+>},
-    {"Sub", folded<operator- >},
-    {"Mul", folded<operator*>},
+    {"Add", folded<(operator+)>},
+    {"Sum", folded<(operator+)>},
+    {"Sub", folded<(operator-)>},
+    {"Mul", folded<(operator*)>},
     {"Div", divided},
     {"Pow", raised},
     {"Max", folded<maximum>},
     {"Min", folded<minimum>},
-    {"Mean", +[](In x) {
-  return folded < operator+>(x) / x.inputs.size(); }},
+    {"Mean", +[](In x) { return folded<(operator+)>(x) / x.inputs.size(); }},
     {"Mod",
      +[](In x) {
-  const Tensor floored = folded<remainder>(x);
-  return x.integer("fmod", 0) == 0 ? floored : truncated_remainder(x[0], x[1]);
+       const Tensor floored = folded<remainder>(x);
+       return x.integer("fmod", 0) == 0 ? floored : truncated_remainder(x[0], x[1]);
      },
      "fmod"},
     {"Clip", clipped, "min max"},
 
-    {"Equal", folded<operator== >},
+    {"Equal", folded<(operator==)>},
     {"Less", folded<(operator<)>},
     {"LessOrEqual", folded<(operator<=)>},
     {"Greater", folded<(operator>)>},
     {"GreaterOrEqual", folded<(operator>=)>},
-    {"And", folded<operator*>},
-    {"Or", folded<operator+>},
-    {"Xor", folded<operator!= >},
+    {"And", folded<(operator*)>},
+    {"Or", folded<(operator+)>},
+    {"Xor", folded<(operator!=)>},
     {"Where",
      +[](In x) {
-  operands_of(x);
-  return Values{x.like(where(x[0], x[1], x[2]), 1)};
+       operands_of(x);
+       return Values{x.like(where(x[0], x[1], x[2]), 1)};
      }},
 
-    {"Cast", +[](In x) {
-  return cast_to(x, type_with_code(x.integer("to"))); }, "to saturate round_mode"},
-    {"CastLike", +[](In x) {
-  return cast_to(x, *x.like(x[1], 1).type); }, "saturate round_mode"},
+    {"Cast", +[](In x) { return cast_to(x, type_with_code(x.integer("to"))); },
+     "to saturate round_mode"},
+    {"CastLike", +[](In x) { return cast_to(x, *x.like(x[1], 1).type); }, "saturate round_mode"},
 });
 
 }  // namespace
