@@ -57,13 +57,13 @@ Tensor places_of(const Stretch& own, std::string_view mode) {
   const Tensor i = unsqueeze(arange(own.count, DType::float64), 1),
                centred = (i + 0.5) / own.scale - 0.5;
   const auto length = static_cast<double>(own.length), count = static_cast<double>(own.count);
-  const double wanted = own.scale * length;
   if (mode == "asymmetric") return i / own.scale;
-  if (mode == "align_corners") return wanted == 1 ? i : i * (length - 1) / (wanted - 1);
+  if (mode == "align_corners") return count == 1 ? i : i * (length - 1) / (count - 1);
   if (mode == "pytorch_half_pixel" && own.count == 1) return i - 0.5;
-  if (mode == "half_pixel_symmetric") return centred + length / 2 * (1 - count / wanted);
+  if (mode == "half_pixel_symmetric")
+    return centred + length / 2 * (1 - count / (own.scale * length));
   if (mode != "tf_crop_and_resize") return centred;
-  return (own.first + (own.last - own.first) * (wanted == 1 ? i + 0.5 : i / (wanted - 1))) *
+  return (own.first + (own.last - own.first) * (count == 1 ? i + 0.5 : i / (count - 1))) *
          (length - 1);
 }
 
