@@ -20,10 +20,11 @@ std::vector<double> times_of(const ConvertedModel& model, const Tensor& rows) {
   using Clock = std::chrono::steady_clock;
   model.answer(rows);
   std::vector<double> times;
-  for (double total = 0; total < seconds_for_each || times.size() < 3; total += times.back()) {
+  double total = 0;
+  while (total < seconds_for_each || times.size() < 3) {
     const Clock::time_point start = Clock::now();
     model.answer(rows);
-    times.push_back(std::chrono::duration<double>(Clock::now() - start).count());
+    total += times.emplace_back(std::chrono::duration<double>(Clock::now() - start).count());
   }
   std::ranges::sort(times);
   return times;

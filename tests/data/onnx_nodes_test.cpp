@@ -17,6 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 using namespace poynting::testing;
 
+int status_of(const std::string& command) {
+  return std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+}
+
 Value value_at(const fs::path& path) {
   if (!is_directory(path)) return fs::is_empty(path) ? Value() : parse_tensor(bytes_of(path));
   Values items;
@@ -77,14 +81,13 @@ void damage(Model& model, Values& inputs, std::mt19937& random) {
 
 TEST(OnnxNodes, EveryTestOfASupportedOperatorPassesAndDamagedOnesAreRefused) {
   const ScratchFolder folder;
-  POYNTING_NEEDS(std::system((python() + " -c 'import onnx' 2>/dev/null").c_str()) ==
-                     0,  // NOLINT(bugprone-command-processor)
+  POYNTING_NEEDS(status_of(python() + " -c 'import onnx' 2>/dev/null") == 0,
                  "onnx, for $POYNTING_TEST_PYTHON");
   std::string command =
       fmt::format("{} '{}' '{}'", python(), source_file("tests/data/write_node_tests.py").string(),
                   folder.path().string());
   for (const auto& entry : operators()) command += fmt::format(" {}", entry.first);
-  ASSERT_EQ(std::system(command.c_str()), 0);  // NOLINT(bugprone-command-processor)
+  ASSERT_EQ(status_of(command), 0);
 
   int count = 0, refused = 0;
   std::mt19937 random(1);

@@ -165,7 +165,8 @@ class Reader {
     const std::uint64_t offset = number("offset", 0), length = number("length", size - offset);
     if (offset > size || length > size - offset)
       refuse("{} ends before its data do", quoted_text(location.string()));
-    if ((brought_in_ += length) > most_model_bytes) refuse("the model has over 2 GiB of data");
+    brought_in_ += length;
+    if (brought_in_ > most_model_bytes) refuse("the model has over 2 GiB of data");
     std::string& bytes = *from.mutable_raw_data();
     bytes.resize(length);
     std::ifstream stream(folder_ / location, std::ios::binary);
@@ -192,8 +193,8 @@ void untie(proto::GraphProto& graph) {
         !places.contains(node.input(0)))
       return false;
     proto::TensorProto copy = graph.initializer(places[node.input(0)]);
-    if ((bytes += copy.ByteSizeLong()) > most_model_bytes)
-      refuse("the model has over 2 GiB of data");
+    bytes += copy.ByteSizeLong();
+    if (bytes > most_model_bytes) refuse("the model has over 2 GiB of data");
     copy.set_name(node.output(0));
     graph.add_initializer()->Swap(&copy);
     return true;

@@ -165,8 +165,8 @@ runtime::Program lowered(const InferenceGraph& graph, bool is_all_float32) {
   };
   runtime::Program program{graph.input_names, graph.output_names, graph.input_min.values(),
                            graph.input_max.values()};
-  Lowering(program, autodiff::list_operations(answer, {graph.input_min}), graph.input_min,
-           is_all_float32);
+  const Lowering lowering(program, autodiff::list_operations(answer, {graph.input_min}),
+                          graph.input_min, is_all_float32);
   runtime::check(program);
   return program;
 }

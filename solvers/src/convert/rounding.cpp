@@ -42,8 +42,8 @@ CodedRow coded(std::span<const double> values, Fineness fineness, double importa
   const auto best_in = [&](int bits) {
     auto best = coded(values, bits, reach);
     // Cutting off the largest makes the rest finer.
-    for (double share = 0.85; bits > 0 && bits < 8 && share > 0.2; share *= 0.85) {
-      auto next = coded(values, bits, reach * share);
+    for (int cut = 1; bits > 0 && bits < 8 && cut < 10; ++cut) {
+      auto next = coded(values, bits, reach * std::pow(0.85, cut));
       if (next.second >= best.second) break;
       best = std::move(next);
     }

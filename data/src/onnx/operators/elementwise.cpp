@@ -24,8 +24,20 @@ Tensors operands_of(In x) {
   return all;
 }
 
+using Binary = Tensor (*)(const TensorOrNumber&, const TensorOrNumber&);
+constexpr Binary plus = &operator+;
+constexpr Binary minus = &operator-;
+constexpr Binary times = &operator*;
+constexpr Binary over = &operator/;
+constexpr Binary equal = &operator==;
+constexpr Binary unequal = &operator!=;
+constexpr Binary less = &operator<;
+constexpr Binary at_most = &operator<=;
+constexpr Binary greater = &operator>;
+constexpr Binary at_least = &operator>=;
+
 /// Of two or more.
-template <Tensor (*function)(const TensorOrNumber&, const TensorOrNumber&)>
+template <Binary function>
 Tensor folded(In x) {
   const Tensors all = operands_of(x);
   Tensor result = all[0];
@@ -40,7 +52,7 @@ Tensor truncated_remainder(const Tensor& x, const Tensor& y) {
 }
 
 Tensor divided(In x) {
-  if (x[0].dtype() != DType::int64) return folded<(operator/)>(x);
+  if (x[0].dtype() != DType::int64) return folded<over>(x);
   operands_of(x);
   return floor_divide(x[0] - truncated_remainder(x[0], x[1]), x[1]);
 }
@@ -84,7 +96,7 @@ constexpr auto table = std::to_array<Operator>({
     {"IsNaN", unary<is_nan>},
     {"Log", unary<log>},
     {"Log1p", unary<log1p>},
-    {"Neg", unary<(operator-)>},
+    {"Neg", +[](In x) { return -x[0]; }},
     {"Round", unary<round>},
     {"Sign", unary<sign>},
     {"Sin", unary<sin>},
@@ -103,15 +115,15 @@ constexpr auto table = std::to_array<Operator>({
      },
      "detect_negative detect_positive"},
 
-    {"Add", folded<(operator+)>},
-    {"Sum", folded<(operator+)>},
-    {"Sub", folded<(operator-)>},
-    {"Mul", folded<(operator*)>},
+    {"Add", folded<plus>},
+    {"Sum", folded<plus>},
+    {"Sub", folded<minus>},
+    {"Mul", folded<times>},
     {"Div", divided},
     {"Pow", raised},
     {"Max", folded<maximum>},
     {"Min", folded<minimum>},
-    {"Mean", +[](In x) { return folded<(operator+)>(x) / x.inputs.size(); }},
+    {"Mean", +[](In x) { return folded<plus>(x) / x.inputs.size(); }},
     {"Mod",
      +[](In x) {
        const Tensor floored = folded<remainder>(x);
@@ -120,14 +132,14 @@ constexpr auto table = std::to_array<Operator>({
      "fmod"},
     {"Clip", clipped, "min max"},
 
-    {"Equal", folded<(operator==)>},
-    {"Less", folded<(operator<)>},
-    {"LessOrEqual", folded<(operator<=)>},
-    {"Greater", folded<(operator>)>},
-    {"GreaterOrEqual", folded<(operator>=)>},
-    {"And", folded<(operator*)>},
-    {"Or", folded<(operator+)>},
-    {"Xor", folded<(operator!=)>},
+    {"Equal", folded<equal>},
+    {"Less", folded<less>},
+    {"LessOrEqual", folded<at_most>},
+    {"Greater", folded<greater>},
+    {"GreaterOrEqual", folded<at_least>},
+    {"And", folded<times>},
+    {"Or", folded<plus>},
+    {"Xor", folded<unequal>},
     {"Where",
      +[](In x) {
        operands_of(x);

@@ -54,8 +54,8 @@ std::vector<Stretch> stretches_of(In x) {
 
 /// Where each new element lies among the old ones, as a float64 column.
 Tensor places_of(const Stretch& own, std::string_view mode) {
-  const Tensor i = unsqueeze(arange(own.count, DType::float64), 1),
-               centred = (i + 0.5) / own.scale - 0.5;
+  const Tensor i = unsqueeze(arange(own.count, DType::float64), 1);
+  Tensor centred = (i + 0.5) / own.scale - 0.5;
   const auto length = static_cast<double>(own.length), count = static_cast<double>(own.count);
   if (mode == "asymmetric") return i / own.scale;
   if (mode == "align_corners") return count == 1 ? i : i * (length - 1) / (count - 1);
