@@ -25,17 +25,33 @@ struct Layer {
   void put(const RoundedLayer& rounded, Program& program) const {
     Step& own = program.steps[step];
     const auto bias = rounded.values.begin() + std::ssize(own.values);
-    own.coded = rounded.coded;
+    const auto coded_bias = rounded.coded.begin() + own.depth();
+    own.coded = {rounded.coded.begin(), coded_bias};
     own.values = {rounded.values.begin(), bias};
-    if (own.inputs.size() > 1) program.steps[own.inputs[1]].values = {bias, rounded.values.end()};
+    if (own.inputs.size() == 1) return;
+    program.steps[own.inputs[1]].values = {bias, rounded.values.end()};
+    program.steps[own.inputs[1]].coded = {coded_bias, rounded.coded.end()};
   }
 };
 
-std::vector<Layer> layers_of(const Program& program) {
+/// A matrix that only picks or adds stays as it is. So does a thin one, which carries coordinates,
+/// unless it is a network's layer and its bits are fitted.
+bool can_be_quantized(const Step& step, bool has_fixed_bits) {
+  if (step.operation != "product") return false;
+  if (std::min(step.depth(), step.width) < thinnest && (has_fixed_bits || step.inputs.size() == 1))
+    return false;
+  std::set<double> distinct;
+  return std::ranges::any_of(step.values, [&](double value) {
+    distinct.insert(value);
+    return distinct.size() > 3;
+  });
+}
+
+std::vector<Layer> layers_of(const Program& program, bool has_fixed_bits) {
   std::vector<Layer> layers;
   for (std::int64_t i = 0; i < std::ssize(program.steps); ++i) {
     const Step& step = program.steps[i];
-    if (!can_be_quantized(step)) continue;
+    if (!can_be_quantized(step, has_fixed_bits)) continue;
     const Shape row{1, std::ssize(program.input_min)};
     const Tensor rows = sample_rows({program.input_min, row}, {program.input_max, row},
                                     std::max(fewest_samples, 8 * step.depth()), 2);
@@ -67,18 +83,9 @@ void weigh(std::vector<Layer>& layers, const Program& program, const Probe& prob
 
 }  // namespace
 
-bool can_be_quantized(const Step& step) {
-  if (step.operation != "product" || std::min(step.depth(), step.width) < thinnest) return false;
-  std::set<double> distinct;
-  return std::ranges::any_of(step.values, [&](double value) {
-    distinct.insert(value);
-    return distinct.size() > 3;
-  });
-}
-
 Program quantized_to_bits(const Program& program, int bits) {
   Program result = program;
-  for (Layer& layer : layers_of(program)) {
+  for (Layer& layer : layers_of(program, true)) {
     layer.rounding.tune({bits});
     layer.put(layer.rounding({bits}), result);
   }
@@ -86,7 +93,7 @@ Program quantized_to_bits(const Program& program, int bits) {
 }
 
 Program quantized_to_error(const Program& program, const Probe& probe, double budget) {
-  std::vector<Layer> layers = layers_of(program);
+  std::vector<Layer> layers = layers_of(program, false);
   if (layers.empty()) return program;
   weigh(layers, program, probe);
   double weights = 0;

@@ -122,7 +122,8 @@ void LayerRounding::tune(Fineness fineness) {
 
 RoundedLayer LayerRounding::operator()(Fineness fineness) const {
   const std::int64_t size = weights_.size(0), width = weights_.size(1);
-  RoundedLayer layer{std::vector<CodedRow>(size - (has_bias_ ? 1 : 0)), weights_.values()};
+  RoundedLayer layer{std::vector<CodedRow>(size - (has_bias_ && fineness.bits > 0 ? 1 : 0)),
+                     weights_.values()};
   std::vector<double> changes(size * width), target(width);
   for (std::int64_t k = size - 1; k >= 0; --k) {
     const std::int64_t row = factors_.pivots[k];

@@ -14,8 +14,8 @@ struct Fineness {
 };
 
 struct RoundedLayer {
+  /// Both have the bias as a last row, but at a fixed number of bits it is changed and not coded.
   std::vector<runtime::CodedRow> coded;
-  /// With the bias, which is changed but not rounded, as a last row.
   std::vector<double> values;
   /// Of the product's elements, on inputs that the rounding has not seen.
   double rms_error = 0;

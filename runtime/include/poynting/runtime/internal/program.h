@@ -41,7 +41,7 @@ struct Step {
   bool is_double = false;
   std::int64_t number = 0;
   std::vector<double> values{};
-  /// If a matrix is quantised, the rows that its `values` come from.
+  /// If it is quantised, the rows that its `values` come from.
   std::vector<CodedRow> coded{};
 
   [[nodiscard]] std::int64_t depth() const { return std::ssize(values) / width; }
