@@ -53,6 +53,9 @@ cp -r pyproject.toml CMakeLists.txt README.md LICENSE "$stage"
 mkdir "$stage/python"
 cp -r python/poynting "$stage/python"
 cmake --install "$build" --component python --prefix "$stage/python" >/dev/null
+licences=$stage/python/poynting/licences
+scripts/licences.sh "$stage"/python/poynting/_core.*.so "$licences"
+cp "$tools"/lib/*/site-packages/nanobind-*.dist-info/licenses/LICENSE "$licences/nanobind.txt"
 "$tools/bin/pip" wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
   --config-settings wheel.cmake=false --config-settings wheel.platlib=true \
   --wheel-dir "$stage/plain" "$stage"
