@@ -176,6 +176,16 @@ TEST(Onnx, AnInputOfAnotherShapeIsRefusedByName) {
       refuses_with("must have the shape [any, 2], not [4, 3]"));
 }
 
+TEST(Onnx, AnOpsetFromTheFutureIsRefused) {
+  const ScratchFolder folder;
+  // A further opset_import, which is field 8, with only a version, which is its field 2.
+  const auto with_opset = [&](char version) {
+    return folder.write("new.onnx", bytes_of(fixture("mlp.onnx")) + "\x42\x02\x10" + version);
+  };
+  EXPECT_NO_THROW(OnnxModel(with_opset(29)));
+  EXPECT_THAT(complaint_of([&] { OnnxModel(with_opset(100)); }), HasSubstr("its opset is 100"));
+}
+
 TEST(Onnx, NarrowFloatsAreRoundedToTheNearestThatTheirBitsCanHold) {
   for (const int code : {10, 16, 17, 18, 19, 20, 23}) {
     const data::onnx::ElementType& type = data::onnx::type_with_code(code);

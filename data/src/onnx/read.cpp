@@ -15,6 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// That of the node tests. A later one may give an operator another meaning.
+constexpr std::int64_t newest_opset = 29;
+
 /// The bits of each element, from whichever field has them.
 std::vector<std::uint64_t> patterns_of(const proto::TensorProto& tensor, const ElementType& type,
                                        std::int64_t count) {
@@ -222,6 +225,8 @@ Model parse_model(std::string_view bytes, const fs::path& folder, const Expansio
   }
   // For rules, where the model has only operators of its own.
   if (model.opset == 0) from.add_opset_import()->set_version(model.opset = 17);
+  if (model.opset < 0 || model.opset > newest_opset)
+    refuse("its opset is {}; export it with one from 1 to {}", model.opset, newest_opset);
   // Before version 4, an initializer had to be an input too.
   if (from.ir_version() >= 4) untie(*from.mutable_graph());
   Reader reader(folder, expand, model.opset);
