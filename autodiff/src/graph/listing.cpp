@@ -27,6 +27,8 @@ Tensors Listing::operator()(const Tensors& arguments) const {
   return gather(outputs);
 }
 
+bool has_values(const Tensor& x) { return x.node().has_values(); }
+
 Listing list_operations(const TensorFunction& function, const Tensors& examples) {
   const Graph graph = capture(function, types_of(examples));
 

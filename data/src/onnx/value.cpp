@@ -125,13 +125,4 @@ Value converted(const Value& x, const ElementType& to, bool saturates, std::stri
   return {rounded + where(is_finite(fixed), wide - fixed, 0), to};
 }
 
-bool has_values(const Tensor& x) {
-  try {
-    std::ignore = flatten(x)[Range{0, 1}].values();
-    return true;
-  } catch (const std::invalid_argument&) {
-    return false;
-  }
-}
-
 }  // namespace poynting::data::onnx

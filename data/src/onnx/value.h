@@ -2,12 +2,14 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <poynting/autodiff/internal/listing.h>
 #include <poynting/autodiff/ops.h>
 
 #include <string_view>
 
 namespace poynting::data::onnx {
 
+using autodiff::has_values;
 using Integers = std::vector<std::int64_t>;
 
 template <class... Arguments>
@@ -58,8 +60,5 @@ using Values = std::vector<Value>;
 /// As the operator Cast, where `saturates` and `mode` are its attributes for 8-bit floats.
 Value converted(const Value& x, const ElementType& to, bool saturates = true,
                 std::string_view mode = "up");
-
-/// False while it is being captured.
-bool has_values(const Tensor& x);
 
 }  // namespace poynting::data::onnx

@@ -29,4 +29,7 @@ struct Listing {
 /// What `function` does to arguments of the examples' types.
 Listing list_operations(const TensorFunction& function, const Tensors& examples);
 
+/// False for a tensor that only stands for one, in a function that is being captured.
+bool has_values(const Tensor& x);
+
 }  // namespace poynting::autodiff
