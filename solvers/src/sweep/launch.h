@@ -34,9 +34,10 @@ class Launch {
 };
 
 /// Each starts what is unfinished once, and returns when it has all ended. `run_mib` is the memory
-/// that a run is likely to take.
+/// that a run is likely to take, and `limit` the most tasks in an array.
 void launch_locally(Launch& launch, const Plan& plan, const Definition& definition, double run_mib);
-void launch_on_slurm(Launch& launch, const Plan& plan, const Definition& definition, bool detaches);
+void launch_on_slurm(Launch& launch, const Plan& plan, const Definition& definition,
+                     std::int64_t limit, bool detaches);
 
 /// The arrays for these runs, which are in order.
 std::vector<std::vector<std::int64_t>> arrays_of(const std::vector<std::int64_t>& runs,

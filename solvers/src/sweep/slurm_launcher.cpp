@@ -11,11 +11,8 @@ namespace {
 
 class SlurmLauncher {
  public:
-  SlurmLauncher(Launch& launch, const Plan& plan, const Definition& definition)
-      : launch_(launch),
-        plan_(plan),
-        definition_(definition),
-        limit_(array_limit(definition.slurm)) {}
+  SlurmLauncher(Launch& launch, const Plan& plan, const Definition& definition, std::int64_t limit)
+      : launch_(launch), plan_(plan), definition_(definition), limit_(limit) {}
 
   void run(bool detaches) {
     const Stopwatch clock;
@@ -105,8 +102,8 @@ std::vector<std::vector<std::int64_t>> arrays_of(const std::vector<std::int64_t>
 }
 
 void launch_on_slurm(Launch& launch, const Plan& plan, const Definition& definition,
-                     bool detaches) {
-  SlurmLauncher(launch, plan, definition).run(detaches);
+                     std::int64_t limit, bool detaches) {
+  SlurmLauncher(launch, plan, definition, limit).run(detaches);
 }
 
 }  // namespace poynting::solvers::sweeps

@@ -50,18 +50,22 @@ Estimate check_some(const Definition& definition) {
   return *largest;
 }
 
-/// With the folder's numbers and launcher, if it holds this sweep.
-Plan plan_for(const SweepOptions& options, const Definition& definition, const fs::path& folder) {
+std::optional<Plan> stored_plan(const fs::path& folder) {
+  return fs::exists(folder / plan_file) ? std::optional(read_plan(folder)) : std::nullopt;
+}
+
+/// With the numbers and the launcher of the plan that the folder holds, if any.
+Plan plan_for(const SweepOptions& options, const Definition& definition,
+              const std::optional<Plan>& stored) {
   Plan plan = definition.plan;
   plan.id = fmt::format("{:08x}", std::random_device()());
-  if (fs::exists(folder / plan_file)) {
-    const Plan stored = read_plan(folder);
-    if (!options.overwrite) plan = continued(stored, std::move(plan), options.output);
-    plan.launcher = stored.launcher;
-    if (!options.overwrite && options.on_message && plan.base_folder != stored.base_folder) {
+  if (stored) {
+    if (!options.overwrite) plan = continued(*stored, std::move(plan), options.output);
+    plan.launcher = stored->launcher;
+    if (!options.overwrite && options.on_message && plan.base_folder != stored->base_folder) {
       options.on_message(fmt::format(
           "Warning: the base's paths were relative to {}, and runs from now on take them from {}",
-          stored.base_folder.string(), plan.base_folder.string()));
+          stored->base_folder.string(), plan.base_folder.string()));
     }
   }
   plan.launcher = options.launcher.value_or(plan.launcher);
@@ -69,20 +73,19 @@ Plan plan_for(const SweepOptions& options, const Definition& definition, const f
 }
 
 void require_own_or_free(const fs::path& folder, const fs::path& shown) {
-  for (const std::string_view name : own_names) {
-    if (std::error_code ignored; fs::exists(folder / name, ignored) &&
-                                 Ledger(folder).latest(0).number == 0 &&
-                                 !fs::exists(folder / plan_file, ignored))
-      throw InputError(
-          fmt::format("{}: holds {}, which a sweep would replace; choose another --output",
-                      shown.string(), name));
-  }
+  const auto holds = [&](std::string_view name) {
+    std::error_code ignored;
+    return fs::exists(folder / name, ignored);
+  };
+  const auto* const taken = std::ranges::find_if(own_names, holds);
+  if (taken == own_names.end() || holds(plan_file) || Ledger(folder).latest(0).number != 0) return;
+  throw InputError(fmt::format("{}: holds {}, which a sweep would replace; choose another --output",
+                               shown.string(), *taken));
 }
 
 /// Nothing of the folder's sweep may be going on that the new launcher could not see.
-void take_over(const Launch& launch, const Plan& plan, const SweepOptions& options) {
-  if (!fs::exists(launch.folder / plan_file)) return;
-  const Plan stored = read_plan(launch.folder);
+void take_over(const Launch& launch, const Plan& stored, const Plan& plan,
+               const SweepOptions& options) {
   if (!options.overwrite && stored.launcher == plan.launcher) return;
   const States states(launch.folder, stored);
   if (!states.queue.empty() || !states.all(State::running).empty())
@@ -131,18 +134,20 @@ SweepStatus sweep(const SweepOptions& options) {
   const fs::path folder = absolute_folder(options.output);
   require_own_or_free(folder, options.output);
   Launch launch(options, folder);
-  const Plan plan = plan_for(options, definition, folder);
+  const std::optional<Plan> stored = stored_plan(folder);
+  const Plan plan = plan_for(options, definition, stored);
   if (options.detach && plan.launcher == Launcher::local)
     throw InputError("--detach is for --launcher slurm");
-  if (plan.launcher == Launcher::slurm)
-    std::ignore = array_limit(definition.slurm);  // Before a plan says Slurm.
-  take_over(launch, plan, options);
+  // If Slurm does not answer, no stored plan comes to name it.
+  const std::int64_t limit = plan.launcher == Launcher::slurm ? array_limit(definition.slurm) : 0;
+  if (stored) take_over(launch, *stored, plan, options);
   write_plan(folder, plan);
   for (const std::string& note : definition.notes) launch.tell(note);
   if (options.retry) mark_for_retry(launch, plan);
   try {
-    plan.launcher == Launcher::slurm ? launch_on_slurm(launch, plan, definition, options.detach)
-                                     : launch_locally(launch, plan, definition, run_mib);
+    plan.launcher == Launcher::slurm
+        ? launch_on_slurm(launch, plan, definition, limit, options.detach)
+        : launch_locally(launch, plan, definition, run_mib);
   } catch (const DeviceError& error) {
     throw RunError(fmt::format("the runs are to use a GPU, but {}", error.what()));
   }
@@ -155,7 +160,7 @@ std::string dry_run(const SweepOptions& options) {
   const fs::path folder = absolute_folder(options.output);
   require_own_or_free(folder, options.output);
   const fs::path programs = options.programs.empty() ? fs::path() : fs::absolute(options.programs);
-  const Plan plan = plan_for(options, definition, folder);
+  const Plan plan = plan_for(options, definition, stored_plan(folder));
   const States states(options.overwrite ? folder / runs_folder : folder, plan);
   std::vector<std::int64_t> due = states.all(State::waiting);
   if (options.retry) std::ranges::copy(states.all(State::failed), std::back_inserter(due));

@@ -29,6 +29,9 @@ std::string replaced(std::string text, const std::string& part, const std::strin
   return text;
 }
 
+/// The one that ended a child, or that a shell or a launcher in between reports.
+int signal_of(int status) { return status < 0 ? -status : status - 128; }
+
 bool asks_to_stop(int signal) { return signal == SIGINT || signal == SIGTERM || signal == SIGUSR1; }
 
 class Worker {
@@ -91,18 +94,15 @@ class Worker {
   }
 
   void judge(const Attempt& attempt, int status) {
-    const std::string ending = read_summary(folder_).status;
-    if (ending == "finished") return ledger_.close(attempt, Outcome::finished);
-    if (status == 1 && ending == "diverged") {
-      return ledger_.close(
-          attempt, Outcome::failed,
-          fmt::format("diverged at step {:.0f}", read_summary(folder_).figure("steps")));
-    }
-    if (options_.signal() == 0 && !asks_to_stop(status < 0 ? -status : status - 128))
+    const StoredSummary summary = read_summary(folder_);
+    if (summary.status == "finished") return ledger_.close(attempt, Outcome::finished);
+    const std::string steps = fmt::format("{:.0f}", summary.figure("steps"));
+    if (status == 1 && summary.status == "diverged")
+      return ledger_.close(attempt, Outcome::failed, "diverged at step " + steps);
+    if (options_.signal() == 0 && !asks_to_stop(signal_of(status)))
       return ledger_.close(attempt, Outcome::failed, cause_of(status));
     const bool is_out_of_time = !job_.empty() && options_.signal() == SIGUSR1;
-    const std::string saved =
-        has_checkpoint() ? fmt::format("{:.0f}", read_summary(folder_).figure("steps")) : "0";
+    const std::string saved = has_checkpoint() ? steps : "0";
     if (is_out_of_time && makes_no_headway(attempt, saved)) {
       return ledger_.close(
           attempt, Outcome::failed,
@@ -135,7 +135,7 @@ class Worker {
     const std::string said = last_words(folder_ / log_file, start, log_start_);
     if (said.starts_with(start))
       return replaced(said.substr(start.size()), options_.folder.string() + "/", "");
-    const int signal = status < 0 ? -status : status - 128;
+    const int signal = signal_of(status);
     if (signal <= 0 || signal >= NSIG) return fmt::format("ended with status {}: {}", status, said);
     return fmt::format(
         "was killed by signal {} ({}){}", signal, strsignal(signal),
