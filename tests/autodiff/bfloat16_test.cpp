@@ -21,16 +21,10 @@ using KernelList = std::vector<const bfloat16::Kernels*>;
 const bfloat16::Kernels& modelled_vectors = VectorKernels<X86Model>::kernels;
 const bfloat16::Kernels& modelled_tiles = TileKernels<X86Model>::kernels;
 
-KernelList emulations() {
-  KernelList all;
+KernelList all_kernels() {
+  KernelList all{&modelled_vectors, &modelled_tiles};
   for (const InstructionSet& set : supported_instruction_sets())
     all.push_back(&set.kernels->emulated_bfloat16);
-  return all;
-}
-
-KernelList all_kernels() {
-  KernelList all = emulations();
-  all.insert(all.end(), {&modelled_vectors, &modelled_tiles});
   for (const Candidate& candidate : native_candidates()) {
     if (candidate.obstacle.empty()) all.push_back(candidate.kernels);
   }
@@ -107,13 +101,15 @@ TEST(Bfloat16, ProductsOfAnyShapeAndLayoutAreThoseOfTheRoundedFactors) {
   EXPECT_FALSE(X86Model::holds_tiles());
 }
 
-TEST(Bfloat16, TheEmulationHasTheBitsThatAvx512IsSpecifiedToGive) {
+TEST(Bfloat16, TheEmulationHasTheBitsOfAvx512) {
   RandomTensors random;
   const Tensor a = random({40, 100}, -1, 1, DType::float32);
   const Tensor b = random({100, 48}, -1, 1, DType::float32);
   const std::vector<float> expected = product(modelled_vectors, a, b, Write::add).values<float>();
-  for (const bfloat16::Kernels* kernels : emulations())
-    EXPECT_EQ(product(*kernels, a, b, Write::add).values<float>(), expected);
+  for (const bfloat16::Kernels* kernels : all_kernels()) {
+    if (std::string_view(kernels->name) == modelled_tiles.name) continue;  // It has its own order.
+    EXPECT_EQ(product(*kernels, a, b, Write::add).values<float>(), expected) << kernels->name;
+  }
 }
 
 TEST(Bfloat16, KernelsThatAreRefusedOrWrongArePassedOverWithTheReason) {
