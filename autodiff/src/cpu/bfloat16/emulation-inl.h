@@ -7,6 +7,7 @@
 #define POYNTING_EMULATION_INL_H
 #endif
 
+#include <algorithm>
 #include <bit>
 
 #include "cpu/bfloat16/kernels.h"
@@ -64,7 +65,8 @@ HWY_INLINE void multiply_part(const Patch& p, std::int64_t row, std::int64_t col
   const Pair* left = p.left + row / panel_lines * panel_size + row % panel_lines * block_pairs;
   const Pair* right = p.right + column / panel_lines * panel_size + column % panel_lines;
   for (std::int64_t at = 0; at < panel_size; at += block_size) {
-    HWY_UNROLL(1) for (std::int64_t k = 0; k < block_pairs; ++k) {
+    const std::int64_t count = std::min(block_pairs, p.pairs - at / panel_lines);
+    HWY_UNROLL(1) for (std::int64_t k = 0; k < count; ++k) {
       V firsts[vectors], seconds[vectors];
       HWY_UNROLL(2) for (int v = 0; v < vectors; ++v) {
         const V pairs = V::load(right + at + k * panel_lines + v * V::count);

@@ -21,6 +21,8 @@ struct Patch {
   std::int64_t row_panels, column_panels;
   /// Of each panel. The second follows the first.
   std::int64_t blocks;
+  /// Of the depth. The rest of the last block is zero, and a kernel may leave it out.
+  std::int64_t pairs;
   const Pair *left, *right;
   float* out;
   /// Laid out as `out`, and may be it. Null for zero.

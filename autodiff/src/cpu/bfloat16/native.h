@@ -48,9 +48,10 @@ struct VectorKernels {
     }
     const Pair* left = p.left + row / panel_lines * panel_size + row % panel_lines * block_pairs;
     const Pair* right = p.right;
-    for (std::int64_t block = p.blocks; block > 0; --block) {
+    for (std::int64_t rest = p.pairs; rest > 0; rest -= block_pairs) {
+      const std::int64_t pairs = rest < block_pairs ? rest : block_pairs;
 #pragma GCC unroll 2
-      for (std::int64_t k = 0; k < block_pairs; ++k) {
+      for (std::int64_t k = 0; k < pairs; ++k) {
         const Vector factors[2]{Cpu::load(right), Cpu::load(right + (panels - 1) * panel_size)};
 #pragma GCC unroll 16
         for (int r = 0; r < rows; ++r) {
@@ -61,7 +62,7 @@ struct VectorKernels {
         }
         right += panel_lines;
       }
-      if (block > 1) left += block_size;
+      if (rest > block_pairs) left += block_size;
     }
     float* const out = p.out + row * stride;
 #pragma GCC unroll 16

@@ -30,9 +30,13 @@ void Multiplier::pack_block(Matrix<float> lines, Side side, Pair* block) const {
     const Matrix<float> from = by_lines ? lines : lines.transposed();
     const std::int64_t stride = by_lines ? block_depth : panel_lines;
     std::ranges::fill(filled, 0.0F);
-    for (std::int64_t i = 0; i < from.rows; ++i) {
-      for (std::int64_t j = 0; j < from.columns; ++j)
-        filled[i * stride + j] = from.data[i * from.row_stride + j * from.column_stride];
+    if (from.column_stride == 1) {
+      set_.float32.copy_rows(filled, stride, from.data, from.row_stride, from.rows, from.columns);
+    } else {
+      for (std::int64_t i = 0; i < from.rows; ++i) {
+        for (std::int64_t j = 0; j < from.columns; ++j)
+          filled[i * stride + j] = from.data[i * from.row_stride + j * from.column_stride];
+      }
     }
     lines = {filled, panel_lines, block_depth, by_lines ? stride : 1, by_lines ? 1 : stride};
   }
@@ -89,6 +93,7 @@ void Multiplier::multiply_packed(const Packed& left, const Packed& right, const 
       const Patch patch{divide_up(rows, panel_lines),
                         divide_up(columns, panel_lines),
                         left.blocks,
+                        left.pairs,
                         left.from(row).first,
                         right.from(column).first,
                         out.data + corner,

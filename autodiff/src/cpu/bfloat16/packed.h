@@ -12,7 +12,10 @@ enum class Side : std::uint8_t { left, right };
 /// A factor in the layout of kernels.h, filled up with zeros, in memory that is not its own.
 struct Packed {
   Packed(Side which, Pair* memory, std::int64_t depth)
-      : side(which), first(memory), blocks(divide_up(depth, block_depth)) {}
+      : side(which),
+        first(memory),
+        blocks(divide_up(depth, block_depth)),
+        pairs(divide_up(depth, 2)) {}
 
   static std::int64_t size_for(std::int64_t lines, std::int64_t depth) {
     return round_up(lines, panel_lines) * round_up(depth, block_depth) / 2;
@@ -27,7 +30,7 @@ struct Packed {
   Side side;
   Pair* first;
   /// Of a whole panel.
-  std::int64_t blocks;
+  std::int64_t blocks, pairs;
 };
 
 class Multiplier {
