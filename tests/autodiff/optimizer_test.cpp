@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "core/tape.h"
+#include "cpu/factorize.h"
 #include "support/tensors.h"
 
 namespace poynting::testing {
@@ -112,6 +114,22 @@ TEST(Soap, SolvesASkewedProblemFarBetterThanAdam) {
   };
   EXPECT_LT(left_by(optim::Soap{.beta1 = 0.9}),
             1e-3 * left_by(optim::AdamW{.beta2 = 0.99, .epsilon = 1e-15, .weight_decay = 0}));
+}
+
+TEST(Soap, ItsBasesAreTheQOfMatricesOfAnySizeAndRank) {
+  RandomTensors random;
+  for (const std::int64_t size : {1, 2, 15, 16, 17, 48, 70}) {
+    const Tensor thin = random({size, 3});
+    for (const Tensor& a :
+         {random({size, size}), matmul(thin, transpose(thin)), 0 * eye(size, DType::float64)}) {
+      const Tensor q = autodiff::constant(autodiff::cpu::orthonormalized(autodiff::array_of(a)));
+      EXPECT_LT(norm(matmul(transpose(q), q) - eye(size, DType::float64)).item(), 1e-13) << size;
+      const std::vector<double> r = matmul(transpose(q), a).values();
+      for (std::int64_t i = 0; i < size; ++i) {
+        for (std::int64_t j = 0; j < i; ++j) ASSERT_NEAR(r[i * size + j], 0, 1e-13) << size;
+      }
+    }
+  }
 }
 
 TEST(Soap, LeavesAParameterWithoutAGradientWhereItIs) {

@@ -5,12 +5,16 @@
 #include <Eigen/LU>
 #include <Eigen/QR>
 
+#include <ranges>
+
 #include "cpu/copy.h"
+#include "cpu/matmul.h"
 
 namespace poynting::autodiff::cpu {
 namespace {
 
 using Eigen::MatrixXd;
+using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 /// A batch of matrices in float64, as [count, rows, columns].
 class Batch {
@@ -26,7 +30,6 @@ class Batch {
   [[nodiscard]] std::int64_t count() const { return values_.shape()[0]; }
   [[nodiscard]] std::int64_t rows() const { return values_.shape()[1]; }
   auto operator[](std::int64_t index) const {
-    using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
     return Eigen::Map<RowMajor>(values_.data<double>() + index * values_.strides[0], rows(),
                                 values_.shape()[2]);
   }
@@ -55,6 +58,59 @@ Array from_pivots(const Array& a, const Type& result, double if_empty, Measure m
     numbers[i](0, 0) = measure(pivots);
   }
   return numbers.as(result);
+}
+
+Matrix<double> view_of(Eigen::Ref<RowMajor> x) {
+  return {x.data(), x.rows(), x.cols(), x.outerStride()};
+}
+
+/// Eigen is compiled for the oldest processors, so its own products are several times slower.
+RowMajor product_of(const Matrix<double>& a, const Matrix<double>& b) {
+  RowMajor out(a.rows, b.columns);
+  multiply(a, b, view_of(out), Write::over);
+  return out;
+}
+
+/// The Q of a few columns: the product of their Householder reflections, as I + V T Vᵀ.
+class Reflections {
+ public:
+  explicit Reflections(const MatrixXd& columns)
+      : t_(RowMajor::Zero(columns.cols(), columns.cols())) {
+    const Eigen::HouseholderQR<MatrixXd> qr(columns);
+    v_ = qr.matrixQR().triangularView<Eigen::UnitLower>();
+    const RowMajor gram = product_of(view_of(v_).transposed(), view_of(v_));
+    for (std::int64_t j = 0; j < t_.rows(); ++j) {
+      t_(j, j) = -qr.hCoeffs()[j];
+      for (std::int64_t i = 0; i < j; ++i)
+        t_(i, j) = t_(j, j) * t_.row(i).head(j).dot(gram.row(j).head(j));
+    }
+  }
+
+  [[nodiscard]] std::int64_t rows() const { return v_.rows(); }
+  void apply(const Matrix<double>& x) { reflect(x, view_of(t_)); }
+  void undo(const Matrix<double>& x) { reflect(x, view_of(t_).transposed()); }
+
+ private:
+  void reflect(const Matrix<double>& x, const Matrix<double>& t) {
+    RowMajor along = product_of(view_of(v_).transposed(), x);
+    along = product_of(t, view_of(along));
+    multiply(view_of(v_), view_of(along), x, Write::add);
+  }
+
+  RowMajor v_, t_;
+};
+
+void orthonormalize(Eigen::Map<RowMajor> a) {
+  constexpr std::int64_t panel = 16;
+  std::vector<Reflections> panels;
+  for (std::int64_t rest = a.rows(); rest > 0; rest -= panel) {
+    const std::int64_t width = std::min(panel, rest);
+    panels.emplace_back(a.bottomRightCorner(rest, rest).leftCols(width))
+        .undo(view_of(a.bottomRightCorner(rest, rest - width)));
+  }
+  a.setIdentity();
+  for (Reflections& one : std::views::reverse(panels))
+    one.apply(view_of(a.bottomRightCorner(one.rows(), one.rows())));
 }
 
 }  // namespace
@@ -114,9 +170,7 @@ Arrays eigh(const Array& a) {
 
 Array orthonormalized(const Array& a) {
   const Batch matrices(a);
-  for (std::int64_t i = 0; a.size() > 0 && i < matrices.count(); ++i) {
-    matrices[i] = MatrixXd(Eigen::HouseholderQR<MatrixXd>(MatrixXd(matrices[i])).householderQ());
-  }
+  for (std::int64_t i = 0; a.size() > 0 && i < matrices.count(); ++i) orthonormalize(matrices[i]);
   return matrices.as(a.type);
 }
 
