@@ -10,7 +10,7 @@ from runs import ROOT, print_heading, print_row, train
 
 # (optimiser, interior points). SOAP's own products stay float32, and weigh more in a small batch.
 TIMED = (("adam", 4096), ("soap", 4096), ("soap", 384))
-LEAST_GAIN = 1.4
+AIMED_WIDTH, LEAST_GAIN = 256, 1.4
 
 
 def run(args: argparse.Namespace, precision: str, *changes: str) -> dict[str, Any]:
@@ -34,22 +34,25 @@ def compare_speed(args: argparse.Namespace) -> None:
             for _ in range(args.rounds)
         ]
         times = [statistics.median(pair[i]["step_ms"] for pair in pairs) for i in (0, 1)]
-        gain = statistics.median(exact["step_ms"] / mixed["step_ms"] for exact, mixed in pairs)
+        gains = [exact["step_ms"] / mixed["step_ms"] for exact, mixed in pairs]
+        gain = statistics.median(gains)
         products = products_of(pairs[0][1])
-        if products.endswith("-BF16"):
+        if products.endswith("-BF16") and args.width == AIMED_WIDTH:
             products += f", {'meets' if gain >= LEAST_GAIN else 'misses'} {LEAST_GAIN}"
-        print_row(optimizer, points, *(f"{time:.1f}" for time in times), f"{gain:.2f}", products)
+        spread = f"{gain:.2f} ({min(gains):.2f} to {max(gains):.2f})"
+        print_row(optimizer, points, *(f"{time:.1f}" for time in times), spread, products)
     print(f"\n{pairs[0][0]['hardware']}")
 
 
 def compare_accuracy(args: argparse.Namespace) -> None:
-    print_heading("width", "steps", "seed", "products", "loss", "Ex", "Ey", "Hz")
+    print_heading("width", "steps", "seed", "products", "seconds", "loss", "Ex", "Ey", "Hz")
     for seed in range(1, args.seeds + 1):
         for precision in ("none", args.format):
             summary = run(args, precision, f"training={{steps: {args.steps}, seed: {seed}}}")
             figures = [summary["loss"], *(summary["errors"][name] for name in ("Ex", "Ey", "Hz"))]
             cells = (f"{figure:.2e}" for figure in figures)
-            print_row(args.width, args.steps, seed, products_of(summary), *cells)
+            seconds = f"{summary['seconds']:.1f}"
+            print_row(args.width, args.steps, seed, products_of(summary), seconds, *cells)
 
 
 def main() -> None:
@@ -57,8 +60,8 @@ def main() -> None:
     parser.add_argument("--only", choices=("speed", "accuracy"))
     parser.add_argument("--device", default="CPU")
     parser.add_argument("--format", choices=("bfloat16", "float16"), default="bfloat16")
-    parser.add_argument("--width", type=int, default=256)
-    parser.add_argument("--rounds", type=int, default=3, help="pairs of timed runs")
+    parser.add_argument("--width", type=int, default=AIMED_WIDTH)
+    parser.add_argument("--rounds", type=int, default=15, help="pairs of timed runs")
     parser.add_argument("--steps", type=int, default=1000, help="of a run that is scored")
     parser.add_argument("--seeds", type=int, default=2)
     args = parser.parse_args()
