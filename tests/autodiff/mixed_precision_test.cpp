@@ -1,6 +1,7 @@
 // Compiled functions in mixed precision, on the CPU.
 #include <poynting/autodiff/control_flow.h>
 #include <poynting/autodiff/debug.h>
+#include <poynting/autodiff/internal/updater.h>
 #include <poynting/autodiff/optim.h>
 
 #include "support/sixteen_bits.h"
@@ -47,6 +48,26 @@ TEST(MixedPrecision, ThinLayersAndFloat64KeepTheirBits) {
     expect_close(function(in), compile(layer_both_ways, {tiled.batched_inputs})(in), 0);
     EXPECT_EQ(function.explain(in).mixed_products, "");
   }
+}
+
+TEST(MixedPrecision, SoapRoundsItsProductsForWideWeightsAlone) {
+  const auto rule = optim::soap({0.9, 0.99, 1e-8}, 10);
+  const auto change_of = [&](const Shape& shape, const CompileOptions& options) {
+    RandomTensors random;
+    Tensors weights{zeros(shape)};
+    std::vector<Tensors> states{rule->initial_state(weights[0])};
+    optim::Updater updater({rule}, weights, 0, options);
+    // None of these steps renews the bases, which would magnify the rounding.
+    for (std::int64_t step = 1; step < 6; ++step)
+      updater.update(weights, states, Tensors{random(shape, -1, 1, DType::float32)}, 1, {step});
+    return weights[0];
+  };
+  const auto gap_for = [&](const Shape& shape) {
+    const Tensor exact = change_of(shape, {});
+    return (norm(change_of(shape, whole) - exact) / norm(exact)).item();
+  };
+  EXPECT_EQ(gap_for({3, 64}), 0);
+  EXPECT_THAT(gap_for({40, 64}), ::testing::AllOf(::testing::Gt(0x1p-12), ::testing::Lt(0x1p-7)));
 }
 
 TEST(MixedPrecision, TheSizeOfTheTileChangesNoBits) {

@@ -1,3 +1,4 @@
+#include <poynting/autodiff/internal/mixed_precision.h>
 #include <poynting/autodiff/internal/updater.h>
 #include <poynting/autodiff/ops.h>
 
@@ -64,9 +65,13 @@ Updater::Updater(std::vector<std::shared_ptr<const Rule>> rules, const Tensors& 
     : rules_(std::move(rules)), weight_decay_(weight_decay), kernel_cache_(options.kernel_cache) {
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     order_.push_back(i);
-    updates_.push_back(compile([rule = rules_[i], weight_decay](const Tensors& in) {
+    const auto update = [rule = rules_[i], weight_decay](const Tensors& in) {
       return updated(*rule, weight_decay, part_of(in, 0, in.size() - 2), {in.end()[-2], in.back()});
-    }));
+    };
+    const bool is_wide = std::ranges::all_of(
+        parameters[i].shape(), [](std::int64_t side) { return side >= least_mixed_width; });
+    updates_.push_back(compile(
+        update, {.mixed_precision = is_wide ? options.mixed_precision : MixedPrecision::none}));
   }
   std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
     return parameters[a].size() > parameters[b].size();

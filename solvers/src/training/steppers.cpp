@@ -104,7 +104,7 @@ class Descent : public Evaluating {
         settings_(settings),
         owners_(owners_of(state.parameters, task.trained, ranks.count())),
         updater_(std::vector(state.parameters.size(), settings.optimizer), state.parameters, 0,
-                 options) {}
+                 mixed(options, settings)) {}
 
   std::vector<double> evaluate(TrainingState& state) override {
     if (task_.pace) task_.pace(settings_.progress(state.stage, state.step, state.seconds));

@@ -50,7 +50,8 @@ std::shared_ptr<const Rule> soap(const Moments& moments, std::int64_t renew_ever
 /// threads, and on a GPU one compiled function updates them all.
 class Updater {
  public:
-  /// There is a rule for each parameter. Of the options, only the cache of kernels counts.
+  /// There is a rule for each parameter. Of the options, a GPU heeds only the cache of kernels, and
+  /// a CPU only the mixed precision, which rounds the products of a wide parameter's update.
   Updater(std::vector<std::shared_ptr<const Rule>> rules, const Tensors& parameters,
           double weight_decay = 0, const CompileOptions& options = {});
 
