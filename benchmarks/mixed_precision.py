@@ -8,7 +8,7 @@ from typing import Any
 
 from runs import ROOT, print_heading, print_row, train
 
-# (optimiser, interior points). SOAP's own products stay float32, and weigh more in a small batch.
+# (optimiser, interior points). The last is what a config gets by default.
 TIMED = (("adam", 4096), ("soap", 4096), ("soap", 384))
 AIMED_WIDTH, LEAST_GAIN = 256, 1.4
 
@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=AIMED_WIDTH)
     parser.add_argument("--rounds", type=int, default=15, help="pairs of timed runs")
     parser.add_argument("--steps", type=int, default=1000, help="of a run that is scored")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
     if min(args.rounds, args.seeds) < 1:
         parser.error("--rounds and --seeds must be at least 1")
