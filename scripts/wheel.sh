@@ -56,6 +56,9 @@ cmake --install "$build" --component python --prefix "$stage/python" >/dev/null
 licences=$stage/python/poynting/licences
 scripts/licences.sh "$stage"/python/poynting/_core.*.so "$licences"
 cp "$tools"/lib/*/site-packages/nanobind-*.dist-info/licenses/LICENSE "$licences/nanobind.txt"
+# nanobind compiles this in, and has its notice only as a header's first comment.
+sed -n '1,\|\*/|p' "$tools"/lib/*/site-packages/nanobind/ext/robin_map/include/tsl/robin_map.h \
+  >"$licences/robin_map.txt"
 "$tools/bin/pip" wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
   --config-settings wheel.cmake=false --config-settings wheel.platlib=true \
   --wheel-dir "$stage/plain" "$stage"
