@@ -118,7 +118,7 @@ TEST(Soap, SolvesASkewedProblemFarBetterThanAdam) {
 
 TEST(Soap, ItsBasesAreTheQOfMatricesOfAnySizeAndRank) {
   RandomTensors random;
-  for (const std::int64_t size : {1, 2, 15, 16, 17, 48, 70}) {
+  for (const std::int64_t size : {1, 2, 15, 16, 17, 48, 161}) {
     const Tensor thin = random({size, 3});
     for (const Tensor& a :
          {random({size, size}), matmul(thin, transpose(thin)), 0 * eye(size, DType::float64)}) {
