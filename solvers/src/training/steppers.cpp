@@ -138,7 +138,6 @@ class Descent : public Evaluating {
   }
 
  private:
-  /// Not for the optimiser, whose own products stay in full precision.
   static CompileOptions mixed(CompileOptions options, const TrainingSettings& settings) {
     options.mixed_precision = settings.mixed_precision;
     return options;
