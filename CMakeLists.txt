@@ -6,8 +6,6 @@ option(POYNTING_PYTHON "Build the Python package" OFF)
 option(POYNTING_UNITY "Compile each layer as one file; without it, rebuilding after an edit is quicker" ON)
 option(POYNTING_WERROR "Treat compiler warnings as errors" OFF)
 set(POYNTING_CUDA AUTO CACHE STRING "The GPU back end: ON, OFF, or AUTO for wherever nvcc is found")
-set(POYNTING_CUDA_ARCHITECTURES 75 80 86 89 90 CACHE STRING
-    "The GPUs to build machine code for; later ones compile the last one's PTX")
 set(POYNTING_MPI AUTO CACHE STRING "Runs on several ranks: ON, OFF, or AUTO for wherever MPI is found")
 set(POYNTING_ONNX AUTO CACHE STRING "Import and export of ONNX: ON, OFF, or AUTO for wherever it is found")
 set(POYNTING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -25,6 +25,7 @@ int poynting::apps::maxwell_predict(int argc, char** argv) {
     app.add_flag("--benchmark", benchmarks,
                  "Times the model instead, on the input or on random rows")
         ->excludes(output);
+    declare_device_flag(app, options.device);
     uncertainty->needs(output);
   };
   const auto predict = [&] {

@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include <poynting/autodiff/device.h>
 #include <poynting/autodiff/internal/processor.h>
 #include <poynting/autodiff/internal/ranks.h>
 #include <poynting/data/error.h>
@@ -41,6 +42,20 @@ int leave(const char* name, int status, const char* failure = nullptr) noexcept 
 }
 
 }  // namespace
+
+void declare_device_flag(CLI::App& app, Device& device) {
+  app.add_option_function<std::string>(
+         "--device",
+         [&](const std::string& name) {
+           try {
+             device = Device::named(name);
+           } catch (const std::invalid_argument& error) {
+             throw CLI::ValidationError("--device", error.what());
+           }
+         },
+         "Where to run (default: CPU)")
+      ->type_name("CPU|GPU|GPU:N");
+}
 
 int run_program(const Program& program, const std::function<void(CLI::App&)>& declare,
                 const std::function<int()>& run) noexcept {

@@ -11,6 +11,10 @@ namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
 }
 
+namespace poynting {
+struct Device;
+}
+
 namespace poynting::apps {
 
 enum ExitStatus : std::uint8_t {
@@ -43,6 +47,8 @@ struct Program {
 /// Lets `declare` add the program's flags, parses them, and returns the status of `run`.
 int run_program(const Program& program, const std::function<void(CLI::App&)>& declare,
                 const std::function<int()>& run) noexcept;
+
+void declare_device_flag(CLI::App& app, Device& device);
 
 /// The rank of this process among those that share a run.
 inline int own_rank = 0;

@@ -18,17 +18,7 @@ struct RunFlags {
 void declare_run_flags(CLI::App& app, TrainOptions& options, RunFlags& flags) {
   app.add_option("--config", options.config, "The YAML file that describes the run")
       ->type_name("FILE");
-  app.add_option_function<std::string>(
-         "--device",
-         [&](const std::string& name) {
-           try {
-             options.device = Device::named(name);
-           } catch (const std::invalid_argument& error) {
-             throw CLI::ValidationError("--device", error.what());
-           }
-         },
-         "Where to run (default: CPU)")
-      ->type_name("CPU|GPU|GPU:N");
+  declare_device_flag(app, options.device);
   app.add_option("--output", options.output, "The run's folder (default: a new one under runs/)")
       ->type_name("DIR")
       ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });

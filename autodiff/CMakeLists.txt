@@ -11,7 +11,7 @@ endif()
 if(POYNTING_HAS_CUDA)
   string(APPEND excluded "|cuda/absent")
 else()
-  string(APPEND excluded "|cuda/(api|blas|compiler|driver|library|nccl)")
+  string(APPEND excluded "|cuda/(api|blas|compiler|driver|library|nccl|solver|watchdog)")
 endif()
 poynting_layer(autodiff
   HOT "core|cpu|cpu/bfloat16|derivatives|fusion|ops|optim|run"

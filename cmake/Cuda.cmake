@@ -7,11 +7,20 @@ elseif(POYNTING_CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
 endif()
 
+set(poynting_architectures 75 80 86 89 90)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND poynting_architectures 100 120)
+endif()
+if(CUDAToolkit_FOUND)
+  set(POYNTING_CUDA_ARCHITECTURES ${poynting_architectures} CACHE STRING
+      "The GPUs to build machine code for, oldest first; others compile the first one's PTX")
+endif()
+
 set(poynting_nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${CMAKE_CXX_COMPILER} -std=c++20)
 if(POYNTING_CUDA AND CUDAToolkit_FOUND)
   # A toolkit may lack its libraries' headers, or refuse this compiler.
   set(probe ${PROJECT_BINARY_DIR}/cuda_probe.cu)
-  file(WRITE ${probe} "#include <cublas_v2.h>\n#include <cuda.h>\n#include <nvrtc.h>\n")
+  file(WRITE ${probe} "#include <cublas_v2.h>\n#include <cuda.h>\n#include <cusolverDn.h>\n#include <nvrtc.h>\n")
   execute_process(COMMAND ${poynting_nvcc} -E ${probe} RESULT_VARIABLE failed OUTPUT_QUIET
                   ERROR_VARIABLE reason)
   if(NOT failed)
@@ -33,8 +42,9 @@ function(poynting_embed_kernels output root kernels)
   foreach(architecture IN LISTS POYNTING_CUDA_ARCHITECTURES)
     list(APPEND flags -gencode=arch=compute_${architecture},code=sm_${architecture})
   endforeach()
-  list(GET POYNTING_CUDA_ARCHITECTURES -1 last)
-  list(APPEND flags -gencode=arch=compute_${last},code=compute_${last})
+  # PTX serves only later GPUs, and the list has gaps, such as sm_110.
+  list(GET POYNTING_CUDA_ARCHITECTURES 0 oldest)
+  list(APPEND flags -gencode=arch=compute_${oldest},code=compute_${oldest})
   if(POYNTING_WERROR)
     list(APPEND flags -Werror=all-warnings)
   endif()

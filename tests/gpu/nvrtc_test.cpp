@@ -61,7 +61,9 @@ std::vector<Properties> gpu_models() {
           {"A100", 80, 108, 40 * gib},
           {"A40", 86, 84, 48 * gib},
           {"L40", 89, 142, 48 * gib},
-          h100};
+          h100,
+          {"B200", 100, 148, 180 * gib},
+          {"RTX 5090", 120, 170, 32 * gib}};
 }
 
 TEST(Nvrtc, TheKernelsOfEveryShippedConfigCompileWithoutWarningsOrSpills) {

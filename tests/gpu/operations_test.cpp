@@ -44,7 +44,7 @@ TEST(GpuOperations, AgreeInSinglePrecision) {
 TEST(GpuOperations, GiveTheSameCompiledWholeAndInTiles) {
   for (const auto& [layout, is_batched] :
        {std::pair(Layout::strided, false), {Layout::plain, true}, {Layout::empty, true}}) {
-    // The samples that go through the host are kept apart, so that the others become a CUDA graph.
+    // The samples that cannot be captured are kept apart, so that the others become a CUDA graph.
     std::array<Bundle, 3> bundles;
     std::array<Tensors, 3> expected;
     for (const Sample& sample : catalogue()) {
@@ -71,7 +71,7 @@ TEST(GpuOperations, GiveTheSameCompiledWholeAndInTiles) {
   }
 }
 
-TEST(GpuOperations, OnlyTheFactorisationsHaveNoKernels) {
+TEST(GpuOperations, OnlyTheDeterminantsHaveNoKernels) {
   std::vector<std::string_view> without;
   for (const autodiff::Operation* operation : autodiff::all_operations()) {
     const bool is_view = std::set<std::string_view>{"full_like", "identity", "detach", "broadcast",
@@ -80,8 +80,7 @@ TEST(GpuOperations, OnlyTheFactorisationsHaveNoKernels) {
     if (!is_view && !autodiff::gpu::has_kernels(*operation, {0, 1}, {8}))
       without.push_back(operation->name);
   }
-  EXPECT_THAT(without, ::testing::UnorderedElementsAre("solve", "log_abs_determinant",
-                                                       "determinant_sign", "cholesky"));
+  EXPECT_THAT(without, ::testing::UnorderedElementsAre("log_abs_determinant", "determinant_sign"));
 }
 
 }  // namespace

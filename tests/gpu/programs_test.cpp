@@ -76,8 +76,8 @@ TEST_F(GpuProgram, NamesItsGpuCachesItsKernelsAndProfilesThem) {
     const Outcome outcome = train("gpu", own_cache, {"--profile", "--save-graphs"});
     ASSERT_EQ(outcome.status, 3) << outcome.err;
     const std::string profile = bytes_of(folder / "run/profile.txt");
-    EXPECT_THAT(profile, ::testing::AllOf(HasSubstr("tiles (fused)"),
-                                          HasSubstr("preconditioner update (on the host)")));
+    EXPECT_THAT(profile, ::testing::AllOf(HasSubstr("tiles (fused)"), HasSubstr("eigh (GPU)"),
+                                          ::testing::Not(HasSubstr("(on the host)"))));
     EXPECT_EQ(profile.find("compiling kernels") == std::string::npos, is_cached);
   }
   EXPECT_THAT(bytes_of(folder / "run/graphs/5_kernels.cu"), HasSubstr("TileGemm"));
@@ -98,6 +98,15 @@ TEST_F(GpuProgram, AGpuThatIsHiddenOrBeyondTheCountIsNamed) {
   expect_failure("GPU", {"CUDA_VISIBLE_DEVICES="}, "finds no GPU with CUDA_VISIBLE_DEVICES=\"\"");
   expect_failure("GPU:77", {}, "there is no GPU:77");
   EXPECT_FALSE(exists(folder / "run"));
+
+  ASSERT_EQ(train("CPU", {}).status, 3);
+  folder.write("rows.csv", "x,y,t\n0.7,0.5,2.5e-9\n");
+  const Outcome outcome = Process({"maxwell_predict", "--checkpoint=run", "--input=rows.csv",
+                                   "--output=fields.csv", "--device=GPU:77"},
+                                  folder.path())
+                              .finish();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("--device GPU: there is no GPU:77"));
 }
 
 TEST_F(GpuProgram, TheIndexCountsAmongTheVisibleDevices) {

@@ -2,6 +2,7 @@
 // same code without it.
 #include "core/tape.h"
 #include "gpu/context.h"
+#include "gpu/factorize.h"
 #include "gpu/gpu.h"
 #include "gpu/kernel_cache.h"
 
@@ -85,6 +86,9 @@ TEST_F(StandInDeathTest, CatchesAWaitOrACopyWithinACapture) {
   EXPECT_THROW(context.capture([&] { context.driver().synchronize(); }), DeviceError);
   EXPECT_EQ(to(ones({}), gpu).item(), 1);
   EXPECT_DEATH(context.capture([&] { to(ones({}), gpu); }), "a copy is captured");
+  const autodiff::Array matrix = array_of(to(eye(3), gpu));
+  EXPECT_DEATH(context.capture([&] { autodiff::gpu::orthonormalized(matrix); }),
+               "cuSOLVER is captured");
 }
 
 }  // namespace

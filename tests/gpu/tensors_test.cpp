@@ -61,9 +61,25 @@ TEST(GpuTensors, WhatGoesThroughTheHostShowsInTheProfile) {
   const Tensor x = to(eye(3) * 2, gpu);
   EXPECT_THAT(profiler.table(), ::testing::Not(HasSubstr("argsort"))) << "the self-check is timed";
   EXPECT_EQ(sum(inverse(x) + eigh(x).values).item(), 19.5);
-  for (const char* line :
-       {"solve (on the host)", "eigh (on the host)", "copy from the GPU", "sum (GPU)"})
+  EXPECT_NEAR(log_abs_determinant(x).item(), std::log(8), 1e-6);
+  for (const char* line : {"log_abs_determinant (on the host)", "solve (GPU)", "eigh (GPU)",
+                           "copy from the GPU", "sum (GPU)"})
     EXPECT_THAT(profiler.table(), HasSubstr(line));
+}
+
+TEST(GpuTensors, AFactorisationNamesAnUnfitMatrixAndGivesNanForOneThatIsNotFinite) {
+  const Tensor unfit = to(Tensor({2, 0, 0, 2, 1, 1, 1, 1}, {2, 2, 2}), gpu);
+  const auto says = [](const char* text) {
+    return ::testing::ThrowsMessage<std::invalid_argument>(HasSubstr(text));
+  };
+  EXPECT_THAT([&] { inverse(unfit); }, says("matrix 1 is singular"));
+  EXPECT_THAT([&] { cholesky(unfit); }, says("matrix 1 is not positive definite"));
+  const Tensor spoilt = to(Tensor({4, 0, 0, 4, 1, 0, 0, NAN}, {2, 2, 2}), gpu);
+  for (const auto& [found, first] :
+       {std::pair(inverse(spoilt), 0.25), {cholesky(spoilt), 2}, {eigh(spoilt).values, 4}}) {
+    EXPECT_EQ(found.values().front(), first);
+    EXPECT_THAT(found[1].values(), ::testing::Each(::testing::IsNan()));
+  }
 }
 
 nn::Sequential small_model() {

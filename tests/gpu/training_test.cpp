@@ -1,8 +1,12 @@
 // The shipped configs on a GPU against the CPU, with fewer points.
+#include <poynting/autodiff/internal/gpu.h>
 #include <poynting/autodiff/internal/updater.h>
+#include <poynting/data/internal/table.h>
+#include <poynting/workflow/internal/readers/pinn.h>
 
 #include "gpu/gpu.h"
 #include "solvers/resonators.h"
+#include "support/problems.h"
 
 namespace poynting::testing::training_test {
 namespace {
@@ -10,22 +14,13 @@ namespace {
 const std::string few_points = "solver.points={interior: 37, sources: 21, walls: 19, corners: 5}";
 const std::string adam = "training.optimizer={type: adam}";
 
-struct Trained {
+std::vector<double> losses_of(TrainOptions options, Device device) {
   std::vector<double> losses;
-  /// The stand-in's counts, after each step.
-  std::vector<StandInCounts> counts;
-};
-
-Trained train(TrainOptions options, Device device) {
-  Trained trained;
   options.device = device;
-  options.on_progress = [&](const Progress& progress) {
-    trained.losses.push_back(progress.loss);
-    if (stand_in_counts() != nullptr) trained.counts.push_back(*stand_in_counts());
-  };
+  options.on_progress = [&](const Progress& progress) { losses.push_back(progress.loss); };
   const Summary summary = solve(options);
   EXPECT_TRUE(summary.fused);
-  return trained;
+  return losses;
 }
 
 void expect_same_losses(const std::vector<double>& found, const std::vector<double>& expected,
@@ -42,15 +37,14 @@ void expect_same_losses(const std::vector<double>& found, const std::vector<doub
 void expect_twenty_steps_to_match(TrainOptions options, double tolerance = 1e-4) {
   const ScratchFolder folder;
   options.output = folder / "cpu";
-  const Trained expected = train(options, Device::cpu());
-  ASSERT_EQ(expected.losses.size(), 20);
+  const std::vector<double> expected = losses_of(options, Device::cpu());
+  ASSERT_EQ(expected.size(), 20);
   options.output = folder / "gpu";
-  expect_same_losses(train(options, gpu).losses, expected.losses, tolerance);
+  expect_same_losses(losses_of(options, gpu), expected, tolerance);
   // The steps have moved the loss by far more than that.
   options.output = folder / "still";
   options.overrides.emplace_back("training.learning_rate=1e-30");
-  EXPECT_GT(std::abs(train(options, Device::cpu()).losses.back() / expected.losses.back() - 1),
-            0.01);
+  EXPECT_GT(std::abs(losses_of(options, Device::cpu()).back() / expected.back() - 1), 0.01);
 }
 
 TEST(GpuTraining, PointsFromAPoolAndAFinishingStageGiveTheCpusLosses) {
@@ -58,6 +52,12 @@ TEST(GpuTraining, PointsFromAPoolAndAFinishingStageGiveTheCpusLosses) {
       "l_shape", {}, "{steps: 20, schedule: {warmup_steps: 0}, finish: {type: lm, steps: 1}}",
       {adam,
        "solver={points: {interior: 37, boundary: 21}, network: {width: 6, depth: 1, rank: 2}}"}));
+}
+
+TEST(GpuTraining, APoolThatIsDrawnThereAndCausalWeightsGiveTheCpusLosses) {
+  expect_twenty_steps_to_match(gallery_run(
+      "burgers", {}, "{steps: 20, schedule: {warmup_steps: 0}}",
+      {adam, "solver={points: {interior: 37}, causal: true, network: {width: 3, depth: 0}}"}));
 }
 
 TEST(GpuTraining, ASurrogatesRoundsGiveTheCpusLosses) {
@@ -70,8 +70,8 @@ TEST(GpuTraining, ASurrogatesRoundsGiveTheCpusLosses) {
 }
 
 TEST(GpuTraining, TwentyStepsOfThePulseWithAdamHaveTheCpusLosses) {
-  expect_twenty_steps_to_match(
-      pulse_run({}, 20, {few_points, adam, "training.schedule.warmup_steps=0"}));
+  expect_twenty_steps_to_match(pulse_run(
+      {}, 20, {few_points, adam, "solver.network.width=48", "training.schedule.warmup_steps=0"}));
 }
 
 TrainOptions published_run(const std::string& change) {
@@ -92,7 +92,7 @@ TEST(GpuTraining, TwentyStepsOfThePublishedRecipeHaveTheCpusLossesAtATenthOfItsR
   expect_twenty_steps_to_match(published_run("training.learning_rate=2e-4"));
 }
 
-TEST(GpuTraining, SoapsUpdateIsTheCpusGivenTheSameEigenvectors) {
+TEST(GpuTraining, SoapsUpdateAndItsPreconditionerAreTheCpus) {
   RandomTensors random;
   const std::shared_ptr<const optim::Rule> soap = optim::soap({0.97, 0.99, 1e-15}, 10);
   const auto draw = [&] {
@@ -105,50 +105,20 @@ TEST(GpuTraining, SoapsUpdateIsTheCpusGivenTheSameEigenvectors) {
   std::vector<Tensors> states;
   for (const Tensor& parameter : parameters) states.push_back(soap->initial_state(parameter));
   optim::Updater updater(std::vector(parameters.size(), soap), parameters);
-  for (std::int64_t step = 0; step < 12; ++step) {
-    // Both begin from the CPU's state. A preconditioner update runs on the host, so they find the
-    // same vectors.
+  for (std::int64_t step = 0; step < 202; ++step) {
+    // Both begin from the CPU's state.
     const Tensors gradients = draw();
     const std::vector<std::int64_t> steps(parameters.size(), step);
     const Tensors before = parameters;
-    Tensors there = on_gpu(parameters);
-    std::vector<Tensors> states_there;
-    for (const Tensors& state : states) states_there.push_back(on_gpu(state));
+    std::vector<Tensors> states_there = states;
     updater.update(parameters, states, gradients, 1, steps);
-    // At first the rotated gradient is diagonal, and Adam would blow up the rounding in the rest.
-    if (step < 8) continue;
+    // Until a covariance has full rank, rounding alone chooses some of its eigenvectors.
+    if (step < 198) continue;
+    Tensors there = on_gpu(before);
+    for (Tensors& state : states_there) state = on_gpu(state);
     updater.update(there, states_there, on_gpu(gradients), 1, steps);
     expect_on_gpu(moved(there, before, -1), moved(parameters, before, -1), 1e-4);
     for (std::size_t i = 0; i < states.size(); ++i) expect_on_gpu(states_there[i], states[i], 1e-5);
-  }
-}
-
-TEST(GpuTraining, BetweenPreconditionerUpdatesAStepAllocatesNothingAndOnlyTheLossComesBack) {
-  POYNTING_ONLY_UNDER_THE_STAND_IN();
-  const ScratchFolder folder;
-  const Trained trained = train(
-      pulse_run(folder / "run", 22, {few_points, small_network, "training.checkpoint_every=99"}),
-      gpu);
-  for (std::size_t step = 3; step < trained.counts.size(); ++step) {
-    SCOPED_TRACE("step " + std::to_string(step));
-    const auto added = [&](std::int64_t StandInCounts::*count) {
-      return trained.counts[step].*count - trained.counts[step - 1].*count;
-    };
-    if (step % 10 == 0) {
-      EXPECT_GT(added(&StandInCounts::downloads), 1);
-      EXPECT_EQ(added(&StandInCounts::waits), 2);
-      continue;
-    }
-    EXPECT_EQ(added(&StandInCounts::allocations) + added(&StandInCounts::compilations), 0);
-    EXPECT_EQ(added(&StandInCounts::downloads), 1);
-    EXPECT_EQ(added(&StandInCounts::downloaded_bytes),
-              5 * sizeof(float));  // The loss and its terms.
-    EXPECT_EQ(added(&StandInCounts::waits), 1);
-    EXPECT_EQ(added(&StandInCounts::uploads), 2);  // The random key; the rate and the counts.
-    // The gradient and the update, each between a copy of its arguments and one of its results.
-    EXPECT_EQ(added(&StandInCounts::graphs), 2);
-    EXPECT_EQ(added(&StandInCounts::kernels) + added(&StandInCounts::products), 4);
-    EXPECT_LE(added(&StandInCounts::launches_in_graphs), 20);
   }
 }
 
@@ -161,7 +131,7 @@ TEST(GpuTraining, ACheckpointGoesOnOnEitherDevice) {
           folder / name, steps,
           {few_points, small_network, adam, "training.schedule={warmup_steps: 0, decay_power: 0}"});
       options.resume = true;
-      for (const double loss : train(options, device).losses) losses.push_back(loss);
+      for (const double loss : losses_of(options, device)) losses.push_back(loss);
       steps += 4;
     }
     return losses;
@@ -170,6 +140,39 @@ TEST(GpuTraining, ACheckpointGoesOnOnEitherDevice) {
   const Tensor rows({0.7, 0.5, 2.5e-9, 0.2, 0.1, 1e-9}, {2, 3}, DType::float64);
   Model model(folder / "mixed");
   expect_on_gpu({model(to(rows, gpu))}, {Model(folder / "cpu")(rows)}, 1e-4);
+
+  folder.write("rows.csv", "x,y,t\n0.7,0.5,2.5e-9\n0.2,0.1,1e-9\n");
+  const double operations = autodiff::gpu_workload(gpu).operations;
+  solve(PredictOptions{folder / "mixed", folder / "rows.csv", folder / "fields.npy", {}, gpu});
+  EXPECT_GT(autodiff::gpu_workload(gpu).operations, operations);
+  expect_close({data::read_array(folder / "fields.npy")}, {model(rows)}, 1e-5);
+}
+
+TEST(GpuTraining, DefaultsFollowTheDeviceThatARunBeginsOn) {
+  const auto settings_on = [](Device device, const std::string& name) {
+    return solvers::read_pinn(shipped(name), {}, device)->settings();
+  };
+  EXPECT_EQ(settings_on({}, "pulse_deep").network.width, 48);
+  EXPECT_EQ(settings_on(gpu, "pulse_deep").network.width, 96);
+  EXPECT_EQ(settings_on(gpu, "pulse_published").points.at("interior"), 8192);
+
+  const ScratchFolder folder;
+  for (const auto& [first, second, points] :
+       {std::tuple(gpu, Device(), "interior: 8192"), {Device(), gpu, "interior: 512"}}) {
+    TrainOptions options{.config_text = R"(
+        problem: {equation: custom, coordinates: [x], fields: [u], residuals: ["u - 1"],
+                  domain: {coord_min: [0], coord_max: [1]}}
+        solver: {network: {width: 1, depth: 0}, sampling: uniform}
+        training: {steps: 1, optimizer: {type: sgd}})",
+                         .output = folder / points,
+                         .device = first,
+                         .resume = true};
+    solve(options);
+    options.device = second;
+    options.overrides = {"training.steps=2"};
+    EXPECT_EQ(solve(options).steps, 2);
+    EXPECT_THAT(bytes_of(options.output / "config.yaml"), ::testing::HasSubstr(points));
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <poynting/autodiff/internal/ranks.h>
+#include <poynting/training/internal/checkpoint.h>
 
 #include "solvers/resonators.h"
 #include "support/tensors.h"
@@ -166,6 +167,39 @@ TEST(GpuTraining, RanksTakeTheGpusInTurnAndSumThroughNcclIfEachHasItsOwn) {
   EXPECT_EQ(messages.find("go through the host") != std::string::npos,
             share_one && Ranks::world().is_first())
       << messages;
+}
+
+// The stand-in's settings break NCCL for each of these tests, in a way of its own.
+
+TEST(NcclFault, ATrialSumThatFailsLeavesTheSumsToTheHost) {
+  const bool hangs =
+      std::string(std::getenv("POYNTING_STAND_IN")).find("sums=") != std::string::npos;
+  const Ranks ranks = Ranks::world();
+  const Device gpu = Device::gpu(ranks.rank());
+  EXPECT_THAT(ranks.connect(gpu),
+              ::testing::HasSubstr(hangs ? "a trial sum in NCCL has not ended after 1.5 s"
+                                         : "a trial sum in NCCL is wrong"));
+  EXPECT_THAT(ranks.sum({to(full({3}, ranks.rank() + 1), gpu)})[0].values(), ::testing::Each(3));
+}
+
+TEST(NcclFault, ASumThatNeverEndsEndsTheRunWithItsLastCheckpointWhole) {
+  const ScratchFolder folder;
+  TrainOptions options =
+      pulse_run(of_first(folder / "run"), 9,
+                {adam, odd_points, small_network, "training.checkpoint_every=1"});
+  options.device = Device::gpu();
+  options.across_ranks = true;
+  EXPECT_THAT([&] { solve(options); }, ::testing::ThrowsMessage<RunError>(::testing::HasSubstr(
+                                           "another rank has not answered for 3 s")));
+  if (!Ranks::world().is_first()) return;
+  // The trial takes two sums, and each step two. That of step 2's gradient is the first to hang.
+  EXPECT_EQ(solvers::Checkpoint(options.output / "checkpoint.h5").step(), 1);
+  options.device = {};
+  options.across_ranks = false;
+  options.resume = true;
+  const double resumed = solve(options).loss;
+  options.output = folder / "whole";
+  EXPECT_NEAR(resumed / solve(options).loss, 1, 1e-4);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-# One library, which a folder of links presents under the names of NVIDIA's three. It is never built
+# One library, which a folder of links presents under the names of NVIDIA's four. It is never built
 # with sanitizers, since it switches stacks and brings checks of its own.
 find_package(Boost 1.70 REQUIRED COMPONENTS context)
 
@@ -9,7 +9,8 @@ add_library(stand_in_kernels OBJECT kernels.cpp)
 target_compile_options(stand_in_kernels PRIVATE ${kernel_flags})
 target_include_directories(stand_in_kernels PRIVATE .. ${PROJECT_SOURCE_DIR}/autodiff/src)
 
-add_library(stand_in SHARED blas.cpp compiler.cpp devices.cpp driver.cpp memory.cpp threads.cpp)
+add_library(stand_in SHARED blas.cpp compiler.cpp devices.cpp driver.cpp lapack.cpp memory.cpp solver.cpp
+                            threads.cpp)
 target_compile_features(stand_in PRIVATE cxx_std_20)
 target_compile_options(stand_in PRIVATE -O2 -fno-semantic-interposition -Wall -Wextra -Wshadow
   -Wno-missing-field-initializers $<$<BOOL:${POYNTING_WERROR}>:-Werror>)
@@ -22,7 +23,12 @@ target_include_directories(stand_in PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(stand_in SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(stand_in PRIVATE stand_in_kernels Boost::context fmt::fmt ${CMAKE_DL_LIBS})
 
-foreach(name cuda.so.1 cublas.so.${CUDAToolkit_VERSION_MAJOR} nvrtc.so.${CUDAToolkit_VERSION_MAJOR})
+# cuSOLVER's major version is not the toolkit's.
+find_file(POYNTING_CUSOLVER_HEADER cusolver_common.h HINTS ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
+file(STRINGS ${POYNTING_CUSOLVER_HEADER} solver_major REGEX "define CUSOLVER_VER_MAJOR")
+string(REGEX MATCH "[0-9]+" solver_major "${solver_major}")
+foreach(name cuda.so.1 cublas.so.${CUDAToolkit_VERSION_MAJOR} cusolver.so.${solver_major}
+             nvrtc.so.${CUDAToolkit_VERSION_MAJOR})
   file(CREATE_LINK libstand_in.so ${CMAKE_CURRENT_BINARY_DIR}/lib${name} SYMBOLIC)
 endforeach()
 

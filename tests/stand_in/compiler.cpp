@@ -36,6 +36,8 @@ std::string quoted(const std::string& text) {
 }
 
 bool compile(_nvrtcProgram& program) {
+  program.image = image_prefix;
+  if (only_counts) return true;
   program.files["language.h"] = text_of(POYNTING_LANGUAGE_HEADER);
   std::string all = POYNTING_KERNEL_FLAGS;
   for (const auto& [name, text] : program.files) all += text;

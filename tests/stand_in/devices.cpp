@@ -38,16 +38,16 @@ CUresult status_for(CUdevice device) {
 }  // namespace
 
 StandInCounts counts;
+bool only_counts = false;
 std::recursive_mutex mutex;
 
 const Settings& settings() {
   static const Settings& read = *[] {
     auto* const result = new Settings;
-    const std::map<std::string, int*> numbers{{"driver", &result->driver},
-                                              {"devices", &result->devices},
-                                              {"capability", &result->capability},
-                                              {"multiprocessors", &result->multiprocessors},
-                                              {"memory_mib", &result->memory_mib}};
+    const std::map<std::string, int*> numbers{
+        {"driver", &result->driver},         {"devices", &result->devices},
+        {"capability", &result->capability}, {"multiprocessors", &result->multiprocessors},
+        {"memory_mib", &result->memory_mib}, {"sums", &result->sums}};
     const char* const text = std::getenv("POYNTING_STAND_IN");
     std::istringstream list(text != nullptr ? text : "");
     for (std::string key, value; std::getline(list, key, '=') && std::getline(list, value, ',');) {
@@ -82,6 +82,7 @@ std::string own_path() {
 using namespace stand_in;
 
 extern "C" const StandInCounts* stand_in_counts() { return &counts; }
+extern "C" void stand_in_only_count(bool is_on) { only_counts = is_on; }
 
 CUresult cuDriverGetVersion(int* version) {
   *version = settings().driver;

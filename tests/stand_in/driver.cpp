@@ -56,12 +56,6 @@ CUresult status_for(CUstream stream) {
   return stream->device == current_device() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
 }
 
-void drain(CUstream stream) {
-  if (stream->pending.empty()) return;
-  const Access access;
-  for (const std::function<void()>& work : std::exchange(stream->pending, {})) work();
-}
-
 /// Spoils the captures that do not allow the call, and says whether there were any.
 bool spoils_a_capture(bool is_allowed_if_relaxed) {
   bool spoils = false;
@@ -86,6 +80,7 @@ CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream, bo
   };
   if (!is_valid()) return CUDA_ERROR_INVALID_VALUE;
   counts.downloaded_bytes += is_upload ? 0 : static_cast<std::int64_t>(bytes);
+  if (only_counts && !is_upload) std::memset(to, 0, bytes);
   const auto work = [=] {
     if (!is_valid()) fault("memory was freed before its copy had run");
     std::memcpy(to, from, bytes);
@@ -94,6 +89,12 @@ CUresult copy(void* to, const void* from, std::size_t bytes, CUstream stream, bo
 }
 
 }  // namespace
+
+void drain(CUstream stream) {
+  if (stream->pending.empty()) return;
+  const Access access;
+  for (const std::function<void()>& work : std::exchange(stream->pending, {})) work();
+}
 
 bool is_capturing(CUstream stream) { return stream != nullptr && stream->capture.has_value(); }
 
@@ -104,6 +105,7 @@ CUresult enqueue(CUstream stream, std::function<void()> work, std::int64_t& coun
     return stream->capture->is_invalid ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
   }
   ++count;
+  if (only_counts) return CUDA_SUCCESS;
   stream->pending.push_back(std::move(work));
   if (stream->pending.size() > longest_queue) drain(stream);
   return CUDA_SUCCESS;
@@ -163,15 +165,6 @@ CUresult cuStreamSynchronize(CUstream stream) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuStreamQuery(CUstream stream) {
-  const std::scoped_lock lock(mutex);
-  if (status_for(stream) != CUDA_SUCCESS) return status_for(stream);
-  if (spoils_a_capture(false)) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-  const bool was_busy = !stream->pending.empty();
-  drain(stream);
-  return was_busy ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
-}
-
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const std::scoped_lock lock(mutex);
   if (current_device() < 0) return CUDA_ERROR_INVALID_CONTEXT;
@@ -181,8 +174,9 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const std::string_view text = is_built_in ? image_prefix : static_cast<const char*>(image);
   if (!text.starts_with(image_prefix)) return CUDA_ERROR_INVALID_IMAGE;
   const std::string path = is_built_in ? own_path() : std::string(text.substr(image_prefix.size()));
-  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fault(dlerror());
+  if (path.empty() && !only_counts) fault("a kernel that was only counted has got into a cache");
+  void* const library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr && !path.empty()) fault(dlerror());
   *module = modules.emplace_back(new CUmod_st{current_device(), library});
   return CUDA_SUCCESS;
 }
@@ -190,7 +184,10 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   const std::scoped_lock lock(mutex);
   if (module->device != current_device() || !module->is_loaded) return CUDA_ERROR_INVALID_HANDLE;
-  const auto* const kernel = static_cast<const StandInKernel*>(dlsym(module->library, name));
+  static constexpr StandInKernel uncompiled{};
+  const auto* const kernel = module->library == nullptr
+                                 ? &uncompiled
+                                 : static_cast<const StandInKernel*>(dlsym(module->library, name));
   if (kernel == nullptr) return CUDA_ERROR_NOT_FOUND;
   *function = &(module->functions[name] = {name, kernel, module});
   return CUDA_SUCCESS;

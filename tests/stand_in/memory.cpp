@@ -75,8 +75,9 @@ std::byte* allocate(int device, std::size_t bytes) {
   if (next_offset[device] + page > span) fault("its addresses for device memory are used up");
   in_use[device] += sizes[memory] = bytes;
   mark(memory, bytes, true);
+  if (only_counts || bytes > largest_poisoned) return memory;
   const Access access;
-  if (bytes <= largest_poisoned) std::memset(memory, 0xFF, bytes);
+  std::memset(memory, 0xFF, bytes);
   return memory;
 }
 

@@ -3,7 +3,9 @@
 #include <nccl.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
+#include <thread>
 #include <vector>
 
 #include "stand_in/stand_in.h"
@@ -11,6 +13,8 @@
 // NOLINTNEXTLINE(readability-identifier-naming): nccl.h names it.
 struct ncclComm {
   int device;
+  std::int64_t sums = 0;
+  std::atomic<bool> is_aborted = false;
 };
 
 using namespace stand_in;
@@ -18,6 +22,11 @@ using namespace stand_in;
 namespace {
 
 constexpr std::string_view the_id = "the stand-in's id";
+
+struct Sum {
+  std::vector<char> values;
+  MPI_Request request = MPI_REQUEST_NULL;
+};
 
 }  // namespace
 
@@ -48,24 +57,50 @@ ncclResult_t ncclCommInitRank(ncclComm_t* communicator, int count, ncclUniqueId 
   return ncclSuccess;
 }
 
+/// Any thread may call, while another is blocked. The communicator stays, as sums may point to it.
 ncclResult_t ncclCommAbort(ncclComm_t communicator) {
-  delete communicator;
+  if (communicator->is_aborted.exchange(true)) fault("a communicator is aborted twice");
   return ncclSuccess;
 }
 
+/// The sum begins at once, since another rank may wait for it before this one does. It blocks the
+/// stream until all ranks have joined it, or it is aborted. Like NCCL's, an aborted sum tells
+/// nobody.
 ncclResult_t ncclAllReduce(const void* from, void* to, std::size_t count, ncclDataType_t type,
                            ncclRedOp_t operation, ncclComm_t communicator, cudaStream_t stream) {
   const std::scoped_lock lock(mutex);
   if (operation != ncclSum || (type != ncclFloat32 && type != ncclFloat64))
     return ncclInvalidArgument;
-  const auto work = [=, device = communicator->device] {
-    std::vector<char> values(count * (type == ncclFloat32 ? 4 : 8));
-    if (!is_allocated(device, from, values.size()) || !is_allocated(device, to, values.size()))
+  if (communicator->is_aborted) fault("a communicator is used after it was aborted");
+  if (is_capturing(stream)) fault("it cannot capture a sum in NCCL");
+  drain(stream);
+  const std::size_t bytes = count * (type == ncclFloat32 ? 4 : 8);
+  const auto require_allocated = [bytes, communicator](const void* first) {
+    if (!is_allocated(communicator->device, first, bytes))
       fault("a sum in NCCL reaches out of its device's memory");
-    std::memcpy(values.data(), from, values.size());
-    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(count),
-                  type == ncclFloat32 ? MPI_FLOAT : MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    std::memcpy(to, values.data(), values.size());
+  };
+  require_allocated(from);
+  // MPI may write to a sum that is aborted at any time, so that one is never freed.
+  auto* const sum = new Sum{std::vector<char>(bytes)};
+  {
+    const Access access;
+    std::memcpy(sum->values.data(), from, bytes);
+  }
+  const bool hangs = communicator->sums++ >= settings().sums || communicator->is_aborted;
+  if (!hangs) {
+    MPI_Iallreduce(MPI_IN_PLACE, sum->values.data(), static_cast<int>(count),
+                   type == ncclFloat32 ? MPI_FLOAT : MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD,
+                   &sum->request);
+  }
+  const auto work = [=] {
+    for (int has_ended = 0; has_ended == 0; std::this_thread::yield()) {
+      if (communicator->is_aborted) return;
+      if (!hangs) MPI_Test(&sum->request, &has_ended, MPI_STATUS_IGNORE);
+    }
+    require_allocated(to);
+    std::memcpy(to, sum->values.data(),
+                settings().broken == "nccl" && count > 1 ? bytes / 2 : bytes);
+    delete sum;
   };
   return enqueue(stream, work, counts.kernels) == CUDA_SUCCESS ? ncclSuccess
                                                                : ncclUnhandledCudaError;

@@ -1,10 +1,11 @@
-// A host stand-in for NVIDIA's driver, cuBLAS and NVRTC, which takes their place through
+// A host stand-in for NVIDIA's driver, cuBLAS, cuSOLVER and NVRTC, which takes their place through
 // LD_LIBRARY_PATH. docs/development.md says what it checks. It says nothing of speed.
 #pragma once
 
 #include <cuda.h>
 #include <fmt/core.h>
 
+#include <climits>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -17,12 +18,18 @@ namespace stand_in {
 /// The settings in POYNTING_STAND_IN, such as "devices=2,memory_mib=64".
 struct Settings {
   int driver = CUDA_VERSION, devices = 1, capability = 90, multiprocessors = 2, memory_mib = 4096;
-  /// A kernel whose name begins so leaves out its last block.
+  /// NCCL's sums after so many never end, as if a link or another rank had gone down.
+  int sums = INT_MAX;
+  /// A kernel whose name begins so leaves out its last block. With "nccl", NCCL's long sums are
+  /// wrong.
   std::string broken;
 };
 const Settings& settings();
 
 extern StandInCounts counts;
+/// Whether work is only counted. Nothing is then compiled or run, and every download gives zeros.
+/// The function `stand_in_only_count` sets it.
+extern bool only_counts;
 /// The lock that every call holds.
 extern std::recursive_mutex mutex;
 
@@ -37,6 +44,8 @@ bool is_capturing(CUstream stream);
 /// The work runs at the next wait, or goes into the graph that is being captured. `count` counts it
 /// if it does not.
 CUresult enqueue(CUstream stream, std::function<void()> work, std::int64_t& count);
+/// Runs all that has been put off.
+void drain(CUstream stream);
 
 // Device memory, of memory.cpp. The host faults on it, except while an Access lives.
 

@@ -11,6 +11,7 @@ namespace poynting {
 namespace {
 
 constinit thread_local bool tf32_mode = false;
+constinit thread_local int trusted_index_scopes = 0;
 
 }  // namespace
 
@@ -55,5 +56,15 @@ void synchronize(Device device) {
 Tf32Mode::Tf32Mode(bool is_on) : was_on_(std::exchange(tf32_mode, is_on)) {}
 Tf32Mode::~Tf32Mode() { tf32_mode = was_on_; }
 bool Tf32Mode::is_on() { return tf32_mode; }
+
+namespace autodiff {
+
+TrustedIndices::TrustedIndices() { ++trusted_index_scopes; }
+TrustedIndices::~TrustedIndices() { --trusted_index_scopes; }
+bool TrustedIndices::are_on() { return trusted_index_scopes > 0; }
+
+GpuWorkload gpu_workload(Device gpu) { return gpu::Context::at(gpu).workload(); }
+
+}  // namespace autodiff
 
 }  // namespace poynting

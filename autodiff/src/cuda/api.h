@@ -36,7 +36,6 @@ struct Api {
   POYNTING_IMPORT(cuMemcpyDtoHAsync);
   POYNTING_IMPORT(cuStreamCreate);
   POYNTING_IMPORT(cuStreamSynchronize);
-  POYNTING_IMPORT(cuStreamQuery);
   POYNTING_IMPORT(cuStreamBeginCapture);
   POYNTING_IMPORT(cuStreamEndCapture);
   POYNTING_IMPORT(cuModuleLoadData);

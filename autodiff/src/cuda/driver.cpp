@@ -8,6 +8,7 @@
 #include "cuda/blas.h"
 #include "cuda/embedded.h"
 #include "cuda/nccl.h"
+#include "cuda/solver.h"
 #include "gpu/kernels/launch.h"
 
 namespace poynting::autodiff::gpu {
@@ -103,13 +104,7 @@ class CudaDriver : public Driver {
     const Current current(*this);
     Api::get().check(std::exchange(unreported_, CUDA_SUCCESS), "cleaning up");
     POYNTING_CALL(cuStreamSynchronize, stream_);
-  }
-
-  bool is_idle() override {
-    const Current current(*this);
-    const CUresult status = api_.cuStreamQuery(stream_);
-    if (status != CUDA_ERROR_NOT_READY) api_.check(status, "cuStreamQuery");
-    return status == CUDA_SUCCESS;
+    if (nccl_) nccl_->confirm_sums();
   }
 
   std::unique_ptr<Module> load_built_in() override {
@@ -131,6 +126,12 @@ class CudaDriver : public Driver {
   void multiply(const Gemm& gemm) override {
     const Current current(*this);
     blas_->multiply(gemm);
+  }
+
+  void factorize(const Factorization& factorization, const Scratch& scratch) override {
+    const Current current(*this);
+    if (!solver_) solver_.emplace(stream_);
+    solver_->factorize(factorization, scratch);
   }
 
   std::unique_ptr<Replay> capture(const std::function<void()>& work) override {
@@ -156,7 +157,8 @@ class CudaDriver : public Driver {
 
   std::unique_ptr<Communicator> join(const std::string& id, int rank, int count) override {
     const Current current(*this);
-    return std::make_unique<CudaCommunicator>(*this, cuda::Nccl(stream_, id, rank, count));
+    nccl_ = std::make_unique<cuda::Nccl>(stream_, calls_, id, rank, count);
+    return std::make_unique<CudaCommunicator>(*this);
   }
 
  private:
@@ -177,6 +179,7 @@ class CudaDriver : public Driver {
     const Api& api_ = Api::get();
     CudaDriver& driver_;
     std::unique_lock<std::recursive_mutex> lock_;
+    cuda::OpenCall call_{driver_.calls_};
   };
 
   class CudaModule : public Module {
@@ -230,21 +233,20 @@ class CudaDriver : public Driver {
 
   class CudaCommunicator : public Communicator {
    public:
-    CudaCommunicator(CudaDriver& driver, cuda::Nccl nccl) : driver_(driver), nccl_(nccl) {}
+    explicit CudaCommunicator(CudaDriver& driver) : driver_(driver) {}
     CudaCommunicator(const CudaCommunicator&) = delete;
     CudaCommunicator& operator=(const CudaCommunicator&) = delete;
     ~CudaCommunicator() override {
-      driver_.clean_up([&](const Api&) { nccl_.close(); });
+      driver_.clean_up([&](const Api&) { driver_.nccl_.reset(); });
     }
 
-    void sum(void* values, std::int64_t count, DType dtype) override {
+    void sum(void* values, std::int64_t count, DType dtype, const Timeout& timeout) override {
       const Current current(driver_);
-      nccl_.sum(values, count, dtype);
+      driver_.nccl_->sum(values, count, dtype, timeout);
     }
 
    private:
     CudaDriver& driver_;
-    cuda::Nccl nccl_;
   };
 
   static std::byte* pointer_to(CUdeviceptr address) { return std::bit_cast<std::byte*>(address); }
@@ -258,6 +260,7 @@ class CudaDriver : public Driver {
   template <class Work>
   void clean_up(Work work) noexcept {
     const auto held = lock();
+    const cuda::OpenCall call(calls_);
     const CUresult status = api_.cuCtxPushCurrent(context_);
     if (status != CUDA_SUCCESS) return note(status);
     work(api_);
@@ -270,6 +273,9 @@ class CudaDriver : public Driver {
   CUcontext context_ = nullptr;
   CUstream stream_ = nullptr;
   std::optional<cuda::Blas> blas_;
+  std::optional<cuda::Solver> solver_;
+  cuda::Calls calls_;
+  std::unique_ptr<cuda::Nccl> nccl_;
   CUresult unreported_ = CUDA_SUCCESS;
 };
 

@@ -51,7 +51,7 @@ std::string gpu::new_communicator_id(bool is_first) {
 
 namespace cuda {
 
-Nccl::Nccl(CUstream stream, const std::string& id, int rank, int count)
+Nccl::Nccl(CUstream stream, const Calls& calls, const std::string& id, int rank, int count)
     : stream_(stream), abort_(nccl_api().abort) {
   UniqueId unique{};
   id.copy(unique.bytes.data(), unique.bytes.size());
@@ -59,16 +59,39 @@ Nccl::Nccl(CUstream stream, const std::string& id, int rank, int count)
   if (status == nccl_invalid_usage)
     throw DeviceError("NCCL refuses the ranks, as it does when two of them share a GPU");
   check_nccl(status, "ncclCommInitRank");
+  watchdog_.emplace(calls, [this] { abort(); });
 }
 
-void Nccl::sum(void* values, std::int64_t count, DType dtype) {
-  check_nccl(nccl_api().all_reduce(values, values, count,
-                                   dtype == DType::float32 ? nccl_float32 : nccl_float64, nccl_sum,
-                                   communicator_, stream_),
-             "ncclAllReduce");
+Nccl::~Nccl() {
+  watchdog_.reset();
+  abort();
 }
 
-void Nccl::close() noexcept { abort_(communicator_); }
+void Nccl::sum(void* values, std::int64_t count, DType dtype, const gpu::Timeout& timeout) {
+  require_not_aborted();
+  failure_ = timeout.failure;
+  // The call itself may block, as NCCL makes its links at their first use.
+  if (watchdog_) watchdog_->arm(timeout.seconds);
+  const int status = nccl_api().all_reduce(values, values, count,
+                                           dtype == DType::float32 ? nccl_float32 : nccl_float64,
+                                           nccl_sum, communicator_, stream_);
+  require_not_aborted();
+  check_nccl(status, "ncclAllReduce");
+}
+
+void Nccl::confirm_sums() {
+  if (watchdog_) watchdog_->disarm();
+  require_not_aborted();
+}
+
+void Nccl::abort() noexcept {
+  if (!is_aborted_.exchange(true)) abort_(communicator_);
+}
+
+// An aborted sum ends without an error, and leaves any numbers behind.
+void Nccl::require_not_aborted() const {
+  if (is_aborted_) std::rethrow_exception(failure_);
+}
 
 }  // namespace cuda
 }  // namespace poynting::autodiff

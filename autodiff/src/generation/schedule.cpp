@@ -1,8 +1,11 @@
 #include "generation/schedule.h"
 
+#include <set>
+
 #include "generation/fused_launches.h"
 #include "generation/tile_code.h"
 #include "gpu/operations.h"
+#include "gpu/workload.h"
 #include "graph/mixed_precision.h"
 
 namespace poynting::autodiff::gpu {
@@ -140,6 +143,26 @@ Schedule::Schedule(Graph optimized, const std::vector<int>& batched_inputs, cons
 int Schedule::owner_of(int value) const {
   while (is_view[value]) value = graph.nodes[value].inputs[0];
   return value;
+}
+
+GpuWorkload Schedule::workload() const {
+  GpuWorkload total;
+  for (const Node& node : graph.nodes) {
+    if (node.operation == nullptr) continue;
+    Operands inputs;
+    for (const int input : node.inputs) inputs.push_back(layouts[input]);
+    total.operations +=
+        workload_of(*node.operation, inputs, layouts[&node - graph.nodes.data()]).operations;
+  }
+  for (const Launch& launch : launches) {
+    std::set<int> values(launch.writes.begin(), launch.writes.end());
+    for (const Operand& operand : launch.operands) values.insert(operand.value);
+    for (const int value : values) {
+      if (value != Operand::no_value && value < graph.size())
+        total.bytes += static_cast<double>(layouts[value].unrepeated().byte_count());
+    }
+  }
+  return total;
 }
 
 }  // namespace poynting::autodiff::gpu

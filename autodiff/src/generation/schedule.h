@@ -2,6 +2,8 @@
 // one needs no GPU.
 #pragma once
 
+#include <poynting/autodiff/internal/gpu.h>
+
 #include "fusion/regions.h"
 #include "gpu/driver.h"
 
@@ -38,6 +40,8 @@ struct Schedule {
 
   /// The value whose memory a node's is in: itself, unless it is a view.
   [[nodiscard]] int owner_of(int value) const;
+  /// The workload of one run. What stays in a tile or its workspace is no traffic.
+  [[nodiscard]] GpuWorkload workload() const;
 
   Graph graph;
   /// Types and strides, without memory: of the nodes, and then of the regions' workspaces.

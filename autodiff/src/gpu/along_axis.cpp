@@ -84,7 +84,7 @@ Array wrapped(const Array& indices, std::int64_t length) {
   context.launch("wrap_indices", to.size(),
                  WrapArguments{to.size(), length, from.data<Int64>(), to.data<Int64>(),
                                context.index_fault()});
-  if (context.is_capturing()) return to;
+  if (context.is_capturing() || TrustedIndices::are_on()) return to;
   if (const std::optional<IndexFault> fault = context.take_index_fault())
     refuse("the index {} is not within an axis of length {}", fault->index, fault->length);
   return to;

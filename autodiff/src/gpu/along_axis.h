@@ -14,8 +14,8 @@ void argmax_along(const Array& x, std::int64_t axis, const Array& out);
 void argsort_along(const Array& x, std::int64_t axis, const Array& out);
 
 // Gathering and scattering work along the middle of three axes. They wait, to refuse an index that
-// is out of range; in a capture they leave that to the caller, who finds it in the context's index
-// fault.
+// is out of range, unless the indices are trusted. In a capture they leave that to the caller, who
+// finds it in the context's index fault.
 void gather(const Array& x, const Array& indices, const Array& out);
 void scatter_add(const Array& values, const Array& indices, const Array& out);
 

@@ -7,7 +7,8 @@
 namespace poynting::autodiff::gpu {
 namespace {
 
-constexpr std::int64_t staging_bytes = 8 << 20;
+/// This holds a pool of collocation points, so that uploading one does not wait.
+constexpr std::int64_t staging_bytes = 32 << 20;
 constexpr std::int64_t staging_alignment = 64;
 
 struct OpenContext {
@@ -105,6 +106,17 @@ Context::Capture Context::capture(const std::function<void()>& work) {
 bool Context::is_capturing() {
   const auto lock = driver_->lock();
   return pool_.is_holding();
+}
+
+void Context::count(const GpuWorkload& more) {
+  const auto lock = driver_->lock();
+  workload_.operations += more.operations;
+  workload_.bytes += more.bytes;
+}
+
+GpuWorkload Context::workload() {
+  const auto lock = driver_->lock();
+  return workload_;
 }
 
 std::optional<IndexFault> Context::take_index_fault() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <poynting/autodiff/internal/gpu.h>
+
 #include <unordered_map>
 
 #include "debug/profile.h"
@@ -59,6 +61,9 @@ class Context {
   Capture capture(const std::function<void()>& work);
   [[nodiscard]] bool is_capturing();
 
+  void count(const GpuWorkload& more);
+  [[nodiscard]] GpuWorkload workload();
+
   /// Where a kernel notes an index that is out of range.
   [[nodiscard]] IndexFault* index_fault() const {
     return reinterpret_cast<IndexFault*>(fault_.get());
@@ -79,6 +84,7 @@ class Context {
   std::byte* staging_;
   std::int64_t staged_ = 0;
   Pool::Buffer fault_;
+  GpuWorkload workload_;
 };
 
 /// The name of a built-in kernel, such as "sum_float32".

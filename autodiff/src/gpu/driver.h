@@ -36,12 +36,20 @@ class Replay {
   virtual void launch() = 0;
 };
 
-/// Joins a GPU to those of other processes, through NCCL.
+/// How long a sum may block the host, and what is thrown then.
+struct Timeout {
+  double seconds;
+  std::exception_ptr failure;
+};
+
+/// Joins a GPU to those of other processes, through NCCL. A GPU has at most one at a time.
 class Communicator {
  public:
   virtual ~Communicator() = default;
-  /// Sums over all the GPUs, in place and in the stream's order.
-  virtual void sum(void* values, std::int64_t count, DType dtype) = 0;
+  /// Sums over all the GPUs, in place and in the stream's order. If any call to the driver then
+  /// blocks for too long, all sums are aborted. Every wait throws from then on, for as long as the
+  /// communicator lives, so that their results never reach the host.
+  virtual void sum(void* values, std::int64_t count, DType dtype, const Timeout& timeout) = 0;
 };
 
 /// out = a b, or out += a b, for a batch of column-major matrices, as in BLAS.
@@ -60,6 +68,31 @@ struct Gemm {
   /// float32.
   MixedPrecision factors = MixedPrecision::none;
 };
+
+/// A factorisation of one square, column-major float64 matrix, in place, as in LAPACK.
+struct Factorization {
+  enum class Kind : std::uint8_t {
+    /// Solves for the `columns` right-hand sides in `second`, by LU with partial pivoting.
+    solve,
+    /// Leaves the factor in the lower triangle.
+    cholesky,
+    /// Leaves the eigenvectors, and their rising eigenvalues in `second`. cuSOLVER may wait.
+    eigh,
+    /// Leaves the Q of Householder's QR.
+    orthonormalize,
+  };
+  Kind kind;
+  int order;
+  double* matrix;
+  /// Gets 0 unless the matrix is singular, is not positive definite, or does not converge.
+  int* info;
+  double* second = nullptr;
+  int columns = 0;
+};
+
+/// Gives so many bytes of a GPU's memory, which may be let go as soon as their work is in the
+/// stream.
+using Scratch = std::function<std::shared_ptr<std::byte>(std::int64_t bytes)>;
 
 /// One GPU, with one stream. Its work runs in the order of the calls, and only `synchronize` waits
 /// for it. Any thread may call.
@@ -81,8 +114,6 @@ class Driver {
   virtual void upload(std::byte* to, const std::byte* pinned, std::int64_t bytes) = 0;
   virtual void download(std::byte* pinned, const std::byte* from, std::int64_t bytes) = 0;
   virtual void synchronize() = 0;
-  /// Whether `synchronize` would not have to wait.
-  [[nodiscard]] virtual bool is_idle() = 0;
 
   /// Loads the module of kernels/built_in.cu.
   virtual std::unique_ptr<Module> load_built_in() = 0;
@@ -91,6 +122,8 @@ class Driver {
   virtual void launch(Kernel kernel, std::int64_t blocks, int shared_bytes,
                       const void* argument) = 0;
   virtual void multiply(const Gemm& gemm) = 0;
+  /// The first call loads cuSOLVER. None may be captured, as its manual does not promise that.
+  virtual void factorize(const Factorization& factorization, const Scratch& scratch) = 0;
   /// Records what `work` launches, and runs none of it. It must neither copy nor wait.
   virtual std::unique_ptr<Replay> capture(const std::function<void()>& work) = 0;
   /// All ranks call it with the first one's `new_communicator_id`.

@@ -3,8 +3,10 @@
 #include "gpu/along_axis.h"
 #include "gpu/context.h"
 #include "gpu/elements.h"
+#include "gpu/factorize.h"
 #include "gpu/matmul.h"
 #include "gpu/transfer.h"
+#include "gpu/workload.h"
 #include "graph/mixed_precision.h"
 
 namespace poynting::autodiff::gpu {
@@ -61,34 +63,41 @@ void convolution(In in, With attributes, Out out) {
            in[1], out);
 }
 
+void solve_system(In in, With /*attributes*/, Out out) { copy(solve(in[0], in[1]), out); }
+void cholesky_factor(In in, With /*attributes*/, Out out) { copy(cholesky(in[0]), out); }
+
 struct KernelBody {
   std::string_view operation;
   void (*run)(In inputs, With attributes, Out out);
   bool takes_indices = false;
   /// Whether the body can take a call; null if it takes every call.
   bool (*serves)(With attributes, const Shape& result) = nullptr;
+  bool can_capture = true;
 };
 
 /// The bodies of all but the views and the elementwise operations, which have theirs in
 /// elementwise.def.
-constexpr std::array bodies{KernelBody{"cast", copy_in_order},
-                            KernelBody{"contiguous", copy_in_order},
-                            KernelBody{"reshape", copy_in_order},
-                            KernelBody{"complex", join_parts},
-                            KernelBody{"concatenate", concatenate},
-                            KernelBody{"uniform", draw},
-                            KernelBody{"sum", along_axis<sum_along>},
-                            KernelBody{"cumsum", along_axis<cumsum_along>},
-                            KernelBody{"max", along_axis<max_along>},
-                            KernelBody{"argmax", along_axis<argmax_along>},
-                            KernelBody{"argsort", along_axis<argsort_along>},
-                            KernelBody{"gather", by_index<gather>, true},
-                            KernelBody{"scatter_add", by_index<scatter_add>, true},
-                            KernelBody{"fft", transform, false, can_transform},
-                            KernelBody{"matmul", multiply},
-                            KernelBody{"contract", contract},
-                            KernelBody{"convolution", convolution},
-                            KernelBody{"pool_argmax", pool}};
+constexpr std::array bodies{
+    KernelBody{"cast", copy_in_order},
+    KernelBody{"contiguous", copy_in_order},
+    KernelBody{"reshape", copy_in_order},
+    KernelBody{"complex", join_parts},
+    KernelBody{"concatenate", concatenate},
+    KernelBody{"uniform", draw},
+    KernelBody{"sum", along_axis<sum_along>},
+    KernelBody{"cumsum", along_axis<cumsum_along>},
+    KernelBody{"max", along_axis<max_along>},
+    KernelBody{"argmax", along_axis<argmax_along>},
+    KernelBody{"argsort", along_axis<argsort_along>},
+    KernelBody{"gather", by_index<gather>, true},
+    KernelBody{"scatter_add", by_index<scatter_add>, true},
+    KernelBody{"fft", transform, false, can_transform},
+    KernelBody{"matmul", multiply},
+    KernelBody{"contract", contract},
+    KernelBody{"convolution", convolution},
+    KernelBody{.operation = "solve", .run = solve_system, .can_capture = false},
+    KernelBody{.operation = "cholesky", .run = cholesky_factor, .can_capture = false},
+    KernelBody{"pool_argmax", pool}};
 
 const KernelBody* body_of(const Operation& operation) {
   static const auto& table = *[] {
@@ -136,6 +145,11 @@ bool has_kernels(const Operation& operation, const Attributes& attributes, const
   return body->serves == nullptr || body->serves(attributes, shape);
 }
 
+bool can_capture(const Operation& operation, const Attributes& attributes, const Shape& shape) {
+  return has_kernels(operation, attributes, shape) &&
+         (body_of(operation) == nullptr || body_of(operation)->can_capture);
+}
+
 bool takes_indices(const Operation& operation) {
   return body_of(operation) != nullptr && body_of(operation)->takes_indices;
 }
@@ -154,6 +168,7 @@ Array run(const Operation& operation, const Operands& inputs, const Attributes& 
   }
   Array out = Array::allocate(result);
   run_into(operation, operands_at(operands), attributes, out);
+  Context::of(out).count(workload_of(operation, inputs, out));
   return out;
 }
 

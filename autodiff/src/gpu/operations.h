@@ -16,6 +16,9 @@ std::optional<Array> view_of(const Operation& operation, const Array& input,
 /// Whether the GPU can run the call. Otherwise it goes through the host.
 bool has_kernels(const Operation& operation, const Attributes& attributes, const Shape& shape);
 
+/// Whether the call can be part of a CUDA graph.
+bool can_capture(const Operation& operation, const Attributes& attributes, const Shape& shape);
+
 /// Whether the operation may leave an index fault in the GPU's context.
 bool takes_indices(const Operation& operation);
 

@@ -3,7 +3,8 @@
 #include <poynting/autodiff/ops.h>
 
 #include "cpu/factorize.h"
-#include "gpu/transfer.h"
+#include "gpu/context.h"
+#include "gpu/factorize.h"
 #include "ops/compound.h"
 
 namespace poynting::autodiff {
@@ -120,8 +121,9 @@ class Eigh : public Compound {
 
   [[nodiscard]] Arrays run(const Operands& inputs) const override {
     if (!inputs[0].is_on_gpu()) return cpu::eigh(inputs[0]);
-    return gpu::through_host(name(), {inputs[0]}, inputs[0].type.device,
-                             [](const Arrays& matrix) { return cpu::eigh(matrix[0]); });
+    Arrays results;
+    gpu::Context::of(inputs[0]).timed("eigh (GPU)", [&] { results = gpu::eigh(inputs[0]); });
+    return results;
   }
 
   [[nodiscard]] Tensors pull(const Tensor& node, const Tensors& cotangents,

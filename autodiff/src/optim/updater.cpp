@@ -6,8 +6,6 @@
 
 #include "cpu/parallel.h"
 #include "debug/anomaly.h"
-#include "debug/profile.h"
-#include "gpu/transfer.h"
 #include "ops/compound.h"
 
 namespace poynting::optim {
@@ -41,14 +39,6 @@ void for_each_in_parallel(std::span<const std::size_t> items, Work work) {
                      const OriginScope origin({"the optimiser's step"});
                      for (std::size_t i = next++; i < items.size(); i = next++) work(items[i]);
                    });
-}
-
-/// Replaces the tensors by copies on a device, with one wait for all.
-void move_together(const std::vector<Tensor*>& tensors, Device device) {
-  Arrays arrays;
-  for (const Tensor* tensor : tensors) arrays.push_back(array_of(*tensor));
-  arrays = gpu::moved(std::move(arrays), device);
-  for (std::size_t i = 0; i < tensors.size(); ++i) *tensors[i] = constant(std::move(arrays[i]));
 }
 
 }  // namespace
@@ -97,8 +87,7 @@ void Updater::update(Tensors& parameters, std::vector<Tensors>& states,
 void Updater::update_on_cpu(const std::vector<std::size_t>& chosen, const Step& step) {
   const auto update_one = [&](std::size_t i) {
     Tensors& state = step.states[i];
-    if (rules_[i]->is_preconditioner_due(step.steps[i]))
-      rules_[i]->update_preconditioner(state, as_matrix(step.gradients[i]), step.steps[i]);
+    precondition(i, step);
     const DType dtype = step.parameters[i].dtype();
     Tensors inputs = std::move(state);
     inputs.insert(inputs.end(), {step.parameters[i], step.gradients[i], full({}, step.rate, dtype),
@@ -114,27 +103,9 @@ void Updater::update_on_cpu(const std::vector<std::size_t>& chosen, const Step& 
   for_each_in_parallel(left, update_one);
 }
 
-void Updater::update_preconditioners_on_host(const std::vector<std::size_t>& chosen,
-                                             const Step& step) const {
-  std::vector<std::size_t> due;
-  std::copy_if(chosen.begin(), chosen.end(), std::back_inserter(due),
-               [&](std::size_t i) { return rules_[i]->is_preconditioner_due(step.steps[i]); });
-  if (due.empty()) return;
-  Tensors gradients(step.gradients.begin(), step.gradients.end());
-  std::vector<Tensor*> state;
-  std::vector<Tensor*> own_gradients;
-  for (const std::size_t i : due) {
-    for (Tensor& tensor : step.states[i]) state.push_back(&tensor);
-    own_gradients.push_back(&gradients[i]);
-  }
-  move_together(joined(state, own_gradients), Device::cpu());
-  {
-    const Timed timed("preconditioner update (on the host)");
-    for_each_in_parallel(due, [&](std::size_t i) {
-      rules_[i]->update_preconditioner(step.states[i], as_matrix(gradients[i]), step.steps[i]);
-    });
-  }
-  move_together(state, step.parameters[due[0]].device());
+void Updater::precondition(std::size_t i, const Step& step) const {
+  if (rules_[i]->is_preconditioner_due(step.steps[i]))
+    rules_[i]->update_preconditioner(step.states[i], as_matrix(step.gradients[i]), step.steps[i]);
 }
 
 TensorFunction Updater::joint_update(const std::vector<std::size_t>& chosen) const {
@@ -156,7 +127,7 @@ TensorFunction Updater::joint_update(const std::vector<std::size_t>& chosen) con
 
 void Updater::update_on_gpu(const std::vector<std::size_t>& chosen, const Step& step) {
   const OriginScope origin({"the optimiser's step"});
-  update_preconditioners_on_host(chosen, step);
+  for (const std::size_t i : chosen) precondition(i, step);
   if (!joint_updates_.contains(chosen))
     joint_updates_.emplace(chosen, compile(joint_update(chosen), {.kernel_cache = kernel_cache_}));
   Tensors inputs;

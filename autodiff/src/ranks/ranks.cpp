@@ -17,6 +17,8 @@ using Clock = std::chrono::steady_clock;
 /// How long a rank that has failed waits to hear that the others have too.
 constexpr double seconds_to_agree = 3;
 
+constexpr double max_trial_seconds = 60;
+
 constexpr std::size_t longest_short_message = 4096;
 
 double number_in(const char* variable) {
@@ -64,37 +66,60 @@ Tensors unpacked(const Tensor& row, const Tensors& models) {
   return tensors;
 }
 
+/// NCCL makes a link when it is first used, and has other links for long messages than for short
+/// ones. Throws DeviceError unless both kinds give the right sum in time.
+void try_sums(gpu::Communicator& nccl, Device gpu, const Ranks& ranks, double seconds) {
+  const gpu::Timeout timeout{
+      seconds, std::make_exception_ptr(DeviceError(fmt::format(
+                   "a trial sum in NCCL has not ended after {} s; NCCL_DEBUG=INFO shows its links",
+                   seconds)))};
+  const double total = ranks.count() * (ranks.count() + 1.0) / 2;
+  for (const std::int64_t length : {1, 1 << 20}) {
+    const Tensor row = own_copy(contiguous(full({length}, ranks.rank() + 1.0)), gpu);
+    nccl.sum(address_of(row), length, row.dtype(), timeout);
+    if (!(max(abs(to(row, Device::cpu()) - total)).item() <= 1e-4 * total))
+      throw DeviceError("a trial sum in NCCL is wrong; NCCL_DEBUG=INFO shows its links");
+  }
+}
+
 }  // namespace
 
 /// The state lasts until the process ends.
 struct Ranks::State {
   static inline State* of_the_world = nullptr;
 
-  void finish(std::size_t bytes, const std::function<void()>& begin,
-              const std::function<bool()>& has_finished = {}) {
-    const Clock::time_point start = Clock::now();
-    begin();
-    if (!wait_for([&] { return has_finished ? has_finished() : transport->has_finished(); },
-                  timeout, bytes > 0 && bytes < longest_short_message)) {
-      throw RankError(fmt::format(
-          "another rank has not answered for {} s, and may be on a node that is down. If it is "
-          "only slow, raise POYNTING_RANK_TIMEOUT",
-          timeout));
-    }
+  [[nodiscard]] RankError silence() const {
+    return RankError{
+        fmt::format("another rank has not answered for {} s, and may be on a node that is down. If "
+                    "it is only slow, raise POYNTING_RANK_TIMEOUT",
+                    timeout)};
+  }
+
+  void count(std::size_t bytes, Clock::time_point start) {
     traffic.seconds += seconds_since(start);
     traffic.messages += 1;
     traffic.bytes += static_cast<double>(bytes);
+  }
+
+  void finish(std::size_t bytes, const std::function<void()>& begin) {
+    const Clock::time_point start = Clock::now();
+    begin();
+    if (!wait_for([&] { return transport->has_finished(); }, timeout,
+                  bytes > 0 && bytes < longest_short_message)) {
+      nccl.reset();  // Its sums would block the stream, and so the unwinding.
+      throw silence();
+    }
+    count(bytes, start);
   }
 
   Tensor sum(Tensor row, bool is_for_all) {
     const Device device = row.device();
     const std::size_t bytes = row.size() * size_of(row.dtype());
     if (is_for_all && nccl && device == nccl_device) {
-      gpu::Driver& driver = gpu::Context::at(device).driver();
-      driver.synchronize();  // Without this, the rank's own work would count as waiting.
-      finish(
-          bytes, [&] { nccl->sum(address_of(row), row.size(), row.dtype()); },
-          [&] { return driver.is_idle(); });
+      const Clock::time_point start = Clock::now();
+      nccl->sum(address_of(row), row.size(), row.dtype(),
+                {timeout, std::make_exception_ptr(silence())});
+      count(bytes, start);
       return row;
     }
     row = to(row, Device::cpu());
@@ -190,6 +215,9 @@ std::string Ranks::connect(Device gpu) const {
   id = gather(id)[0];
   failure =
       failure_of([&] { state_->nccl = gpu::Context::at(gpu).driver().join(id, rank_, count_); });
+  // A rank whose trial has passed waits for the others, so theirs must give up before it does.
+  const double seconds = std::min(state_->timeout / 2, max_trial_seconds);
+  if (failure.empty()) failure = failure_of([&] { try_sums(*state_->nccl, gpu, *this, seconds); });
   if (!failure.empty()) state_->nccl.reset();
   state_->nccl_device = gpu;
   return failure;

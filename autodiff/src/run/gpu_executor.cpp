@@ -60,11 +60,12 @@ GpuExecutor::GpuExecutor(Body function, gpu::Schedule schedule, CompileOptions o
       options_(std::move(options)),
       device_(device),
       context_(gpu::Context::at(device)),
-      schedule_(std::move(schedule)) {
+      schedule_(std::move(schedule)),
+      workload_(schedule_.workload()) {
   for (const Launch& launch : schedule_.launches) {
     if (launch.form != Launch::Form::operation) continue;
     const Node& node = schedule_.graph.nodes[launch.nodes[0]];
-    can_capture_ = can_capture_ && gpu::has_kernels(*node.operation, node.attributes, node.shape());
+    can_capture_ = can_capture_ && gpu::can_capture(*node.operation, node.attributes, node.shape());
     takes_indices_ = takes_indices_ || gpu::takes_indices(*node.operation);
   }
 }
@@ -76,6 +77,7 @@ Explanation GpuExecutor::explain() const {
 
 Arrays GpuExecutor::run(const Operands& arguments) {
   if (kernels_.empty()) load_kernels();
+  context_.count(workload_);
   if (!has_run_) {
     // The first run also does all that a capture should not have to: CUDA loads a kernel at its
     // first launch.
@@ -154,7 +156,7 @@ bool GpuExecutor::replay(const Binding& binding) {
   }
   const auto lock = context_.driver().lock();
   capture_->replay->launch();
-  return !takes_indices_ || !context_.take_index_fault();
+  return !takes_indices_ || TrustedIndices::are_on() || !context_.take_index_fault();
 }
 
 Arrays GpuExecutor::results(const Binding& binding) const {

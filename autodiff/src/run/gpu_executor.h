@@ -36,7 +36,8 @@ class GpuExecutor : public Executor {
   Device device_;
   gpu::Context& context_;
   gpu::Schedule schedule_;
-  /// Whether no operation goes through the host, and whether any takes indices.
+  GpuWorkload workload_;
+  /// Whether all operations can be captured, and whether any takes indices.
   bool can_capture_ = true, takes_indices_ = false;
   bool has_run_ = false;
   std::unique_ptr<gpu::Module> module_;

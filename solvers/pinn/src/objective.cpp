@@ -1,5 +1,6 @@
 // Turns a PINN's terms into what each stage of training minimises.
 #include <poynting/autodiff/ops.h>
+#include <poynting/data/engine_files.h>
 
 #include <cmath>
 
@@ -145,12 +146,11 @@ class PinnTask {
         }
         return Tensors{stack(all, 0)};
       };
-      CompileOptions options{.batched_inputs = batched()};
+      CompileOptions options{.batched_inputs = batched(), .kernel_cache = kernel_folder()};
       for (int& position : options.batched_inputs) position += static_cast<int>(weights.size());
       term_gradients_ = compile(by_term, options);
     }
     weights.insert(weights.end(), data.begin(), data.end());
-    for (Tensor& argument : weights) argument = to(argument, Device::cpu());
     const Tensor sizes = norm(cast(ranks_.sum((*term_gradients_)(weights))[0], DType::float64), 1);
     const Tensor wanted = reshape(clamp(where(sizes > 0, sizes[0] / sizes, 1), 1e-2, 1e3), {1, -1});
     balance = pow(wanted, 0.1) * (balance.defined() ? pow(balance, 0.9) : ones_like(wanted));

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
 #include <poynting/pinn/internal/pinn_trainer.h>
 #include <poynting/solvers/internal/rank_placement.h>
 
@@ -8,12 +9,31 @@
 #include "verdict.h"
 
 namespace poynting::solvers {
+namespace {
+
+/// A checkpoint has this finding if its run has a GPU's defaults.
+const std::string gpu_defaults_finding = "gpu_defaults";
+
+}  // namespace
+
+Device device_of_defaults(Device device, const std::filesystem::path& checkpoint) {
+  if (checkpoint.empty()) return device;
+  try {
+    return Checkpoint(checkpoint).finding(gpu_defaults_finding).empty() ? Device::cpu()
+                                                                        : Device::gpu();
+  } catch (const InputError&) {
+    return device;  // Whoever takes the file up says what is wrong with it.
+  }
+}
 
 PinnTrainer::PinnTrainer(const std::shared_ptr<const Pinn>& own, const training::Options& training,
                          Device device, const autodiff::Ranks& ranks)
     : Trainer(pinn_objective(*own, checked_seed(training.seed), ranks),
               resolve(training, own->training_needs()), device),
-      pinn(own) {}
+      pinn(own) {
+  if (pinn->options().device.is_gpu())
+    state.findings[gpu_defaults_finding] = ones({1}, DType::float64);
+}
 
 double PinnTrainer::collocation_bytes() const {
   const auto count = static_cast<double>(pinn->networks().count_in_a_window());
@@ -67,8 +87,13 @@ void PinnTrainer::judge(const Reporter& reporter) {
 namespace poynting::pinn {
 namespace {
 
-Result solve_checked(const auto& problem, const Options& options) {
+Result solve_checked(const auto& problem, Options options) {
   const solvers::RankPlacement placement(options.across_ranks, options.device);
+  std::error_code absent;
+  const training::Options& training = options.training;
+  options.device = solvers::device_of_defaults(options.device, exists(training.checkpoint, absent)
+                                                                   ? training.checkpoint
+                                                                   : training.start_from);
   solvers::PinnTrainer trainer(std::make_shared<const solvers::Pinn>(problem, options),
                                options.training, placement.device(), placement.ranks());
   trainer.solve(options.callbacks);

@@ -10,6 +10,17 @@ namespace poynting::solvers {
 namespace {
 
 constexpr std::int64_t max_points = 10'000'000;
+/// An H100 has a tile of 64 points for each multiprocessor from 8,448 points on, and the CPU's
+/// batches have 512 or more.
+constexpr std::int64_t gpu_batch_factor = 16, gpu_width_factor = 2;
+
+PinnDefaults defaults_on(Device device, PinnDefaults defaults) {
+  if (!device.is_gpu()) return defaults;
+  for (auto& [kind, count] : defaults.points) count *= gpu_batch_factor;
+  // The work of Levenberg–Marquardt grows as the sixth power of the width.
+  if (!defaults.finishes) defaults.width *= gpu_width_factor;
+  return defaults;
+}
 
 Tensor squared(const Tensor& residual) { return square(residual); }
 
@@ -55,7 +66,8 @@ PointCounts resolve_points(physics::Named<std::int64_t>& given, const PinnDefaul
 
 }  // namespace
 
-PinnSettings resolve(pinn::Options& options, const PinnDefaults& defaults, bool has_time) {
+PinnSettings resolve(pinn::Options& options, const PinnDefaults& on_a_cpu, bool has_time) {
+  const PinnDefaults defaults = defaults_on(options.device, on_a_cpu);
   const Key solver("solver");
   const auto or_default = [](auto& value, auto fallback) {
     return value.emplace(value.value_or(fallback));

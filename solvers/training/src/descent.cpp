@@ -24,7 +24,7 @@ void store_loss_scale(const optim::LossScale& scale, Memory& memory) {
   memory["skipped_steps"] = full({1}, static_cast<double>(scale.skipped_steps), DType::float64);
 }
 
-std::vector<double> Descent::evaluate(TrainingState& state) {
+Tensor Descent::evaluate(TrainingState& state) {
   const double scale = scales_loss() ? loss_scale_in(state.memory).factor : 1;
   double weights = draw(state, 0);
   Tensors totals = differentiate(state, scale);

@@ -16,12 +16,12 @@ class Descent : public Stepper {
   /// The settings must outlive it.
   explicit Descent(const TrainingSettings& settings) : settings_(settings) {}
 
-  std::vector<double> evaluate(TrainingState& state) final;
+  Tensor evaluate(TrainingState& state) final;
   void advance(TrainingState& state, const std::function<bool()>& must_end) final;
 
  protected:
   struct Outcome {
-    std::vector<double> losses;
+    Tensor losses;
     /// This flag counts only where the loss is scaled.
     bool has_finite_gradients = true;
   };

@@ -92,7 +92,8 @@ class VariableDescent : public Descent {
   Outcome conclude(Tensors means, double factors) override {
     progress.loss = means[0].item();
     if (factors != 1) optimizer_.scale_gradients(1 / factors);
-    return {{progress.loss, progress.loss}, !scales_loss() || optimizer_.has_finite_gradients()};
+    return {full({2}, progress.loss, DType::float64),
+            !scales_loss() || optimizer_.has_finite_gradients()};
   }
 
   void update(TrainingState& state) override {

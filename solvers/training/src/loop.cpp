@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "backlog.h"
 #include "shards.h"
 #include "steppers.h"
 
@@ -14,38 +14,12 @@ namespace {
 
 constexpr double seconds_between_checkpoints = 20;
 
-/// The durations of the latest steps.
-class StepTimes {
- public:
-  void add(double seconds) {
-    recent_.resize(std::min(count_ + 1, capacity));
-    recent_[count_++ % capacity] = seconds;
-    total_ += seconds;
-  }
-
-  [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] double mean() const { return total_ / static_cast<double>(count_); }
-
-  [[nodiscard]] double median() const {
-    std::vector<double> sorted = recent_;
-    const auto middle = sorted.begin() + std::ssize(sorted) / 2;
-    std::nth_element(sorted.begin(), middle, sorted.end());
-    return *middle;
-  }
-
- private:
-  static constexpr std::size_t capacity = 1 << 15;
-  std::vector<double> recent_;
-  std::size_t count_ = 0;
-  double total_ = 0;
-};
-
-double seconds_left(const TrainingSettings& settings, const TrainingState& state,
+double seconds_left(const TrainingSettings& settings, const Progress& now,
                     double seconds_per_step) {
   double left = std::numeric_limits<double>::infinity();
-  if (settings.max_seconds) left = *settings.max_seconds - state.seconds;
+  if (settings.max_seconds) left = *settings.max_seconds - now.seconds;
   if (settings.steps) {
-    left = std::min(left, seconds_per_step * static_cast<double>(*settings.steps - state.step));
+    left = std::min(left, seconds_per_step * static_cast<double>(*settings.steps - now.step));
   }
   return std::max(left, 0.0);
 }
@@ -64,7 +38,11 @@ class Loop {
 
   LoopResult run() {
     for (;;) {
-      while (state_.stage + 1 < settings_.stage_count() && has_stage_ended()) next_stage();
+      while (state_.stage + 1 < settings_.stage_count() && has_stage_ended()) {
+        backlog_.fetch();
+        if (!report_all_but(0)) return result_;
+        next_stage();
+      }
       const bool is_first = stepper_ == nullptr;
       if (is_first && !take_up_stage()) {
         if (state_.stage + 1 == settings_.stage_count()) return run_out();
@@ -73,36 +51,71 @@ class Loop {
       }
       if (!stepper_->has_data()) return run_out();
       const Stopwatch evaluation;
-      const std::vector<double> losses = stepper_->evaluate(state_);
-      const std::vector<double> terms(losses.begin() + 1, losses.end());
-      const double evaluation_seconds = evaluation.seconds();
-      if (is_first) note(stepper_->explain(state_));
-      result_.loss = std::accumulate(terms.begin(), terms.end(), 0.0);
-      if (save_or_end(terms, std::isfinite(result_.loss + losses[0]))) return result_;
-
-      const Stopwatch update;
-      stepper_->advance(state_, [&] {
-        return settings_.has_ended(state_.stage, state_.step, earlier_seconds_ + clock_.seconds());
-      });
-      step_times_.add(evaluation_seconds + update.seconds());
-      state_.history.add(terms);
-      ++state_.step;
-      // Compiling a GPU's kernels takes seconds, which must not eat a short run or its schedule.
-      if (is_first && device_.is_gpu() && settings_.stage(state_.stage).method == Method::descent) {
-        earlier_seconds_ = state_.seconds;
-        clock_ = {};
-        saved_at_ = 0;
+      backlog_.add(state_.step, stepper_->evaluate(state_));
+      backlog_.spend(evaluation.seconds());
+      const bool is_due = is_first || is_report_due();
+      const bool stops = !is_due && ranks_agree(wishes_to_stop()).must_stop;
+      if (is_due || stops) {
+        backlog_.fetch();
+        if (is_first) note(stepper_->explain(state_));
+        if (!report_all_but(1) || save_or_end(backlog_.newest(), stops)) return result_;
       }
-      state_.seconds = ranks_.of_first(earlier_seconds_ + clock_.seconds());
-      if (hooks_.on_progress) {
-        hooks_.on_progress({state_.step, result_.loss, state_.seconds,
-                            seconds_left(settings_, state_, step_times_.mean())},
-                           terms);
-      }
+      advance(is_first);
+      if (!is_due) continue;
+      report_all_but(0);
+      if (device_.is_gpu()) pace_reports();
     }
   }
 
  private:
+  void advance(bool is_first) {
+    const Stopwatch update;
+    stepper_->advance(state_, [&] {
+      return settings_.has_ended(state_.stage, state_.step, earlier_seconds_ + clock_.seconds());
+    });
+    backlog_.spend(update.seconds());
+    ++state_.step;
+    // Compiling a GPU's kernels takes seconds, which must not eat a short run or its schedule.
+    if (is_first && device_.is_gpu() && settings_.stage(state_.stage).method == Method::descent) {
+      earlier_seconds_ = state_.seconds;
+      clock_ = {};
+      saved_at_ = 0;
+    }
+    state_.seconds = ranks_.of_first(earlier_seconds_ + clock_.seconds());
+    backlog_.newest().seconds = state_.seconds;
+  }
+
+  void pace_reports() {
+    const std::int64_t own = steps_between_reports(settings_.seconds_between_reports,
+                                                   step_times_.latest_mean(report_interval_));
+    report_interval_ = std::llround(ranks_.of_first(static_cast<double>(own)));
+  }
+
+  [[nodiscard]] bool is_report_due() {
+    return !backlog_.newest().losses.device().is_gpu() || state_.step % report_interval_ == 0 ||
+           has_stage_ended() ||
+           (settings_.checkpoint_every && state_.step % *settings_.checkpoint_every == 0);
+  }
+
+  /// Reports the older steps, whose losses have been fetched. At one that is not finite the run has
+  /// diverged, which gives false; nothing has been saved since.
+  bool report_all_but(std::size_t newest) {
+    while (backlog_.size() > newest) {
+      if (const Backlog::Step& oldest = backlog_.oldest(); !oldest.is_finite()) {
+        state_.step = oldest.number;
+        return !save_or_end(oldest, false);
+      }
+      const Backlog::Step step = backlog_.take(step_times_);
+      result_.loss = step.total();
+      state_.history.add(step.terms);
+      if (!hooks_.on_progress) continue;
+      Progress progress{step.number + 1, result_.loss, step.seconds};
+      progress.seconds_left = seconds_left(settings_, progress, step_times_.mean());
+      hooks_.on_progress(progress, step.terms);
+    }
+    return true;
+  }
+
   [[nodiscard]] bool has_stage_ended() const {
     return settings_.has_ended(state_.stage, state_.step, state_.seconds);
   }
@@ -175,20 +188,33 @@ class Loop {
     saved_at_ = clock_.seconds();
   }
 
-  /// Saves if that is due, and says whether the run is over.
-  bool save_or_end(std::span<const double> terms, bool is_finite) {
-    state_.has_run_out = is_finite && !has_stage_ended() && hooks_.is_done &&
-                         hooks_.is_done(state_, terms) && settings_.is_in_last_round(state_.stage);
-    const bool is_done = state_.has_run_out || has_stage_ended();
-    // The ranks' wishes to stop, and the first one's time since the last checkpoint.
-    std::array<double, 2> shared{
-        is_finite && !is_done && hooks_.should_stop && hooks_.should_stop() ? 1.0 : 0.0,
-        ranks_.is_first() ? clock_.seconds() - saved_at_ : 0};
+  [[nodiscard]] bool wishes_to_stop() const { return hooks_.should_stop && hooks_.should_stop(); }
+
+  struct Agreement {
+    bool must_stop;
+    /// The first rank's time since the last checkpoint.
+    double unsaved_seconds;
+  };
+  [[nodiscard]] Agreement ranks_agree(bool would_stop) const {
+    std::array<double, 2> shared{would_stop ? 1.0 : 0.0,
+                                 ranks_.is_first() ? clock_.seconds() - saved_at_ : 0};
     ranks_.sum(shared);
-    const bool ends = !is_finite || is_done || shared[0] > 0;
+    return {shared[0] > 0, shared[1]};
+  }
+
+  /// Given the losses of the state: saves if that is due, and says whether the run is over.
+  bool save_or_end(const Backlog::Step& now, bool stops) {
+    const bool is_finite = now.is_finite();
+    result_.loss = now.total();
+    state_.has_run_out = is_finite && !has_stage_ended() && hooks_.is_done &&
+                         hooks_.is_done(state_, now.terms) &&
+                         settings_.is_in_last_round(state_.stage);
+    const bool is_done = state_.has_run_out || has_stage_ended();
+    const Agreement all = ranks_agree(is_finite && !is_done && (stops || wishes_to_stop()));
+    const bool ends = !is_finite || is_done || all.must_stop;
     const bool is_due = settings_.checkpoint_every
                             ? state_.step % *settings_.checkpoint_every == 0
-                            : state_.step == 0 || shared[1] > seconds_between_checkpoints;
+                            : state_.step == 0 || all.unsaved_seconds > seconds_between_checkpoints;
     if (ends || is_due) save(is_finite);
     result_.status = !is_finite ? RunStatus::diverged
                      : is_done  ? RunStatus::finished
@@ -209,6 +235,8 @@ class Loop {
   bool is_sharded_ = false;
   Task task_;
   std::shared_ptr<Stepper> stepper_;
+  Backlog backlog_;
+  std::int64_t report_interval_ = 1;
   StepTimes step_times_;
   LoopResult result_{.is_fused = true};
 };
@@ -234,6 +262,8 @@ void TrainingState::move_to(Device device) {
   for (Tensors& own : optimizer) {
     for (Tensor& tensor : own) tensor = to(tensor, device);
   }
+  if (device.is_gpu()) return;
+  for (auto& [name, tensor] : memory) tensor = to(tensor, device);
 }
 
 LoopResult run_training(const Objective& objective, const TrainingSettings& settings,

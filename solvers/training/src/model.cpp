@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 #include <poynting/autodiff/compile.h>
 #include <poynting/autodiff/ops.h>
+#include <poynting/data/engine_files.h>
 #include <poynting/physics/diagnostic.h>
 #include <poynting/training/internal/inference_graph.h>
 #include <poynting/training/internal/passivity.h>
@@ -27,7 +28,7 @@ struct TrainedModel::State {
     for (const std::int64_t output : graph.serialized.outputs) {
       autodiff::SerializedGraph own = graph.serialized;
       own.outputs = {output};
-      functions.push_back(compile(own, {.batched_inputs = {0}}));
+      functions.push_back(compile(own, {.batched_inputs = {0}, .kernel_cache = kernel_folder()}));
     }
   }
 
@@ -41,9 +42,9 @@ struct TrainedModel::State {
   }
 
   /// A graph that looks rows up in tables is not fused, so it takes the rows in pieces that stay in
-  /// the cache.
+  /// the cache, or that fill a GPU.
   [[nodiscard]] Tensor answers(const Tensor& rows) const {
-    constexpr std::int64_t piece = 128;
+    const std::int64_t piece = rows.device().is_gpu() ? 8192 : 128;
     const auto looks_up = [](const auto& line) { return line.operation == "gather"; };
     if (rows.size(0) <= piece || std::ranges::none_of(graph.serialized.lines, looks_up))
       return functions[0]({rows})[0];
@@ -66,6 +67,16 @@ struct TrainedModel::State {
 TrainedModel::TrainedModel(solvers::InferenceGraph graph, std::string name)
     : state_(std::make_shared<const State>(std::move(graph), std::move(name))) {}
 
+TrainedModel TrainedModel::on(Device device) const {
+  TrainedModel moved = *this;
+  moved.device_ = device;
+  return moved;
+}
+
+Tensor TrainedModel::placed(const Tensor& rows) const {
+  return to(state_->checked(rows), device_.value_or(rows.device()));
+}
+
 Tensor TrainedModel::operator()(const Tensor& rows) const {
   return state_->laid_out(flat_answers(rows));
 }
@@ -77,7 +88,7 @@ Tensor TrainedModel::uncertainty(const Tensor& rows) const {
 bool TrainedModel::has_uncertainty() const { return state_->functions.size() > 1; }
 
 Tensor TrainedModel::flat_answers(const Tensor& rows) const {
-  const Tensor answers = state_->answers(state_->checked(rows));
+  const Tensor answers = to(state_->answers(placed(rows)), rows.device());
   const auto& labels = graph().labels;
   return labels && graph().is_passive ? solvers::made_passive(answers, *labels) : answers;
 }
@@ -88,7 +99,7 @@ Tensor TrainedModel::flat_uncertainty(const Tensor& rows) const {
                      ": has no uncertainty, which only a surrogate has, once it was validated on "
                      "data.held_out");
   }
-  return state_->functions[1]({state_->checked(rows)})[0];
+  return to(state_->functions[1]({placed(rows)})[0], rows.device());
 }
 
 std::int64_t TrainedModel::count_outside(const Tensor& rows) const {

@@ -1,5 +1,6 @@
 #include "steppers.h"
 
+#include <poynting/autodiff/internal/kernels.h>
 #include <poynting/autodiff/internal/least_squares.h>
 #include <poynting/autodiff/internal/updater.h>
 #include <poynting/autodiff/ops.h>
@@ -86,13 +87,15 @@ class TaskDescent : public Descent {
   // The ranks exchange only their means, once a step.
   Outcome conclude(Tensors means, double /*factors*/) override {
     gradients_ = ranks_.sum(means);
-    Outcome outcome{gradients_.back().values()};
+    Tensor losses = gradients_.back();
     gradients_.pop_back();
     if (scales_loss()) {
-      outcome.has_finite_gradients = outcome.losses.back() == 0;
-      outcome.losses.pop_back();
+      // Whether there is an update at all depends on the last number.
+      losses = to(losses, Device::cpu());
+      return {losses[Range{0, losses.size() - 1}], losses[-1].item() == 0};
     }
-    return outcome;
+    // The loop keeps the losses, which must not keep the whole of the ranks' message.
+    return {ranks_.is_alone() ? losses : autodiff::own_copy(losses, losses.device())};
   }
 
   void update(TrainingState& state) override {
@@ -140,9 +143,9 @@ class Finishing : public Stepper {
         function_(compile(losses_and_gradients(task, state.parameters.size()),
                           options_for(task, state.parameters.size()))) {}
 
-  std::vector<double> evaluate(TrainingState& state) override {
+  Tensor evaluate(TrainingState& state) override {
     data_ = task_.draw(state.parameters, state.memory, state.step, 0);
-    return outputs_at(state.parameters).back().values();
+    return outputs_at(state.parameters).back();
   }
 
   [[nodiscard]] Explanation explain(const TrainingState& state) const override {

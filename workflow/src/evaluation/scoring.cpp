@@ -67,7 +67,7 @@ void Scoring::evaluate(const training::TrainedModel& model, const Reporter& repo
   double worst_error = 0, own_error = 0;
   std::set<std::string> unscored;
   for (const Reference& reference : references) {
-    const Score result = score(model, space_, reference);
+    const Score result = score(model.on(run_.device), space_, reference);
     unscored.insert(result.unscored.begin(), result.unscored.end());
     own_error = std::max(own_error, reference.own_error.value_or(0));
     for (const auto& [field, error] : result.errors) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <poynting/pinn/internal/pinn_trainer.h>
 #include <poynting/workflow/internal/jobs/kinds.h>
+#include <poynting/workflow/internal/prediction/stored_model.h>
 #include <poynting/workflow/internal/readers/pinn.h>
 
 #include "evaluation/scoring.h"
@@ -73,10 +74,18 @@ class PinnJob final : public TrainingJob {
   std::string reason_;
 };
 
+/// The checkpoint that the run resumes or starts from; empty for none.
+std::filesystem::path checkpoint_taken_up(const RunContext& run) {
+  if (run.stored) return run.stored->file;
+  const data::Setting from = run.config.root().unrecorded()["training"]["start_from"];
+  return from.given() ? checkpoint_in(from.path()) : "";
+}
+
 /// If neither kind of network takes the problem, the message gives both causes.
 std::shared_ptr<const Pinn> read_deep_network(const RunContext& run, const NetworkChoice& choice) {
   try {
-    return read_pinn(run.config.root(), run.request.residuals);
+    return read_pinn(run.config.root(), run.request.residuals,
+                     device_of_defaults(run.request.device, checkpoint_taken_up(run)));
   } catch (const InputError& error) {
     Diagnostic both = error.diagnostic();
     if (choice.obstacle.empty() || both.key == choice.obstacle || !both.key.starts_with("problem"))

@@ -84,8 +84,8 @@ void TrainingJob::add_curve_values(std::vector<double>& values) const {
   const TrainingSettings& training = trainer->settings;
   const TrainingState& state = trainer->state;
   const bool has_rate = training.stage(state.stage).method == Method::descent;
-  values.push_back(has_rate ? training.learning_rate(state.step - 1, state.seconds, state.stage,
-                                                     state.stage_start)
+  values.push_back(has_rate ? training.learning_rate(reported_.step - 1, reported_.seconds,
+                                                     state.stage, state.stage_start)
                             : 0);
   values.insert(values.end(), terms_.begin(), terms_.end());
 }
@@ -120,7 +120,8 @@ SolverResult TrainingJob::solve(const SolverCallbacks& callbacks) {
       run.folder.commit(graphs_folder);
     };
   }
-  const auto keep_terms = [&](const Progress&, std::span<const double> terms) {
+  const auto keep_terms = [&](const Progress& progress, std::span<const double> terms) {
+    reported_ = progress;
     terms_.assign(terms.begin(), terms.end());
   };
   training::Result& result = trainer->result;

@@ -35,7 +35,8 @@ class TrainingJob : public Job {
  private:
   void write_profile(const Profiler& profiler, const Reporter& reporter) const;
 
-  /// The terms of the loss in the step that has just been taken.
+  /// The step that is being reported, and the terms of its loss.
+  Progress reported_;
   std::vector<double> terms_;
 };
 

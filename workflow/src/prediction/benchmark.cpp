@@ -30,17 +30,15 @@ std::vector<double> times_of(const ConvertedModel& model, const Tensor& rows) {
   return times;
 }
 
-ConvertedModel model_in(const std::filesystem::path& file) {
-  if (const std::optional<ConvertedModel> model = converted_model(file)) return *model;
-  const Model model(file);
+ConvertedModel model_in(const std::filesystem::path& file, Device device) {
+  if (const std::optional<ConvertedModel> model = converted_model(file, device)) return *model;
+  const training::TrainedModel model = Model(file).on(device);
   return {model, model.input_names(), {}, model.input_min(), model.input_max()};
 }
 
-}  // namespace
-
-std::string benchmark(const PredictOptions& options) {
+std::string timing_report(const PredictOptions& options) {
   const ThreadLimit threads;
-  const ConvertedModel model = model_in(options.checkpoint);
+  const ConvertedModel model = model_in(options.checkpoint, options.device);
   if (options.input.empty() && !model.input_min.defined())
     throw InputError(options.checkpoint.string() +
                      ": is an ONNX model, so `benchmark` needs `input`");
@@ -57,10 +55,19 @@ std::string benchmark(const PredictOptions& options) {
   return fmt::format(
       "latency: {:.1f} us for one row, as the median of {} calls; 99% took up to {:.1f} us\n"
       "throughput: {:.0f} rows/s, in calls of {} rows\n"
-      "on {} threads, with {}\n",
+      "on {}\n",
       1e6 * one[one.size() / 2], one.size(), 1e6 * one[one.size() * 99 / 100],
       static_cast<double>(rows.size(0)) / many[many.size() / 2], rows.size(0),
-      autodiff::thread_count(), autodiff::instruction_set());
+      options.device.is_gpu()
+          ? fmt::format("the {}, with the copies to it and back", gpu_info(options.device).name)
+          : fmt::format("{} threads, with {}", autodiff::thread_count(),
+                        autodiff::instruction_set()));
+}
+
+}  // namespace
+
+std::string benchmark(const PredictOptions& options) {
+  return naming_the_device([&] { return timing_report(options); });
 }
 
 }  // namespace poynting::solvers

@@ -45,12 +45,12 @@ ConvertedModel compact_model(const fs::path& file) {
 }
 
 /// An export has its columns in its metadata.
-ConvertedModel onnx_model(const fs::path& file) {
+ConvertedModel onnx_model(const fs::path& file, Device device) {
   const OnnxModel model(file);
-  ConvertedModel made{[model, file](const Tensor& rows) {
+  ConvertedModel made{[model, file, device](const Tensor& rows) {
     try {
       const NoGrad no_grad;
-      return model({rows}).at(0);
+      return to(model({to(rows, device)}).at(0), rows.device());
     } catch (const std::logic_error& error) {
       throw InputError(
           fmt::format("{}: cannot run on this input: {}", file.string(), error.what()));
@@ -85,10 +85,13 @@ Tensor ConvertedModel::read_rows(const fs::path& file) const {
                             {.fallback = idle_values(answer, {input_names, input_min, input_max})});
 }
 
-std::optional<ConvertedModel> converted_model(const fs::path& file) {
+std::optional<ConvertedModel> converted_model(const fs::path& file, Device device) {
   if (is_directory(file)) return {};
-  if (data::is_onnx_model(file)) return onnx_model(file);
+  if (data::is_onnx_model(file)) return onnx_model(file, device);
   if (lower_case(file.extension().string()) != ".poy") return {};
+  if (device.is_gpu())
+    throw InputError(file.string() +
+                     ": runs only on the CPU; leave `device` out, or give the checkpoint");
   try {
     return compact_model(file);
   } catch (const std::invalid_argument& error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <poynting/autodiff/tensor.h>
+#include <poynting/data/error.h>
 
 #include <filesystem>
 #include <functional>
@@ -21,6 +22,17 @@ struct ConvertedModel {
 };
 
 /// Gives nothing for what may be a checkpoint. Throws InputError, and so does its `answer`.
-std::optional<ConvertedModel> converted_model(const std::filesystem::path& file);
+std::optional<ConvertedModel> converted_model(const std::filesystem::path& file,
+                                              Device device = {});
+
+/// Gives the result of `work`, or a RunError that names the option if the GPU fails.
+template <class Work>
+auto naming_the_device(Work work) {
+  try {
+    return work();
+  } catch (const DeviceError& error) {
+    throw RunError(std::string("`device` GPU: ") + error.what());
+  }
+}
 
 }  // namespace poynting::solvers

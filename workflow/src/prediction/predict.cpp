@@ -94,9 +94,7 @@ PredictSummary predict_arrays(const solvers::ConvertedModel& model, const Predic
   return summary;
 }
 
-}  // namespace
-
-PredictSummary solve(const PredictOptions& options) {
+PredictSummary predict_file(const PredictOptions& options) {
   const solvers::ThreadLimit threads;
   require_free(options.output, "`output`", options);
   if (!options.uncertainty.empty()) {
@@ -106,10 +104,10 @@ PredictSummary solve(const PredictOptions& options) {
         weakly_canonical(absolute(options.output)))
       throw InputError(options.output.string() + ": is named as both `output` and `uncertainty`");
   }
-  if (const auto converted = solvers::converted_model(options.checkpoint))
+  if (const auto converted = solvers::converted_model(options.checkpoint, options.device))
     return predict_arrays(*converted, options);
   const solvers::Checkpoint checkpoint(solvers::checkpoint_in(options.checkpoint));
-  const TrainedModel model = solvers::stored_model(checkpoint);
+  const TrainedModel model = solvers::stored_model(checkpoint).on(options.device);
   const solvers::InferenceGraph& graph = model.graph();
   if (const std::optional<std::string> text = checkpoint.text("config")) {
     const data::Config config = data::Config::parse(*text, model.name(), ".", {});
@@ -135,6 +133,12 @@ PredictSummary solve(const PredictOptions& options) {
     data::write_table(options.output, model(rows), graph.output_names);
   }
   return summary;
+}
+
+}  // namespace
+
+PredictSummary solve(const PredictOptions& options) {
+  return solvers::naming_the_device([&] { return predict_file(options); });
 }
 
 }  // namespace poynting

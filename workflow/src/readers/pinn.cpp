@@ -87,8 +87,8 @@ pinn::Options overlaid(const Setting& section, pinn::Options options) {
   return options;
 }
 
-std::shared_ptr<const Pinn> pinn_for(const auto& problem, const Setting& solver) {
-  const pinn::Options given = overlaid(solver.unrecorded(), pinn::Options());
+std::shared_ptr<const Pinn> pinn_for(const auto& problem, const Setting& solver, Device device) {
+  const pinn::Options given = overlaid(solver.unrecorded(), pinn::Options{.device = device});
   auto made = solver.locating([&] { return std::make_shared<const Pinn>(problem, given); });
   overlaid(solver, made->options());
   return made;
@@ -109,16 +109,16 @@ Space read_space(const Setting& root) {
   return maxwell_space(problem, physics::NaturalUnits(problem));
 }
 
-std::shared_ptr<const Pinn> read_pinn(const Setting& root,
-                                      const physics::Formula::Function& coded) {
+std::shared_ptr<const Pinn> read_pinn(const Setting& root, const physics::Formula::Function& coded,
+                                      Device device) {
   const Setting problem = root["problem"];
   if (problem["equation"].is("custom"))
-    return pinn_for(read_custom_problem(problem, coded).checked, root["solver"]);
+    return pinn_for(read_custom_problem(problem, coded).checked, root["solver"], device);
   if (coded) problem["equation"].fail("must be custom, for residuals that are given in C++");
   const physics::Problem maxwell = read_problem(problem).checked;
   // A config for FDTD is refused for its ports, rather than for its keys of `solver`.
   problem.locating([&] { require_representable(maxwell); });
-  return pinn_for(maxwell, root["solver"]);
+  return pinn_for(maxwell, root["solver"], device);
 }
 
 }  // namespace poynting::solvers

@@ -1,10 +1,12 @@
 // SOAP, which is Adam in a rotated basis.
+#include <poynting/autodiff/internal/gpu.h>
 #include <poynting/autodiff/ops.h>
 
 #include <cmath>
 
 #include "core/tape.h"
 #include "cpu/factorize.h"
+#include "gpu/factorize.h"
 #include "optim/rules/adam.h"
 
 namespace poynting::optim {
@@ -49,9 +51,12 @@ class RotatedAdam : public AdamRule {
       state[column_basis] = eigenvectors(matmul(transpose(gradient), gradient));
     } else {
       const Tensor plain_mean = rotate_back(state, state[mean]);
-      state[variance] = take(state[variance], follow(state[row_basis], state[row_covariance]), 0);
-      state[variance] =
-          take(state[variance], follow(state[column_basis], state[column_covariance]), 1);
+      const autodiff::TrustedIndices permutations;
+      for (const int axis : {0, 1}) {
+        if (gradient.size(axis) == 1) continue;
+        state[variance] = take(state[variance],
+                               follow(state[row_basis + axis], state[row_covariance + axis]), axis);
+      }
       state[mean] = rotate(state, plain_mean);
     }
   }
@@ -75,8 +80,9 @@ class RotatedAdam : public AdamRule {
   static Tensor follow(Tensor& basis, const Tensor& covariance) {
     const Tensor image = matmul(covariance, basis);
     Tensor order = argsort(-sum(basis * image, 0));
-    basis = autodiff::constant(
-        autodiff::cpu::orthonormalized(autodiff::array_of(take(image, order, 1))));
+    const autodiff::Array sorted = autodiff::array_of(take(image, order, 1));
+    basis = autodiff::constant(sorted.is_on_gpu() ? autodiff::gpu::orthonormalized(sorted)
+                                                  : autodiff::cpu::orthonormalized(sorted));
     return order;
   }
 

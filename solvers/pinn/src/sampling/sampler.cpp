@@ -1,14 +1,17 @@
 #include "sampling/sampler.h"
 
 #include <poynting/autodiff/derivatives.h>
+#include <poynting/autodiff/internal/gpu.h>
 #include <poynting/autodiff/internal/random.h>
 #include <poynting/autodiff/ops.h>
+#include <poynting/data/engine_files.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "sampling/pools.h"
 #include "sampling/user_points.h"
 
 namespace poynting::solvers {
@@ -44,37 +47,6 @@ std::int64_t key_step(std::int64_t step, std::int64_t turn) {
   return step + (turn % 2 << 50) + (turn / 2 << 40);
 }
 
-/// Half in proportion to the weighted residual, and half evenly, as running sums that end at 1.
-Tensor chances_of(const Tensor& weighted_squares) {
-  const Tensor sizes = sqrt(where(is_finite(weighted_squares), weighted_squares, 0));
-  const Tensor sums = cumsum(sizes + (mean(sizes) + 1e-100), 0);
-  return sums / sums[-1];
-}
-
-/// Systematic resampling to twice the pool's size, which gives every point at least one copy. The
-/// copies are cut into `count` strata, and each of those is dealt out to the batches at random.
-/// Gives each batch's points as [batches, count] indices, and the factors on the points' weights.
-std::pair<Tensor, Tensor> resampled(const Tensor& chances, std::int64_t size, std::int64_t count,
-                                    std::uint64_t seed) {
-  const std::vector<double> sums = chances.values();
-  const auto is_fraction = [](double sum) { return sum > 0 && sum <= 1; };
-  if (std::ssize(sums) != size || !std::ranges::all_of(sums, is_fraction) ||
-      !std::ranges::is_sorted(sums) || sums.back() != 1)
-    throw InputError("the checkpoint's points are damaged");
-  const std::int64_t batches = 2 * size / count;
-  std::vector<std::int64_t> copies;
-  std::vector<double> factors;
-  for (const double sum : sums) {
-    const std::size_t before = copies.size();
-    copies.resize(std::llround(sum * static_cast<double>(batches * count)), std::ssize(factors));
-    factors.push_back(static_cast<double>(batches) / static_cast<double>(copies.size() - before));
-  }
-  std::mt19937_64 random(seed);
-  for (auto stratum = copies.begin(); stratum != copies.end(); stratum += batches)
-    std::shuffle(stratum, stratum + batches, random);
-  return {transpose(Tensor(copies, {count, batches})), Tensor(factors, {size, 1})};
-}
-
 }  // namespace
 
 ResidualMap::ResidualMap(const Pinn& pinn, Term term, int window, bool is_silent)
@@ -86,10 +58,9 @@ ResidualMap::ResidualMap(const Pinn& pinn, Term term, int window, bool is_silent
             const Tensor squares = square(concatenate(term.residuals(networks, batch), 1));
             return Tensors{sum(squares, 1, Reduced::keep) * batch.weights};
           },
-          {.batched_inputs = {0}})) {}
+          {.batched_inputs = {0}, .kernel_cache = kernel_folder()})) {}
 
 Tensor ResidualMap::operator()(Tensors weights, const Tensor& rows, DType dtype) const {
-  for (Tensor& weight : weights) weight = to(weight, Device::cpu());
   weights.insert(weights.begin(), cast(rows, dtype));
   return cast(flatten(detach(function_(weights)[0])), DType::float64);
 }
@@ -144,8 +115,12 @@ Sampler::Pool& Sampler::pool_of(std::size_t term, std::int64_t step, std::int64_
     const auto spread =
         static_cast<Spread>(std::min(pinn_.settings().sampling, Sampling::importance));
     pool.batches = {};
-    pool.points = draw_points(own.sampled_domain(), pinn_.space(), times_of(own),
-                              pool_size(own, method_), spread, seed, own.count);
+    const SamplingDomain& domain = own.sampled_domain();
+    const std::int64_t size = pool_size(own, method_);
+    pool.points =
+        domain.is_closed_form && spread == Spread::lattice && !is_sampled_by_user(own, pinn_)
+            ? closed_form_pool(domain, pinn_.space(), times_of(own), size, seed, device_)
+            : draw_points(domain, pinn_.space(), times_of(own), size, spread, seed, own.count);
   }
   return pool;
 }
@@ -156,9 +131,9 @@ Tensor Sampler::users_pool(std::size_t term, const Tensors& weights, std::int64_
   const Range inputs{0, std::ssize(space.inputs)};
   const auto squared_residual = [&](const Tensor& points) {
     const Tensor rows = natural_points(points, space, "the argument of squared_residual");
-    return pools_[term].residual_map.value()(
-               weights, concatenate({rows, ones({rows.size(0), 1}, DType::float64)}, 1), dtype_) /
-           own.scale;
+    const Tensor squares = pools_[term].residual_map.value()(
+        weights, concatenate({rows, ones({rows.size(0), 1}, DType::float64)}, 1), dtype_);
+    return to(squares, Device::cpu()) / own.scale;
   };
   const auto seed =
       static_cast<std::int64_t>(seed_of({seed_, step, static_cast<std::int64_t>(term)}) >> 11);
@@ -197,6 +172,7 @@ void Sampler::map_residuals(const Tensors& weights, Memory& memory, std::int64_t
     pools_[i].batches = {};
     if (!is_causal_ || !terms_[i].region || terms_[i].is_initial) continue;
     const Tensor slabs = slabs_of(points[{Range{}, pinn_.space().dimensions}]);
+    const autodiff::TrustedIndices clamped;
     slab_losses = scatter_add(slab_losses, cast(slabs, DType::int64), losses, 0);
   }
   if (!is_causal_) return;
@@ -206,26 +182,32 @@ void Sampler::map_residuals(const Tensors& weights, Memory& memory, std::int64_t
       maximum(exp(-before / pinn_.settings().causal_tolerance.value_or(1)), min_causal_weight);
 }
 
-Tensor Sampler::pooled_batch(std::size_t term, Memory& memory, std::int64_t step, int turn,
-                             Device device) {
+Tensor Sampler::pooled_batch(std::size_t term, Memory& memory, std::int64_t step, int turn) {
   const std::int64_t count = terms_[term].count, size = pool_size(terms_[term], method_);
   const bool is_users = is_sampled_by_user(terms_[term], pinn_);
   const bool has_chances = follows_residuals_ && pools_[term].residual_map && !is_users;
   Pool& pool = pool_of(term, pool_step(memory), has_chances ? 0 : turn / (size / count));
   if (!pool.batches.defined()) {
-    const auto [indices, factors] =
-        has_chances ? resampled(memory[chances_entry(term)], size, count, pool.seed.value_or(0))
-                    : std::pair(reshape(arange(size / count * count), {-1, count}),
-                                full({}, static_cast<double>(size) / static_cast<double>(count),
-                                     DType::float64));
     Tensors columns = columns_of(is_users ? memory.at(points_entry(term)) : pool.points);
-    columns[pinn_.space().inputs.size()] *= factors;
-    pool.batches = to(take(cast(concatenate(columns, 1), dtype_), indices, 0), device);
+    Tensor& weights = columns[pinn_.space().inputs.size()];
+    const auto rows = [&] { return to(cast(concatenate(columns, 1), dtype_), device_); };
+    if (has_chances) {
+      require_sound(memory[chances_entry(term)], size);
+      const autodiff::TrustedIndices within_the_pool;
+      const auto [indices, factors] =
+          resampled(to(memory[chances_entry(term)], device_), count, pool.seed.value_or(0));
+      weights *= factors;
+      pool.batches = take(rows(), indices, 0);
+    } else {
+      weights *= static_cast<double>(size) / static_cast<double>(count);
+      pool.batches = reshape(rows()[Range{0, size / count * count}], {size / count, count, -1});
+    }
   }
   return pool.batches[(step + turn * turn_stride) % pool.batches.size(0)];
 }
 
 Tensors Sampler::draw(const Tensors& weights, Memory& memory, std::int64_t step, int turn) {
+  device_ = weights[0].device();
   if ((is_causal_ || !pooled_terms_.empty()) &&
       (!memory.contains(pool_step_entry) || step - steps_of_a_pool(method_) >= pool_step(memory))) {
     memory[pool_step_entry] = full({1}, static_cast<double>(step), DType::float64);
@@ -233,7 +215,7 @@ Tensors Sampler::draw(const Tensors& weights, Memory& memory, std::int64_t step,
   }
   Tensors arguments;
   for (const std::size_t term : pooled_terms_) {
-    const Tensor rows = pooled_batch(term, memory, step, turn, weights[0].device());
+    const Tensor rows = pooled_batch(term, memory, step, turn);
     for (const Ranks& ranks : shardings_)
       arguments.push_back(rows[ranks.shard_of(rows.size(0)).rows()]);
   }

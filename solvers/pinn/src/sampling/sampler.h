@@ -3,15 +3,16 @@
 // A term whose domain has a closed form makes its points inside the compiled step, from a random
 // key. Rejection, Sobol sets, Latin hypercubes and sampling by the residual cannot be done a tile
 // at a time. Such a term has a pool of points, which is cut into batches and kept on the device
-// until it is drawn anew. Each step takes one of those batches as an argument.
+// until it is drawn anew. Each step takes one of those batches as an argument. The device draws
+// the pool too, unless that needs rejection, a Sobol set or a Latin hypercube.
 #pragma once
 
 #include <poynting/pinn/internal/pinn.h>
 
 namespace poynting::solvers {
 
-/// Gives each of some rows of points its part of a term's loss, as a float64 vector. It runs on
-/// the CPU.
+/// Gives each of some rows of points its part of a term's loss, as a float64 vector. It runs where
+/// the weights are.
 class ResidualMap {
  public:
   ResidualMap(const Pinn& pinn, Term term, int window, bool is_silent = false);
@@ -59,7 +60,7 @@ class Sampler {
   /// A pool of the points that the user's sampler chooses.
   [[nodiscard]] Tensor users_pool(std::size_t term, const Tensors& weights, std::int64_t step);
   void map_residuals(const Tensors& weights, Memory& memory, std::int64_t step);
-  Tensor pooled_batch(std::size_t term, Memory& memory, std::int64_t step, int turn, Device device);
+  Tensor pooled_batch(std::size_t term, Memory& memory, std::int64_t step, int turn);
 
   const Pinn& pinn_;
   std::vector<Term> terms_;
@@ -69,6 +70,8 @@ class Sampler {
   Interval times_;
   std::int64_t seed_;
   DType dtype_;
+  /// Where the weights were at the last draw.
+  Device device_;
   bool follows_residuals_, is_causal_;
   /// One pool for each term, and the terms whose batches come from theirs.
   std::vector<Pool> pools_;

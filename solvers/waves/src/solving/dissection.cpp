@@ -1,5 +1,7 @@
 #include "solving/dissection.h"
 
+#include <poynting/autodiff/internal/gpu.h>
+
 #include <numeric>
 #include <unordered_map>
 
@@ -117,6 +119,7 @@ class Dissection {
     }
     if (inner.empty()) return {rows, response};
 
+    const autodiff::TrustedIndices among_the_rows;
     const Int size = std::ssize(through);
     const Tensor inside = numbers_in(inner), outside = numbers_in(outer);
     const Tensor given = concatenate({outside, list_of({response.size(1)})}, 0);

@@ -1,5 +1,7 @@
 #include "solving/marching.h"
 
+#include <poynting/autodiff/internal/gpu.h>
+
 namespace poynting::waves {
 namespace {
 
@@ -48,6 +50,7 @@ Marching::Wiring::Wiring(const Assembly& assembly, int colour, Int first_of_seco
 }
 
 Tensor Marching::Wiring::operator()(const Halves& out) const {
+  const autodiff::TrustedIndices from_the_assembly;
   Tensor mixed;
   for (const auto& [colour, rows, factors] : terms_) {
     const Tensor term = gather(out[colour], rows, 0) * factors;

@@ -24,6 +24,8 @@ struct PredictOptions {
   std::filesystem::path input, output;
   /// The file that gets `Model::uncertainty`, if one is given.
   std::filesystem::path uncertainty{};
+  /// Where the model runs. A .poy file runs only on the CPU.
+  Device device{};
 };
 
 struct PredictSummary {
@@ -33,7 +35,8 @@ struct PredictSummary {
   std::vector<std::string> failed_checks{};
 };
 
-/// Throws InputError for a file that is wrong, and RunError if the output cannot be written.
+/// Throws InputError for a file that is wrong, and RunError if the output cannot be written or the
+/// GPU fails.
 PredictSummary solve(const PredictOptions& options);
 
 }  // namespace poynting

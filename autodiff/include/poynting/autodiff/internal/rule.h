@@ -28,7 +28,7 @@ class Rule {
 
   /// Whether `update_preconditioner` comes before this update; `step` counts from 0.
   [[nodiscard]] virtual bool is_preconditioner_due(std::int64_t /*step*/) const { return false; }
-  /// The preconditioner update runs eagerly, and on the CPU.
+  /// The preconditioner update runs eagerly, on the device of its tensors.
   virtual void update_preconditioner(Tensors& /*state*/, const Tensor& /*gradient*/,
                                      std::int64_t /*step*/) const {}
 };

@@ -3,6 +3,7 @@
 #include <poynting/autodiff/tensor.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ class TrainedModel {
  public:
   /// Only solvers construct a model. Messages call it by `name`.
   explicit TrainedModel(solvers::InferenceGraph graph, std::string name = "the model");
+
+  /// The same model, which computes on a device and answers where the rows are. Otherwise a model
+  /// computes where they are.
+  [[nodiscard]] TrainedModel on(Device device) const;
 
   /// Maps [rows, inputs] to float64 [rows, outputs]. It can be differentiated by the rows. A
   /// surrogate answers in the shape of its labels, and as complex128 if they were complex.
@@ -51,7 +56,10 @@ class TrainedModel {
 
  private:
   struct State;
+  [[nodiscard]] Tensor placed(const Tensor& rows) const;
+
   std::shared_ptr<const State> state_;
+  std::optional<Device> device_;
 };
 
 }  // namespace poynting::training

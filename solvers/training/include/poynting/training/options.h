@@ -77,8 +77,9 @@ struct Options {
   /// An HDF5 file that is saved as the run goes and at its end, for `Model` and `convert`. If it is
   /// there already, the run resumes from it. Any other file, or another run's, is refused.
   std::filesystem::path checkpoint{};
-  /// Asked before each step, on the first rank; true ends the run as finished. A run of several
-  /// rounds, such as windows of time, heeds that only in the last.
+  /// Asked before each step, or on a GPU at each progress report, on the first rank; true ends the
+  /// run as finished. A run of several rounds, such as windows of time, heeds that only in the
+  /// last.
   std::function<bool(const Snapshot&)> is_done{};
 };
 

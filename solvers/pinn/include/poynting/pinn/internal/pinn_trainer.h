@@ -7,6 +7,10 @@
 
 namespace poynting::solvers {
 
+/// The device whose defaults a run on `device` has: that of the run whose checkpoint it takes up,
+/// if the path is not empty.
+Device device_of_defaults(Device device, const std::filesystem::path& checkpoint);
+
 class PinnTrainer final : public Trainer {
  public:
   /// Throws a KeyError for a faulty option.

@@ -17,7 +17,7 @@ inline constexpr int max_windows = 64;
 /// How many points of each kind a step draws.
 using PointCounts = std::map<std::string_view, std::int64_t>;
 
-/// What suits a problem.
+/// What suits a problem on a CPU.
 struct PinnDefaults {
   DType precision = DType::float32;
   std::int64_t width = 48, depth = 4, rank = 0;
@@ -62,7 +62,8 @@ struct PinnSettings {
   bool finishes = false;
 };
 
-/// Fills in the defaults of the options that all problems have. Throws a KeyError for a wrong one.
-PinnSettings resolve(pinn::Options& options, const PinnDefaults& defaults, bool has_time);
+/// Fills in the defaults of the options that all problems have, as they suit `options.device`.
+/// Throws a KeyError for a wrong one.
+PinnSettings resolve(pinn::Options& options, const PinnDefaults& on_a_cpu, bool has_time);
 
 }  // namespace poynting::solvers

@@ -19,7 +19,7 @@ struct Stage {
   Method method = Method::descent;
 };
 
-/// What a stage carries from step to step besides the parameters, as float64 on the CPU. It is
+/// What a stage carries from step to step besides the parameters, as float64 on any device. It is
 /// saved with them, and is empty when a stage begins.
 using Memory = std::map<std::string, Tensor>;
 

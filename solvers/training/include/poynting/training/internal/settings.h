@@ -48,6 +48,8 @@ struct TrainingSettings {
   // These two settings are as in `training::Options`, and a Trainer heeds them.
   std::filesystem::path checkpoint;
   std::function<bool(const training::Snapshot&)> is_done;
+  /// The most work that a GPU is given before the host waits for it, and reports.
+  double seconds_between_reports = 0.25;
 
   /// The fraction of the run that has passed, by the limit that is nearer; 1 or more at the end.
   [[nodiscard]] double fraction_done(std::int64_t step, double seconds) const;

@@ -26,6 +26,7 @@ struct TrainingState {
 
   /// How much of its training the run has done; 1 if it has finished.
   [[nodiscard]] double fraction_done(const TrainingSettings& settings) const;
+  /// A task moves what it wants of the memory to a GPU, so here that only comes back from one.
   void move_to(Device device);
 };
 

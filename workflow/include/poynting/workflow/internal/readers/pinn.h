@@ -6,9 +6,10 @@
 
 namespace poynting::solvers {
 
-/// `coded` is TrainOptions::residuals.
+/// `coded` is TrainOptions::residuals. The defaults are those that suit `device`.
 std::shared_ptr<const Pinn> read_pinn(const data::Setting& root,
-                                      const physics::Formula::Function& coded = {});
+                                      const physics::Formula::Function& coded = {},
+                                      Device device = {});
 
 /// The inputs and outputs of the model that a config trains, whichever its network is.
 Space read_space(const data::Setting& root);

@@ -1,0 +1,16 @@
+// The functions of cpu/factorize.h on a GPU, by cuSOLVER and likewise in float64. None of them can
+// be captured.
+#pragma once
+
+#include "core/array.h"
+
+namespace poynting::autodiff::gpu {
+
+// These two wait, to refuse a matrix that is singular or is not positive definite.
+Array solve(const Array& a, const Array& b);
+Array cholesky(const Array& a);
+
+Arrays eigh(const Array& a);
+Array orthonormalized(const Array& a);
+
+}  // namespace poynting::autodiff::gpu
