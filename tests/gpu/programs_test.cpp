@@ -58,15 +58,25 @@ TEST_F(GpuProgram, SolvesWithWaveNetworksInTimeAndAtOneFrequency) {
       "coord_max: [1, 1]}, "
       "sources: [{type: plane_wave, direction: x}]}\nevaluation: {exact: {Ez_re: cos(2*pi*x)}}");
   for (const std::string config : {"mode.yaml", "wave.yaml"}) {
-    const Outcome outcome = Process({"maxwell_train", "--config=" + config, "--device=GPU",
-                                     "--output=run", "--overwrite", "--set=solver.tolerance=1e-2"},
-                                    folder.path())
-                                .finish();
+    const auto run = [&](Words words) {
+      words.insert(words.begin(), {"maxwell_train", "--config=" + config, "--output=run",
+                                   "--set=solver.tolerance=1e-2"});
+      return Process(words, folder.path()).finish();
+    };
+    // Twenty times as many points are scored in time, which the stand-in leaves to the CPU.
+    const bool is_scored_later = config == "mode.yaml" && stand_in_counts() != nullptr;
+    Words flags{"--device=GPU", "--overwrite"};
+    if (is_scored_later) flags.emplace_back("--set=evaluation=null");
+    const Outcome outcome = run(flags);
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(outcome.err, HasSubstr("Using wave networks"));
+    EXPECT_GT(hardware()["gpu"]["peak_mib"], 0);
+    if (is_scored_later) {
+      EXPECT_THAT(run({"--resume"}).err, ::testing::Not(HasSubstr("Fitting")));
+    }
     const nlohmann::json summary = nlohmann::json::parse(bytes_of(folder / "run/summary.json"));
+    ASSERT_EQ(summary["errors"].size(), 1);
     EXPECT_LT(summary["errors"].front(), 1e-2);
-    EXPECT_GT(summary["hardware"]["gpu"]["peak_mib"], 0);
   }
 }
 

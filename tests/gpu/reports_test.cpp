@@ -39,7 +39,7 @@ TEST(GpuReports, AStepIsTwoGraphsAndNoWaitEvenWithAPreconditionerUpdate) {
     };
     EXPECT_EQ(added(&StandInCounts::downloads) + added(&StandInCounts::waits), 0);
     EXPECT_EQ(added(&StandInCounts::compilations), 0);
-    EXPECT_EQ(added(&StandInCounts::factorizations) > 0, step % 10 == 0);
+    EXPECT_EQ(added(&StandInCounts::products) > 0, step % 10 == 0);
     if (step % 10 == 0) continue;
     EXPECT_LE(added(&StandInCounts::allocations), 1);  // The losses, until a report frees them.
     EXPECT_EQ(added(&StandInCounts::uploads), 2);      // The random key; the rate and the counts.

@@ -86,8 +86,8 @@ TEST_F(StandInDeathTest, CatchesAWaitOrACopyWithinACapture) {
   EXPECT_THROW(context.capture([&] { context.driver().synchronize(); }), DeviceError);
   EXPECT_EQ(to(ones({}), gpu).item(), 1);
   EXPECT_DEATH(context.capture([&] { to(ones({}), gpu); }), "a copy is captured");
-  const autodiff::Array matrix = array_of(to(eye(3), gpu));
-  EXPECT_DEATH(context.capture([&] { autodiff::gpu::orthonormalized(matrix); }),
+  const autodiff::Array matrix = array_of(to(eye(257), gpu));
+  EXPECT_DEATH(context.capture([&] { autodiff::gpu::orthonormalized({matrix}); }),
                "cuSOLVER is captured");
 }
 

@@ -5,6 +5,7 @@
 
 #include "gpu/context.h"
 #include "gpu/gpu.h"
+#include "ops/factorizations.h"
 #include "support/scratch.h"
 
 namespace poynting::testing::tensors_test {
@@ -80,6 +81,17 @@ TEST(GpuTensors, AFactorisationNamesAnUnfitMatrixAndGivesNanForOneThatIsNotFinit
     EXPECT_EQ(found.values().front(), first);
     EXPECT_THAT(found[1].values(), ::testing::Each(::testing::IsNan()));
   }
+}
+
+TEST(GpuTensors, SmallMatricesShareALaunchForTheirQAndLargeOnesGoToCusolver) {
+  RandomTensors random;
+  Tensors matrices{ones({1, 1}), zeros({3, 3}), transpose(random({34, 34}, -1, 1, DType::float32)),
+                   random({257, 257}, -1, 1, DType::float64)};
+  matrices.resize(125, random({2, 2}, -1, 1, DType::float64));
+  const Tensors there = on_gpu(matrices);
+  const std::int64_t before = stand_in_counts() != nullptr ? stand_in_counts()->factorizations : 0;
+  expect_on_gpu(autodiff::orthonormalized(there), autodiff::orthonormalized(matrices), 1e-7);
+  EXPECT_TRUE(stand_in_counts() == nullptr || stand_in_counts()->factorizations == before + 2);
 }
 
 nn::Sequential small_model() {

@@ -2,6 +2,7 @@
 #include <poynting/autodiff/internal/gpu.h>
 #include <poynting/autodiff/internal/updater.h>
 #include <poynting/data/internal/table.h>
+#include <poynting/training/internal/loop.h>
 #include <poynting/workflow/internal/readers/pinn.h>
 
 #include "gpu/gpu.h"
@@ -58,6 +59,29 @@ TEST(GpuTraining, APoolThatIsDrawnThereAndCausalWeightsGiveTheCpusLosses) {
   expect_twenty_steps_to_match(gallery_run(
       "burgers", {}, "{steps: 20, schedule: {warmup_steps: 0}}",
       {adam, "solver={points: {interior: 37}, causal: true, network: {width: 3, depth: 0}}"}));
+}
+
+TEST(GpuTraining, LbfgsFindsItsGradientsThereAndReachesTheMinimum) {
+  const auto task = [](const solvers::Stage&, const solvers::Memory&) {
+    const auto rosenbrock = [](const Tensors& x, const Tensors&) {
+      return Tensors(2, sum(square(1 - x[0]) + 100 * square(x[1] - square(x[0]))));
+    };
+    return solvers::Task{
+        .trained = {0, 1},
+        .draw = [](const Tensors&, solvers::Memory&, std::int64_t, int) { return Tensors(); },
+        .losses = rosenbrock};
+  };
+  const solvers::Objective objective{
+      {{"x", full({1, 1}, -1.2)}, {"y", ones({1, 1})}}, {"loss"}, task};
+  solvers::TrainingSettings settings = solvers::resolve({.steps = 1});
+  settings.finish = {solvers::Method::lbfgs, 0, 1};
+  solvers::TrainingState state = initial_state(objective, settings);
+  state.move_to(gpu);
+  const double operations = autodiff::gpu_workload(gpu).operations;
+  run_training(objective, settings, state, {});
+  for (const Tensor& parameter : state.parameters) EXPECT_NEAR(parameter.item(), 1, 1e-8);
+  // The search takes some 40 gradients, of about 15 operations each.
+  EXPECT_GT(autodiff::gpu_workload(gpu).operations - operations, 200);
 }
 
 TEST(GpuTraining, ASurrogatesRoundsGiveTheCpusLosses) {

@@ -4,8 +4,9 @@
 #include <ostream>
 #include <utility>
 
-#include "core/array.h"
+#include "core/tape.h"
 #include "gpu/context.h"
+#include "gpu/transfer.h"
 
 namespace poynting {
 namespace {
@@ -62,6 +63,16 @@ namespace autodiff {
 TrustedIndices::TrustedIndices() { ++trusted_index_scopes; }
 TrustedIndices::~TrustedIndices() { --trusted_index_scopes; }
 bool TrustedIndices::are_on() { return trusted_index_scopes > 0; }
+
+Tensors moved_together(Tensors tensors, Device device) {
+  Arrays arrays;
+  for (const Tensor& tensor : tensors) arrays.push_back(array_of(tensor));
+  arrays = gpu::moved(std::move(arrays), device);
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    if (tensors[i].device() != device) tensors[i] = constant(std::move(arrays[i]));
+  }
+  return tensors;
+}
 
 GpuWorkload gpu_workload(Device gpu) { return gpu::Context::at(gpu).workload(); }
 

@@ -8,6 +8,7 @@
 
 #include "gpu/matmul.h"
 #include "graph/capture.h"
+#include "ops/factorizations.h"
 #include "run/gpu_executor.h"
 
 namespace poynting::autodiff::gpu {
@@ -55,6 +56,10 @@ constexpr std::array checks{
     Check{"fft",
           [](const Tensor& x) {
             return fft(x[Range{0, 12}]);
+          }},
+    Check{"QR",
+          [](const Tensor& x) {
+            return orthonormalized({x[{Range{0, 35}, Range{0, 35}}]})[0];
           }},
     Check{"uniform", [](const Tensor& x) {
             return uniform(to(random_key(1, 2), x.device()), 3, 301, 3, x.dtype(), Spread::lattice);

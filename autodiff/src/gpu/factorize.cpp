@@ -35,12 +35,13 @@ class ColumnMajor {
   }
 
   /// Factorises each matrix, and gives LAPACK's `info` as int64 [batch…, 1, 1].
-  Array factorize(Factorization::Kind kind, const ColumnMajor* second = nullptr) const {
+  [[nodiscard]] Array factorize(Factorization::Kind kind,
+                                const ColumnMajor* second = nullptr) const {
     Shape shape = type_.shape;
     shape.back() = shape[shape.size() - 2] = 1;
     Array info = Array::allocate({shape, DType::int64, type_.device});
     // cuSOLVER writes an int, which is the low half on a GPU.
-    if (kind != Factorization::Kind::orthonormalize) fill_with_zeros(info);
+    fill_with_zeros(info);
     Context& context = Context::of(info);
     for (std::int64_t i = 0; i < count(); ++i) {
       context.driver().factorize(
@@ -117,11 +118,36 @@ Arrays eigh(const Array& a) {
 }
 
 // Householder's QR takes a fixed number of steps, and so carries a NaN through by itself.
-Array orthonormalized(const Array& a) {
-  if (a.size() == 0) return a;
-  const ColumnMajor matrices(a);
-  matrices.factorize(Factorization::Kind::orthonormalize);
-  return matrices.result();
+Arrays orthonormalized(const Arrays& matrices) {
+  Arrays results, held;
+  HouseholderArguments arguments{};
+  int count = 0;
+  const auto launch = [&] {
+    Context::of(matrices[0])
+        .launch("orthonormalize_many", std::int64_t{count} * block_threads, arguments,
+                block_threads * sizeof(double));
+    count = 0;
+  };
+  for (const Array& matrix : matrices) {
+    const std::int64_t order = matrix.shape().back();
+    if (order == 0) {
+      results.push_back(matrix);
+    } else if (order > HouseholderArguments::max_order) {
+      const ColumnMajor own(matrix);
+      std::ignore = own.factorize(Factorization::Kind::orthonormalize);
+      results.push_back(own.result());
+    } else {
+      const Array in = held.emplace_back(matrix.contiguous());
+      const Array work =
+          held.emplace_back(Array::allocate({{2, order, order}, DType::float64, in.type.device}));
+      arguments.matrices[count++] = {
+          in.memory.get(), results.emplace_back(Array::allocate(in.type)).memory.get(),
+          work.data<double>(), static_cast<int>(order), in.dtype() == DType::float64};
+      if (count == HouseholderArguments::max_matrices) launch();
+    }
+  }
+  if (count > 0) launch();
+  return results;
 }
 
 }  // namespace poynting::autodiff::gpu

@@ -1,5 +1,5 @@
-// The functions of cpu/factorize.h on a GPU, by cuSOLVER and likewise in float64. None of them can
-// be captured.
+// The functions of cpu/factorize.h on a GPU, by cuSOLVER and likewise in float64. No call to
+// cuSOLVER can be captured.
 #pragma once
 
 #include "core/array.h"
@@ -11,6 +11,7 @@ Array solve(const Array& a, const Array& b);
 Array cholesky(const Array& a);
 
 Arrays eigh(const Array& a);
-Array orthonormalized(const Array& a);
+/// Takes matrices of any orders on one GPU. Those up to 256 share a launch, without cuSOLVER.
+Arrays orthonormalized(const Arrays& matrices);
 
 }  // namespace poynting::autodiff::gpu

@@ -1,5 +1,7 @@
 // Linear systems, determinants, Cholesky factors and eigenvalues. The derivatives are those of
 // Giles (2008) and Murray (2016).
+#include "ops/factorizations.h"
+
 #include <poynting/autodiff/ops.h>
 
 #include "cpu/factorize.h"
@@ -168,6 +170,19 @@ Tensor symmetric_part(const Tensor& a, std::string_view operation) {
 }
 
 }  // namespace
+
+Tensors orthonormalized(const Tensors& matrices) {
+  Arrays arrays;
+  for (const Tensor& matrix : matrices) arrays.push_back(array_of(matrix));
+  if (!arrays.empty() && arrays[0].is_on_gpu()) {
+    gpu::Context::of(arrays[0]).timed("QR (GPU)", [&] { arrays = gpu::orthonormalized(arrays); });
+  } else {
+    for (Array& array : arrays) array = cpu::orthonormalized(array);
+  }
+  Tensors results;
+  for (Array& array : arrays) results.push_back(constant(std::move(array)));
+  return results;
+}
 
 OperationTable factorization_operations() {
   static constexpr std::array operations{&solve_operation, &log_determinant_operation,

@@ -87,7 +87,7 @@ void Updater::update(Tensors& parameters, std::vector<Tensors>& states,
 void Updater::update_on_cpu(const std::vector<std::size_t>& chosen, const Step& step) {
   const auto update_one = [&](std::size_t i) {
     Tensors& state = step.states[i];
-    precondition(i, step);
+    precondition({&i, 1}, step);
     const DType dtype = step.parameters[i].dtype();
     Tensors inputs = std::move(state);
     inputs.insert(inputs.end(), {step.parameters[i], step.gradients[i], full({}, step.rate, dtype),
@@ -103,9 +103,14 @@ void Updater::update_on_cpu(const std::vector<std::size_t>& chosen, const Step& 
   for_each_in_parallel(left, update_one);
 }
 
-void Updater::precondition(std::size_t i, const Step& step) const {
-  if (rules_[i]->is_preconditioner_due(step.steps[i]))
-    rules_[i]->update_preconditioner(step.states[i], as_matrix(step.gradients[i]), step.steps[i]);
+void Updater::precondition(std::span<const std::size_t> chosen, const Step& step) const {
+  std::map<const Rule*, std::vector<Rule::Due>> by_rule;
+  for (const std::size_t i : chosen) {
+    if (rules_[i]->is_preconditioner_due(step.steps[i]))
+      by_rule[rules_[i].get()].push_back(
+          {step.states[i], as_matrix(step.gradients[i]), step.steps[i]});
+  }
+  for (const auto& [rule, due] : by_rule) rule->update_preconditioners(due);
 }
 
 TensorFunction Updater::joint_update(const std::vector<std::size_t>& chosen) const {
@@ -127,7 +132,7 @@ TensorFunction Updater::joint_update(const std::vector<std::size_t>& chosen) con
 
 void Updater::update_on_gpu(const std::vector<std::size_t>& chosen, const Step& step) {
   const OriginScope origin({"the optimiser's step"});
-  for (const std::size_t i : chosen) precondition(i, step);
+  precondition(chosen, step);
   if (!joint_updates_.contains(chosen))
     joint_updates_.emplace(chosen, compile(joint_update(chosen), {.kernel_cache = kernel_cache_}));
   Tensors inputs;

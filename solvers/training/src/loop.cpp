@@ -1,3 +1,4 @@
+#include <poynting/autodiff/internal/gpu.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/solvers/internal/stopwatch.h>
 #include <poynting/training/internal/loop.h>
@@ -168,7 +169,7 @@ class Loop {
                is_descent ? objective_.initial_parameters[i].value.dtype() : DType::float64);
     }
     keep_own_shard(is_descent ? task_.trained : std::vector<std::size_t>());
-    stepper_ = make_stepper(task_, settings_, state_, compilation_, ranks_);
+    stepper_ = make_stepper(task_, settings_, state_, compilation_, ranks_, device_);
     return true;
   }
 
@@ -258,10 +259,8 @@ double TrainingState::fraction_done(const TrainingSettings& settings) const {
 }
 
 void TrainingState::move_to(Device device) {
-  for (Tensor& parameter : parameters) parameter = to(parameter, device);
-  for (Tensors& own : optimizer) {
-    for (Tensor& tensor : own) tensor = to(tensor, device);
-  }
+  parameters = autodiff::moved_together(std::move(parameters), device);
+  for (Tensors& own : optimizer) own = autodiff::moved_together(std::move(own), device);
   if (device.is_gpu()) return;
   for (auto& [name, tensor] : memory) tensor = to(tensor, device);
 }

@@ -1,5 +1,6 @@
 #include "steppers.h"
 
+#include <poynting/autodiff/internal/gpu.h>
 #include <poynting/autodiff/internal/kernels.h>
 #include <poynting/autodiff/internal/least_squares.h>
 #include <poynting/autodiff/internal/updater.h>
@@ -11,6 +12,7 @@
 namespace poynting::solvers {
 namespace {
 
+using autodiff::moved_together;
 using autodiff::Ranks;
 
 /// A step of L-BFGS keeps its points for so many iterations.
@@ -137,29 +139,34 @@ class TaskDescent : public Descent {
 /// is not in their tiles, so those are neither tuned nor saved.
 class Finishing : public Stepper {
  public:
-  Finishing(const Task& task, const TrainingState& state, const Ranks& ranks)
+  Finishing(const Task& task, const TrainingState& state, const Ranks& ranks, Device device = {},
+            const CompileOptions& options = {})
       : task_(task),
         ranks_(ranks),
-        function_(compile(losses_and_gradients(task, state.parameters.size()),
-                          options_for(task, state.parameters.size()))) {}
+        device_(device),
+        function_(compile(
+            losses_and_gradients(task, state.parameters.size()),
+            options_for(task, state.parameters.size(), {.kernel_cache = options.kernel_cache}))) {}
 
   Tensor evaluate(TrainingState& state) override {
-    data_ = task_.draw(state.parameters, state.memory, state.step, 0);
+    data_ = task_.draw(moved_together(state.parameters, device_), state.memory, state.step, 0);
     return outputs_at(state.parameters).back();
   }
 
   [[nodiscard]] Explanation explain(const TrainingState& state) const override {
-    return function_.explain(joined(state.parameters, data_));
+    return function_.explain(joined(moved_together(state.parameters, device_), data_));
   }
 
  protected:
   [[nodiscard]] Tensors outputs_at(const Tensors& parameters) const {
     const NoGrad no_grad;
-    return ranks_.sum(function_(joined(parameters, data_)));
+    return moved_together(ranks_.sum(function_(joined(moved_together(parameters, device_), data_))),
+                          Device::cpu());
   }
 
   const Task& task_;
   Ranks ranks_;
+  Device device_;
   CompiledFunction function_;
   Tensors data_;
 };
@@ -265,9 +272,10 @@ CompileOptions options_for(const Task& task, std::size_t count, CompileOptions o
 
 std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& settings,
                                       const TrainingState& state, const CompileOptions& options,
-                                      const Ranks& ranks) {
+                                      const Ranks& ranks, Device device) {
   const Method method = settings.stage(state.stage).method;
-  if (method == Method::lbfgs) return std::make_unique<QuasiNewton>(task, state, ranks);
+  if (method == Method::lbfgs)
+    return std::make_unique<QuasiNewton>(task, state, ranks, device, options);
   if (method == Method::levenberg_marquardt)
     return std::make_unique<LeastSquares>(task, state, ranks);
   CompileOptions mixed = options;

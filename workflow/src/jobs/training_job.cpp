@@ -102,7 +102,7 @@ void TrainingJob::begin(const Reporter& reporter) {
                   fmt::format("The run has reached {}; raise that to train on", key));
   }
   if (!run.device.is_gpu()) return;
-  if (training.finish)
+  if (training.finish && training.finish->method == Method::levenberg_marquardt)
     reporter.note("finish_on_cpu", "training.finish",
                   "The finishing stage will run on the CPU; training.finish: none leaves it out");
   if (const std::string fault = run.ranks.connect(run.device); !fault.empty())

@@ -146,6 +146,21 @@ struct RoundArguments {
   bool is_float16;
 };
 
+/// Finds the Q of square matrices, each in a block of its own with a thread for each column.
+struct HouseholderArguments {
+  static constexpr int max_matrices = 120, max_order = block_threads;
+
+  struct Matrix {
+    const void* in;
+    void* out;
+    /// Room for two matrices of doubles.
+    double* work;
+    int order;
+    bool is_float64;
+  };
+  Matrix matrices[max_matrices];
+};
+
 struct WindowArguments {
   struct Axis {
     Int64 image, kernel, stride, padding, dilation, response;

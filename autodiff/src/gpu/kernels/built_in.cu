@@ -1,6 +1,7 @@
 // The kernels of eager operations, which nvcc compiles ahead of time. The host finds them by name.
 #include "gpu/kernels/elements.cuh"
 #include "gpu/kernels/fourier.cuh"
+#include "gpu/kernels/householder.cuh"
 #include "gpu/kernels/indexing.cuh"
 #include "gpu/kernels/reductions.cuh"
 #include "gpu/kernels/rounding.cuh"
@@ -34,4 +35,5 @@ POYNTING_KERNEL(copy_many, CopyManyArguments, 1, device::copy_many)
 POYNTING_KERNEL(wrap_indices, WrapArguments, 1, device::wrap_indices)
 POYNTING_KERNEL(gather_elements, IndexArguments, 1, device::gather)
 POYNTING_KERNEL(fourier_pass, FourierArguments, 1, device::fourier_pass)
+POYNTING_KERNEL(orthonormalize_many, HouseholderArguments, 1, device::orthonormalize)
 POYNTING_KERNEL(round_factors, RoundArguments, 1, device::round_factors)

@@ -4,9 +4,7 @@
 
 #include <cmath>
 
-#include "core/tape.h"
-#include "cpu/factorize.h"
-#include "gpu/factorize.h"
+#include "ops/factorizations.h"
 #include "optim/rules/adam.h"
 
 namespace poynting::optim {
@@ -44,20 +42,28 @@ class RotatedAdam : public AdamRule {
     return step % interval_ == 0;
   }
 
-  void update_preconditioner(Tensors& state, const Tensor& gradient,
-                             std::int64_t step) const override {
-    if (step == 0) {
-      state[row_basis] = eigenvectors(matmul(gradient, transpose(gradient)));
-      state[column_basis] = eigenvectors(matmul(transpose(gradient), gradient));
-    } else {
-      const Tensor plain_mean = rotate_back(state, state[mean]);
-      const autodiff::TrustedIndices permutations;
+  /// After the first, each update moves the bases towards the covariances' eigenvectors by one step
+  /// of orthogonal iteration.
+  void update_preconditioners(const std::vector<Due>& matrices) const override {
+    std::vector<Tensor*> bases;
+    Tensors images;
+    for (const auto& [state, gradient, step] : matrices) {
+      if (step == 0) {
+        state[row_basis] = eigenvectors(matmul(gradient, transpose(gradient)));
+        state[column_basis] = eigenvectors(matmul(transpose(gradient), gradient));
+        continue;
+      }
+      state[mean] = rotate_back(state, state[mean]);
       for (const int axis : {0, 1}) {
         if (gradient.size(axis) == 1) continue;
-        state[variance] = take(state[variance],
-                               follow(state[row_basis + axis], state[row_covariance + axis]), axis);
+        bases.push_back(&state[row_basis + axis]);
+        images.push_back(sorted_image(state, axis));
       }
-      state[mean] = rotate(state, plain_mean);
+    }
+    for (std::size_t i = 0; const Tensor& basis : autodiff::orthonormalized(images))
+      *bases[i++] = basis;
+    for (const Due& due : matrices) {
+      if (due.step > 0) due.state[mean] = rotate(due.state, due.state[mean]);
     }
   }
 
@@ -75,15 +81,15 @@ class RotatedAdam : public AdamRule {
     return matmul(matmul(state[row_basis], x), transpose(state[column_basis]));
   }
 
-  /// Moves a basis towards the covariance's eigenvectors by one step of orthogonal iteration.
-  /// Gives the old directions in their new order, from the largest eigenvalue down.
-  static Tensor follow(Tensor& basis, const Tensor& covariance) {
-    const Tensor image = matmul(covariance, basis);
-    Tensor order = argsort(-sum(basis * image, 0));
-    const autodiff::Array sorted = autodiff::array_of(take(image, order, 1));
-    basis = autodiff::constant(sorted.is_on_gpu() ? autodiff::gpu::orthonormalized(sorted)
-                                                  : autodiff::cpu::orthonormalized(sorted));
-    return order;
+  /// The covariance times the basis, from the largest eigenvalue down. The variances are put in
+  /// that order too.
+  static Tensor sorted_image(Tensors& state, int axis) {
+    const autodiff::TrustedIndices permutation;
+    const Tensor& basis = state[row_basis + axis];
+    const Tensor image = matmul(state[row_covariance + axis], basis);
+    const Tensor order = argsort(-sum(basis * image, 0));
+    state[variance] = take(state[variance], order, axis);
+    return take(image, order, 1);
   }
 
   std::int64_t interval_;

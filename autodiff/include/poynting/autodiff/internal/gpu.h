@@ -1,7 +1,7 @@
 // What higher layers need to keep a GPU busy, and to count what it is given.
 #pragma once
 
-#include <poynting/autodiff/device.h>
+#include <poynting/autodiff/tensor.h>
 
 namespace poynting::autodiff {
 
@@ -16,6 +16,9 @@ class TrustedIndices {
 
   static bool are_on();
 };
+
+/// Copies of the tensors that are elsewhere, off the tape, with one wait for all.
+Tensors moved_together(Tensors tensors, Device device);
 
 /// Lower bounds on the work of tensor operations. A matrix product has two operations for each
 /// term, and any other arithmetic one for each element. A launch moves each of its operands and

@@ -26,11 +26,16 @@ class Rule {
   /// Advances `state` and returns what to subtract from the matrix.
   virtual Tensor advance(Tensors& state, const Tensor& gradient, const Scalars& scalars) const = 0;
 
-  /// Whether `update_preconditioner` comes before this update; `step` counts from 0.
+  /// A matrix whose preconditioner is due. `step` counts from 0.
+  struct Due {
+    Tensors& state;
+    Tensor gradient;
+    std::int64_t step;
+  };
+  /// Whether `update_preconditioners` comes before this update.
   [[nodiscard]] virtual bool is_preconditioner_due(std::int64_t /*step*/) const { return false; }
-  /// The preconditioner update runs eagerly, on the device of its tensors.
-  virtual void update_preconditioner(Tensors& /*state*/, const Tensor& /*gradient*/,
-                                     std::int64_t /*step*/) const {}
+  /// The preconditioner update runs eagerly. A GPU gives it all its matrices at once.
+  virtual void update_preconditioners(const std::vector<Due>& /*matrices*/) const {}
 };
 
 struct Moments {

@@ -30,7 +30,7 @@ class Updater {
  private:
   struct Step;
   void update_on_cpu(const std::vector<std::size_t>& chosen, const Step& step);
-  void precondition(std::size_t i, const Step& step) const;
+  void precondition(std::span<const std::size_t> chosen, const Step& step) const;
   void update_on_gpu(const std::vector<std::size_t>& chosen, const Step& step);
 
   std::vector<std::shared_ptr<const Rule>> rules_;

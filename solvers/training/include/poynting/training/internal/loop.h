@@ -47,7 +47,8 @@ struct LoopResult {
   bool is_fused = false;
 };
 
-/// Descent runs where the parameters are, and a finishing stage on the CPU.
+/// Descent runs where the parameters are, and so do the gradients of L-BFGS. Levenberg–Marquardt
+/// runs on the CPU.
 LoopResult run_training(const Objective& objective, const TrainingSettings& settings,
                         TrainingState& state, const LoopHooks& hooks,
                         const CompileOptions& compilation = {});
