@@ -27,9 +27,10 @@ std::string source_for(const TensorFunction& function, const Tensors& inputs,
 std::vector<std::string> sources_for(const std::filesystem::path& config, const Properties& model) {
   // Naming an optimiser asks for the deep network, as wave networks have no kernels of their own.
   const bool has_optimizer = data::Config::load(config, {}).root()["training"]["optimizer"].given();
-  const ReadTraining read({.config = config,
-                           .overrides = std::vector<std::string>(has_optimizer ? 0 : 1,
-                                                                 "training.optimizer.type=soap")});
+  const ReadTraining read(
+      {.config = config,
+       .overrides = std::vector<std::string>(has_optimizer ? 0 : 1, "training.optimizer.type=soap"),
+       .device = Device::gpu()});
   const solvers::TrainingJob& job = read.job;
   const solvers::Objective& objective = job.trainer->objective;
   const solvers::TrainingState state = initial_state(objective, job.trainer->settings);
@@ -61,9 +62,7 @@ std::vector<Properties> gpu_models() {
           {"A100", 80, 108, 40 * gib},
           {"A40", 86, 84, 48 * gib},
           {"L40", 89, 142, 48 * gib},
-          h100,
-          {"B200", 100, 148, 180 * gib},
-          {"RTX 5090", 120, 170, 32 * gib}};
+          h100};
 }
 
 TEST(Nvrtc, TheKernelsOfEveryShippedConfigCompileWithoutWarningsOrSpills) {

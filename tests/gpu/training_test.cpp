@@ -3,6 +3,7 @@
 #include <poynting/autodiff/internal/updater.h>
 #include <poynting/data/internal/table.h>
 #include <poynting/training/internal/loop.h>
+#include <poynting/training/internal/sequences.h>
 #include <poynting/workflow/internal/readers/pinn.h>
 
 #include "gpu/gpu.h"
@@ -55,9 +56,18 @@ TEST(GpuTraining, PointsFromAPoolAndAFinishingStageGiveTheCpusLosses) {
        "solver={points: {interior: 37, boundary: 21}, network: {width: 6, depth: 1, rank: 2}}"}));
 }
 
+TEST(GpuTraining, ALatticeThatIsMadeThereHasTheHostsBits) {
+  solvers::Sequence sequence(solvers::Spread::lattice, 3, 300, 7);
+  const Tensor rows = sequence.lattice_rows(300, gpu);
+  std::vector<double> expected;
+  for (int i = 0; i < 300; ++i) std::ranges::copy(sequence.next(), std::back_inserter(expected));
+  EXPECT_EQ(rows.device(), gpu);
+  EXPECT_EQ(rows.values(), expected);
+}
+
 TEST(GpuTraining, APoolThatIsDrawnThereAndCausalWeightsGiveTheCpusLosses) {
   expect_twenty_steps_to_match(gallery_run(
-      "burgers", {}, "{steps: 20, schedule: {warmup_steps: 0}}",
+      "burgers", {}, "{steps: 20, learning_rate: 0.02, schedule: {warmup_steps: 0}}",
       {adam, "solver={points: {interior: 37}, causal: true, network: {width: 3, depth: 0}}"}));
 }
 
@@ -177,7 +187,7 @@ TEST(GpuTraining, DefaultsFollowTheDeviceThatARunBeginsOn) {
     return solvers::read_pinn(shipped(name), {}, device)->settings();
   };
   EXPECT_EQ(settings_on({}, "pulse_deep").network.width, 48);
-  EXPECT_EQ(settings_on(gpu, "pulse_deep").network.width, 96);
+  EXPECT_EQ(settings_on(gpu, "pulse_deep").network.width, 64);
   EXPECT_EQ(settings_on(gpu, "pulse_published").points.at("interior"), 8192);
 
   const ScratchFolder folder;

@@ -12,13 +12,15 @@ namespace {
 constexpr std::int64_t max_points = 10'000'000;
 /// An H100 has a tile of 64 points for each multiprocessor from 8,448 points on, and the CPU's
 /// batches have 512 or more.
-constexpr std::int64_t gpu_batch_factor = 16, gpu_width_factor = 2;
+constexpr std::int64_t gpu_batch_factor = 16;
+/// A network that is narrower than the first is not what limits its problem. At a width of 96 the
+/// tiles spill registers.
+constexpr std::int64_t min_widened = 32, gpu_width = 64;
 
 PinnDefaults defaults_on(Device device, PinnDefaults defaults) {
   if (!device.is_gpu()) return defaults;
   for (auto& [kind, count] : defaults.points) count *= gpu_batch_factor;
-  // The work of Levenberg–Marquardt grows as the sixth power of the width.
-  if (!defaults.finishes) defaults.width *= gpu_width_factor;
+  if (defaults.width >= min_widened) defaults.width = std::max(defaults.width, gpu_width);
   return defaults;
 }
 

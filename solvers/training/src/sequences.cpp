@@ -1,3 +1,4 @@
+#include <poynting/autodiff/ops.h>
 #include <poynting/training/internal/sequences.h>
 
 #include <array>
@@ -78,6 +79,18 @@ std::span<const double> Sequence::next() {
   }
   ++index_;
   return point_;
+}
+
+Tensor Sequence::lattice_rows(std::int64_t count, Device device) const {
+  const auto row_of = [](const std::vector<std::uint64_t>& words) {
+    return Tensor(std::vector<std::int64_t>(words.begin(), words.end()), {1, std::ssize(words)});
+  };
+  const Tensor one = to(ones({1, 1}, DType::int64), device);
+  const Tensor numbers = cumsum(broadcast_to(one, {count, 1}), 0) - one;
+  // Integers wrap around as the words do, and the rest is `as_fraction`.
+  const Tensor bits = numbers * row_of(steps_) + row_of(bits_);
+  const Tensor leading = remainder(floor_divide(bits, 1 << 11), std::int64_t{1} << 53);
+  return cast(leading, DType::float64) * 0x1p-53;
 }
 
 std::uint64_t seed_of(std::initializer_list<std::int64_t> numbers) {

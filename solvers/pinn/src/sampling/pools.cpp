@@ -1,17 +1,24 @@
 #include "sampling/pools.h"
 
-#include <poynting/autodiff/internal/random.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/data/error.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace poynting::solvers {
 namespace {
 
-/// Stream 0 of the key places the points, and stream 1 deals them out.
-Tensor pool_key(std::uint64_t seed, Device device) {
-  return to(autodiff::random_key(static_cast<std::int64_t>(seed >> 11), 0), device);
+/// A random order of the batches for each stratum. It does not depend on the residuals, so the host
+/// makes it without waiting for them.
+Tensor shuffled_rows(std::int64_t count, std::int64_t batches, std::uint64_t seed) {
+  std::vector<std::int64_t> order(count * batches);
+  std::mt19937_64 random(seed);
+  for (auto row = order.begin(); row != order.end(); row += batches) {
+    std::iota(row, row + batches, 0);
+    std::shuffle(row, row + batches, random);
+  }
+  return {order, {count, batches}};
 }
 
 }  // namespace
@@ -39,18 +46,16 @@ std::pair<Tensor, Tensor> resampled(const Tensor& chances, std::int64_t count, s
   const Tensor marks = scatter_add(broadcast_to(to(none, ends.device()), {total + 1}),
                                    cast(ends, DType::int64), to(one, ends.device()), 0);
   const Tensor strata = reshape(cumsum(marks[Range{0, total}], 0), {count, batches});
-  const Tensor order = argsort(
-      autodiff::uniform(pool_key(seed, ends.device()), 1, count, batches, DType::float64), 1);
+  const Tensor order = shuffled_rows(count, batches, seed);
   const Tensor copies = ends - pad(ends[Range{0, size - 1}], 0, 1, 0);
   return {transpose(gather(strata, order, 1)), unsqueeze(batches / copies, 1)};
 }
 
 Tensor closed_form_pool(const SamplingDomain& domain, const Space& space, Interval times,
                         std::int64_t count, std::uint64_t seed, Device device) {
+  const Sequence lattice(Spread::lattice, numbers_for(domain, space), count, seed);
   auto [columns, weights, extras] =
-      points_at(domain, space, times,
-                autodiff::uniform(pool_key(seed, device), 0, count, numbers_for(domain, space),
-                                  DType::float64, autodiff::Spread::lattice));
+      points_at(domain, space, times, lattice.lattice_rows(count, device));
   columns.push_back(weights / count);
   columns.insert(columns.end(), extras.begin(), extras.end());
   return concatenate(columns, 1);

@@ -1,12 +1,12 @@
-// Drawing a pool of collocation points, and resampling it by the residual. All of it is tensor
-// operations that read no values, so a GPU does it without the host waiting.
+// Drawing a pool of collocation points, and resampling it by the residual. None of it reads a
+// value from the device, so a GPU does it without the host waiting.
 #pragma once
 
 #include <poynting/pinn/internal/sampling/domains.h>
 
 namespace poynting::solvers {
 
-/// A lattice as from `draw_points`, but with the few rejected points left in, at a weight of 0.
+/// The lattice of `draw_points`, but with the few rejected points left in, at a weight of 0.
 Tensor closed_form_pool(const SamplingDomain& domain, const Space& space, Interval times,
                         std::int64_t count, std::uint64_t seed, Device device);
 

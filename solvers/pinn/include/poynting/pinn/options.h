@@ -104,8 +104,8 @@ struct Options {
   std::vector<double> input_scale{}, output_scale{};
 
   poynting::training::Options training{};
-  /// On a GPU the default batch is 16 times as large, and the default network twice as wide unless
-  /// the problem is a custom one. A run that resumes or starts from a checkpoint has its defaults.
+  /// On a GPU the default batch is 16 times as large, and the default network may be wider. A run
+  /// that resumes or starts from a checkpoint has the defaults of that one.
   Device device{};
   /// Divides each step among the ranks of MPI_COMM_WORLD, which must all make the same call. Only
   /// the first gets the checks and the estimated error.

@@ -1,5 +1,7 @@
-// Points of the unit cube, drawn on the host.
+// Points of the unit cube, drawn on the host or, for a lattice, on any device.
 #pragma once
+
+#include <poynting/autodiff/tensor.h>
 
 #include <cstdint>
 #include <random>
@@ -27,6 +29,8 @@ class Sequence {
   Sequence(Spread spread, int dimensions, std::int64_t block, std::uint64_t seed);
 
   std::span<const double> next();
+  /// The points that `next` would give for a lattice, as float64 rows that a device makes itself.
+  [[nodiscard]] Tensor lattice_rows(std::int64_t count, Device device) const;
 
  private:
   Spread spread_;
