@@ -123,8 +123,8 @@ class TileOf {
     if (has_bias) kernels_.copy_rows(out, stride, at(task.in[1]), 0, rows_, columns);
     for (std::int64_t first = 0; first < columns; first += kernels_.strip) {
       const std::int64_t strip = std::min(kernels_.strip, stride - first);
-      kernels_.gemm[0]({rows_, std::min(strip, columns), x.width, out + first, stride,
-                        has_bias ? out + first : nullptr, &left, 1, x.stride, 1, right, strip});
+      kernels_.gemm({rows_, std::min(strip, columns), x.width, out + first, stride,
+                     has_bias ? out + first : nullptr, left, x.stride, 1, right, strip});
       right += strip * x.width;
     }
     if (is_column) fill(spare, stride);

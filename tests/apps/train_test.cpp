@@ -291,12 +291,11 @@ TEST_F(Train, AResumedRunKeepsItsTuningWhichChangesNoBit) {
   run(command(5, {"--output=tuned", constant_rate}));
   data::Hdf5Contents contents = data::read_hdf5(file);
   ASSERT_EQ(choices_in(contents).size(), 4);  // One for each loss term.
-  for (std::string* choice : choices_in(contents)) *choice = "blocks=4 kernel=1";
+  for (std::string* choice : choices_in(contents)) *choice = "blocks=4";
   data::write_hdf5(file, contents);
   run(command(9, {"--output=tuned", "--resume", constant_rate}));
   contents = data::read_hdf5(file);
-  EXPECT_THAT(choices_in(contents),
-              ::testing::Each(::testing::Pointee(std::string("blocks=4 kernel=1"))));
+  EXPECT_THAT(choices_in(contents), ::testing::Each(::testing::Pointee(std::string("blocks=4"))));
 
   run(command(9, {"--output=plain", "--no-autotune", constant_rate}));
   contents = data::read_hdf5(folder / "plain/checkpoint.h5");

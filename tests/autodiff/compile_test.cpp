@@ -183,7 +183,7 @@ TEST_P(Autotuner, TunesOnceForEachShapeAndNoChoiceChangesABit) {
     const Tensors untuned = compile(f, {{0}})(in);
     expect_close(run(), untuned, 0);
     ASSERT_EQ(cache->stores, 1);
-    for (const char* choice : {"blocks=1 kernel=1", "blocks=2 kernel=0", "blocks=4 kernel=1"}) {
+    for (const char* choice : {"blocks=1", "blocks=2", "blocks=4"}) {
       cache->choices.begin()->second = choice;
       expect_close(run(), untuned, 0);
     }

@@ -1,5 +1,6 @@
 // Compiled, tiled execution against the plain tape.
 #include <poynting/autodiff/compile.h>
+#include <poynting/autodiff/debug.h>
 #include <poynting/autodiff/internal/network.h>
 #include <poynting/autodiff/internal/random.h>
 
@@ -81,6 +82,56 @@ TEST_P(Fusion, TilesDrawTheSameRandomNumbersAsOneDraw) {
       const Tensors key{autodiff::random_key(9, step)};
       EXPECT_EQ(fused(key)[0].values(), draw(key)[0].values());
     }
+  }
+}
+
+std::shared_ptr<const nn::Module> experts(double count, double top) {
+  return nn::make_network("experts", {.inputs = 2,
+                                      .outputs = 3,
+                                      .width = 9,
+                                      .depth = 2,
+                                      .settings = {{"experts", count}, {"top", top}},
+                                      .gains = {3, 1, 1, 1},
+                                      .generator = nn::network_generator(1, 0, DType::float64)});
+}
+
+TEST_P(Fusion, SkippingExpertsChangesNeitherSumsNorRowsNorRandomPoints) {
+  const auto network = experts(5, 2);
+  const TensorFunction step =
+      with_gradients([&](const Tensors& in) { return residual_loss(*network, in); });
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    for (const auto& [points, threads] : {std::pair{2, 1}, {33, 2}, {700, 3}}) {
+      const ThreadCount thread_count(threads);
+      const Tensors in = arguments_for(*network, points, dtype);
+      expect_same(compile(step, {.batched_inputs = {0}})(in), step(on_tape(in)), 1e-3);
+
+      const auto on_drawn_points = [&](const Tensors& given) {
+        const Tensor x =
+            autodiff::uniform(given[0], 4, in[0].size(0), 2, dtype, autodiff::Spread::independent);
+        return Tensors{(*network)(std::span(given).subspan(1), x * 2 - 1)};
+      };
+      Tensors keyed = in;
+      keyed[0] = autodiff::random_key(9, 0);
+      expect_same(compile(on_drawn_points)(keyed), on_drawn_points(keyed));
+    }
+  }
+}
+
+TEST(FusedExperts, OnlyTheExpertsThatAreOnAreComputed) {
+  // Each subnet that runs takes its weights' gradients in the same number of contractions.
+  const auto contractions = [](double top) {
+    const auto network = experts(8, top);
+    const Profiler profiler;
+    compile(with_gradients([&](const Tensors& in) { return residual_loss(*network, in); }),
+            {.batched_inputs = {0}})(arguments_for(*network, 4096, DType::float32));
+    const std::string table = profiler.table(), label = "contract (fused)";
+    return std::stod(table.substr(table.find(label) + label.size()));
+  };
+  // Three subnets run, or five, of four layers each, in each of 128 tiles. The router adds one.
+  for (const int top : {2, 4}) {
+    const double least = 128 * (4 * (top + 1) + 1);
+    EXPECT_GE(contractions(top), least);
+    EXPECT_LT(contractions(top), 1.1 * least);
   }
 }
 

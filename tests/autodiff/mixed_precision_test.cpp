@@ -72,7 +72,7 @@ TEST(MixedPrecision, SoapRoundsItsMatmulsForWideWeightsAlone) {
 
 TEST(MixedPrecision, TheSizeOfTheTileChangesNoBits) {
   struct Insisting : CompileCache {
-    std::optional<std::string> find(const std::string&) override { return "blocks=4 kernel=1"; }
+    std::optional<std::string> find(const std::string&) override { return "blocks=4"; }
     void store(const std::string&, const std::string&) override { ADD_FAILURE(); }
   };
   CompileOptions large = tiled;

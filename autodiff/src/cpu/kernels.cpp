@@ -16,54 +16,13 @@
 #include <hwy/highway.h>
 
 #include "cpu/bfloat16/emulation-inl.h"
-#include "cpu/lanes-inl.h"
+#include "cpu/elementwise-inl.h"
 #include "cpu/matrix-inl.h"
+#include "cpu/tile_products-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace poynting::autodiff::cpu::HWY_NAMESPACE {
 namespace {
-
-constexpr int register_count = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 32 : 16;
-
-template <class T>
-constexpr std::int64_t granule = 2 * Lanes<T>::count;
-
-#include "cpu/evaluate.def"
-
-template <Elementwise which, int arity, class T>
-void map(T* out, const MapOperand<T>* operands, std::int64_t count) {
-  using V = Lanes<T>;
-  const MapOperand<T> x = operands[0];
-  const MapOperand<T> y = operands[arity > 1 ? 1 : 0];
-  const MapOperand<T> z = operands[arity > 2 ? 2 : 0];
-  for (std::int64_t i = 0; i < count; i += granule<T>) {
-    const T* const xs = x.data + (i & x.mask);
-    const T* const ys = y.data + (i & y.mask);
-    const T* const zs = z.data + (i & z.mask);
-    HWY_UNROLL(2) for (std::int64_t j = 0; j < granule<T>; j += V::count) {
-      evaluate<which>(V::load(xs + j), V::load(ys + j), V::load(zs + j)).store(out + i + j);
-    }
-  }
-}
-
-template <class T>
-void sine_and_cosine(T* sine, T* cosine, const T* angles, std::int64_t count) {
-  using V = Lanes<T>;
-  std::int64_t i = 0;
-  // The first loop makes no calls, which lets its constants stay in registers.
-  for (; has_approximations && i < count; i += V::count) {
-    const V x = V::load(angles + i);
-    if (!hn::AllTrue(typename V::Tag(), abs(x) < V(largest_reduced_angle))) break;
-    const SineAndCosine<T> both = approximate_sine_and_cosine(x);
-    both.sine.store(sine + i);
-    both.cosine.store(cosine + i);
-  }
-  for (; i < count; i += V::count) {
-    const V x = V::load(angles + i);
-    sin(x).store(sine + i);
-    cos(x).store(cosine + i);
-  }
-}
 
 template <class T>
 void copy_rows(T* out, std::int64_t out_stride, const T* in, std::int64_t in_stride,
@@ -111,20 +70,12 @@ void add_rows(T* sums, const T* in, std::int64_t rows, std::int64_t length, std:
 }
 
 template <class T>
-constexpr Kernels<T> kernels_of{Lanes<T>::count,
-                                granule<T>,
-                                {
-#define POYNTING_ELEMENTWISE(name, arity, ...) map<Elementwise::name, arity, T>,
-#include "ops/elementwise.def"
-#undef POYNTING_ELEMENTWISE
-                                },
-                                sine_and_cosine<T>,
-                                {gemm<T, register_count>, gemm_by_threes<T, register_count>},
-                                (register_count >= 32 ? 4 : 2) * Lanes<T>::count,
-                                transpose<T>,
-                                copy_rows<T>,
-                                add_to_rows<T>,
-                                add_rows<T>};
+constexpr Kernels<T> kernels_of{
+    Lanes<T>::count,     granule<T>,      maps<T>,
+    sine_and_cosine<T>,  gemm<T>,         (register_count >= 32 ? 4 : 2) * Lanes<T>::count,
+    gemm_by_threes<T>,   pack_weights<T>, tile_matmul<T>,
+    tile_contraction<T>, tile_chain<T>,   transpose<T>,
+    copy_rows<T>,        add_to_rows<T>,  add_rows<T>};
 
 static_assert(granule<float> <= max_granule);
 constexpr KernelSet kernel_set{kernels_of<float>, kernels_of<double>, emulated_bfloat16};

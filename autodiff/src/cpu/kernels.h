@@ -7,6 +7,8 @@
 #include <type_traits>
 
 #include "cpu/bfloat16/kernels.h"
+#include "cpu/matmul.h"
+#include "cpu/tile_kernels.h"
 #include "ops/elementwise.h"
 
 namespace poynting::autodiff::cpu {
@@ -27,9 +29,7 @@ struct Gemm {
   std::int64_t out_stride;
   /// The addend, which is laid out as `out` and may be it. Null for zero.
   const T* start;
-  /// The left matrix is these `depth`-wide segments side by side; the right has their rows in turn.
-  const T* const* left_segments;
-  std::int64_t segment_count;
+  const T* left;
   std::int64_t left_row_stride, left_depth_stride;
   const T* right;
   std::int64_t right_stride;
@@ -41,8 +41,6 @@ using Map = void (*)(T* out, const MapOperand<T>* operands, std::int64_t count);
 template <class T>
 using MapTable = std::array<Map<T>, static_cast<std::size_t>(Elementwise::count)>;
 
-inline constexpr int gemm_kernel_count = 2;
-
 template <class T>
 struct Kernels {
   std::int64_t lanes;
@@ -52,10 +50,17 @@ struct Kernels {
   /// Computes the sine and the cosine at little more than the cost of one. `count` is a multiple of
   /// the granule.
   void (*sine_and_cosine)(T* sine, T* cosine, const T* x, std::int64_t count);
-  /// The GEMM kernels differ in the block that they hold in registers, and give the same bits.
-  std::array<void (*)(const Gemm<T>& gemm), gemm_kernel_count> gemm;
-  /// The columns of the first GEMM kernel's block.
+  void (*gemm)(const Gemm<T>& gemm);
+  /// The columns of that kernel's block.
   std::int64_t strip;
+  /// The same bits, from blocks that are three vectors wide.
+  void (*gemm_by_threes)(const Gemm<T>& gemm);
+  /// Copies the weights of a tile's matmul into the order in which it reads them.
+  void (*pack_weights)(T* out, const Matrix<const T>& weights);
+  void (*tile_matmul)(const TileMatmul<T>& matmul);
+  void (*tile_contraction)(const TileContraction<T>& contraction);
+  /// Runs the links on values of `count` elements.
+  void (*tile_chain)(std::span<const TileLink> links, T* workspace, std::int64_t count);
   /// out[j][i] = in[i][j] for i < rows and j < columns.
   void (*transpose)(T* out, std::int64_t out_stride, const T* in, std::int64_t in_stride,
                     std::int64_t rows, std::int64_t columns);

@@ -24,6 +24,8 @@ namespace poynting::autodiff::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+inline constexpr int register_count = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 32 : 16;
+
 template <class T>
 struct Lanes {
   using Tag = hn::ScalableTag<T>;
@@ -198,13 +200,50 @@ HWY_INLINE Lanes<T> at_least(Lanes<T> x, double floor) {
   return select(x < Lanes<T>(floor), Lanes<T>(floor), x);
 }
 
+/// e^x = 2 × half_scale × (1 + excess), in which the scale is a power of two.
+template <class T>
+struct Exponential {
+  Lanes<T> half_scale, excess;
+};
+
+// With x = k ln 2 + r and |r| ≤ ln 2 / 2, the excess is Taylor's series of e^r − 1. Half the scale
+// is a number even for the largest k that leaves e^x finite.
+template <class T>
+HWY_INLINE Exponential<T> split_exponential(Lanes<T> x) {
+  using V = Lanes<T>;
+  constexpr bool is_single = std::is_same_v<T, float>;
+  const typename V::Tag tag;
+  // Adding the shift leaves the exponent field of 2^(k − 1) in the lowest bits.
+  const V shift(is_single ? 0x1.8p23 + 126 : 0x1.8p52 + 1022);
+  const V shifted = fma(x, V(std::numbers::log2e), shift);
+  const V k = shifted - shift;
+  const V rest_of_ln2(is_single ? -1.904654299957768e-9 : 2.3190468138462996e-17);
+  const V r = fma(-k, rest_of_ln2, fma(-k, V(std::numbers::ln2), x));
+  constexpr auto terms = [] {
+    std::array<double, is_single ? 6 : 12> inverse_factorials{0.5};
+    for (std::size_t i = 1; i < inverse_factorials.size(); ++i)
+      inverse_factorials[i] = inverse_factorials[i - 1] / static_cast<double>(i + 2);
+    return inverse_factorials;
+  }();
+  // Two terms at a time halve the chain of dependent operations.
+  const V r2 = r * r;
+  V series = fma(r, V(terms.back()), V(terms[terms.size() - 2]));
+  HWY_UNROLL(6)
+  for (std::size_t i = terms.size() - 2; i > 0; i -= 2)
+    series = fma(r2, series, fma(r, V(terms[i - 1]), V(terms[i - 2])));
+  const auto bits = hn::BitCast(hn::RebindToUnsigned<typename V::Tag>(), shifted.raw);
+  return {V(hn::BitCast(tag, hn::ShiftLeft<std::numeric_limits<T>::digits - 1>(bits))),
+          fma(r2, series, r)};
+}
+
+/// It makes no call even where it overflows, as it often does within a saturated sigmoid.
 template <class T>
 HWY_INLINE Lanes<T> exp(Lanes<T> x) {
   using V = Lanes<T>;
-  const V bounded = at_least(x, -largest_exponent<T>);
-  const V result = where_valid(bounded < V(largest_exponent<T>),
-                               V(hn::Exp(typename V::Tag(), bounded.raw)), bounded, std::exp);
-  return select(x < bounded, V(0), result);
+  if (!has_approximations) return each(x, std::exp);
+  const V ceiling((std::numeric_limits<T>::max_exponent + 1) * std::numbers::ln2);
+  const Exponential<T> e = split_exponential(select(ceiling < x, ceiling, x));
+  return select(x < V(-largest_exponent<T>), V(0), e.half_scale * fma(e.excess, V(2), V(2)));
 }
 template <class T>
 HWY_INLINE Lanes<T> expm1(Lanes<T> x) {
@@ -216,8 +255,11 @@ HWY_INLINE Lanes<T> expm1(Lanes<T> x) {
 template <class T>
 HWY_INLINE Lanes<T> tanh(Lanes<T> x) {
   using V = Lanes<T>;
-  return where_valid(abs(x) < V(std::numeric_limits<T>::max()),
-                     V(hn::Tanh(typename V::Tag(), x.raw)), x, std::tanh);
+  if (!has_approximations) return each(x, std::tanh);
+  const V size = abs(x), saturated(20);
+  const Exponential<T> e = split_exponential(select(saturated < size, saturated, size) * V(2));
+  const V half_expm1 = fma(e.half_scale, e.excess, e.half_scale - V(0.5));
+  return V(hn::CopySignToAbs((half_expm1 / (half_expm1 + V(1))).raw, x.raw));
 }
 
 template <class T>

@@ -36,10 +36,9 @@ void pack(const Kernels<T>& kernels, const Matrix<T>& matrix, T* out, std::int64
 template <class T>
 void run_kernel(const Kernels<T>& kernels, const Matrix<T>& a, const T* b, std::int64_t b_stride,
                 const Matrix<T>& out, Write write) {
-  const T* const left = a.data;
-  kernels.gemm[0]({out.rows, out.columns, a.columns, out.data, out.row_stride,
-                   write == Write::add ? out.data : nullptr, &left, 1, a.row_stride,
-                   a.column_stride, b, b_stride});
+  kernels.gemm({out.rows, out.columns, a.columns, out.data, out.row_stride,
+                write == Write::add ? out.data : nullptr, a.data, a.row_stride, a.column_stride, b,
+                b_stride});
 }
 
 /// Multiplies by one packed strip. Where it is not a whole number of vectors, the result goes

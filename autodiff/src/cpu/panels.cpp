@@ -84,17 +84,16 @@ std::vector<std::int64_t> Panels::used() const {
 
 void Panels::add_gemm(double* tile, const double* left, const double* right,
                       std::int64_t depth) const {
-  current_kernels().float64.gemm[1](
-      {width_, width_, depth, tile, width_, tile, &left, 1, 1, width_, right, width_});
+  current_kernels().float64.gemm_by_threes(
+      {width_, width_, depth, tile, width_, tile, left, 1, width_, right, width_});
 }
 
 void Panels::add_transposed_product(std::span<const double> x, std::span<double> out) const {
   const std::vector<std::int64_t> numbers = used();
-  const double* const left = x.data();
   deal_out(0, std::ssize(numbers), 8 * rows_ * columns(), [&](std::int64_t i) {
     double* const part = out.data() + numbers[i] * width_;
-    current_kernels().float64.gemm[1](
-        {1, width_, rows_, part, width_, part, &left, 1, 0, 1, at(numbers[i], 0), width_});
+    current_kernels().float64.gemm_by_threes(
+        {1, width_, rows_, part, width_, part, x.data(), 0, 1, at(numbers[i], 0), width_});
   });
 }
 

@@ -3,6 +3,7 @@
 #include <poynting/autodiff/ops.h>
 
 #include "derivatives/walks.h"
+#include "ops/elementwise.h"
 
 namespace poynting {
 namespace {
@@ -13,6 +14,10 @@ using namespace autodiff;
 struct Dual {
   Tensor value;
   Tensors tangents;
+  /// An elementwise function of one earlier value, such as an activation, has that value's position
+  /// and its derivative by it. Its tangents are formed only if something else needs them.
+  int root = -1;
+  Tensor slope;
 };
 
 // Each value is recorded afresh just before its tangents. That puts all channels of a layer next to
@@ -35,15 +40,65 @@ class ForwardWalk {
     }
   }
 
-  [[nodiscard]] Dual dual_of(const Tensor& tensor) const {
-    const Dual* const dual = find(tensor);
-    return dual != nullptr ? *dual : Dual{tensor, Tensors(direction_count_)};
+  Dual dual_of(const Tensor& tensor) {
+    Dual* const dual = find(tensor);
+    if (dual == nullptr) return {tensor, Tensors(direction_count_)};
+    if (dual->root >= 0 && dual->tangents.empty()) {
+      const TapeNode& node = tensor.node();
+      const OriginScope rule(node.origin.differentiating(node.operation->name));
+      for (const Tensor& tangent : duals_[dual->root].tangents)
+        dual->tangents.push_back(tangent.defined() ? dual->slope * tangent : Tensor());
+    }
+    return *dual;
   }
 
  private:
-  [[nodiscard]] const Dual* find(const Tensor& tensor) const {
+  [[nodiscard]] Dual* find(const Tensor& tensor) {
     const int at = history_.position_of(tensor);
     return at >= 0 && duals_[at].value.defined() ? &duals_[at] : nullptr;
+  }
+
+  static std::ptrdiff_t moving_directions(const Dual& dual) {
+    return std::ranges::count_if(dual.tangents, &Tensor::defined);
+  }
+
+  /// The one value that moves all moving operands of an elementwise node, in several directions, or
+  /// else -1. A slope would not stop a NaN in a tangent, as a gate must.
+  int root_of(const Tensor& result) {
+    const TapeNode& node = result.node();
+    if (node.operation->kind != Kind::elementwise || !is_real(result.dtype()) ||
+        !passes_derivatives(node.operation, node.value.type) || has_gate(*node.operation))
+      return -1;
+    int root = -1;
+    for (const Tensor& input : node.inputs) {
+      const Dual* const dual = find(input);
+      if (dual == nullptr || (dual->root < 0 && moving_directions(*dual) == 0)) continue;
+      const int own = dual->root >= 0 ? dual->root : history_.position_of(input);
+      if (root >= 0 && own != root) return -1;
+      root = own;
+    }
+    const bool pays = root >= 0 && moving_directions(duals_[root]) > 1 &&
+                      duals_[root].value.shape() == result.shape();
+    return pays ? root : -1;
+  }
+
+  /// Applies the chain rule once for all directions.
+  void push_slope(int at, int root) {
+    const TapeNode& node = history_[at].node();
+    const OriginScope origin(node.origin);
+    Tensors inputs, slopes;
+    for (const Tensor& input : node.inputs) {
+      const Dual* const dual = find(input);
+      inputs.push_back(dual != nullptr ? dual->value : input);
+      slopes.push_back(dual == &duals_[root] ? ones({}, input.dtype())
+                       : dual != nullptr     ? dual->slope
+                                             : Tensor());
+    }
+    const Tensor value = record(node.value, *node.operation, std::move(inputs), node.attributes);
+    const OriginScope rule(node.origin.differentiating(node.operation->name));
+    const Tensor slope = node.operation->push(value, {slopes})[0];
+    duals_[at] =
+        slope.defined() ? Dual{value, {}, root, slope} : Dual{value, Tensors(direction_count_)};
   }
 
   void push(int at) {
@@ -55,6 +110,7 @@ class ForwardWalk {
         return;
       }
     }
+    if (const int root = root_of(history_[at]); root >= 0) return push_slope(at, root);
     Tensors inputs;
     std::vector<Tensors> directions(direction_count_);
     for (const Tensor& input : node.inputs) {

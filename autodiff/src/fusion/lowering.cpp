@@ -19,14 +19,16 @@ constexpr int copy_kernel = static_cast<int>(Elementwise::unchanged);
 
 class Lowering : RegionView {
  public:
-  Lowering(const Graph& graph, const Region& region, TileChoice choice, std::int64_t lanes)
-      : RegionView(graph, region), lanes_(lanes) {
-    program_.tile = choice.blocks * block_bytes / size_of(region.dtype);
-    program_.gemm_kernel = choice.gemm_kernel;
+  Lowering(const Graph& graph, const Region& region, const Guards& guards, int blocks,
+           std::int64_t lanes)
+      : RegionView(graph, region), guards_(guards), lanes_(lanes) {
+    program_.tile = blocks * cpu::block_bytes / size_of(region.dtype);
     for (const int n : region.nodes) {
       program_.has_mixed_matmuls |= is_mixed(node(n));
       for (std::size_t i = 0; i < node(n).inputs.size(); ++i) {
-        if (by_point(n, i)) ++uses_left_[node(n).inputs[i]];
+        if (!by_point(n, i)) continue;
+        ++uses_left_[node(n).inputs[i]];
+        users_[node(n).inputs[i]].push_back(n);
       }
     }
     find_pairs();
@@ -34,14 +36,19 @@ class Lowering : RegionView {
 
   TileProgram run() {
     for (const int n : region_.nodes) {
-      if (folded_matmuls_.contains(n)) continue;
+      if (folded_matmuls_.contains(n) || defers(n)) continue;
+      lowered_ = n;
       if (!slots_.contains(n)) lower_node(n);
+      if (const auto mask = std::ranges::find(guards_.masks, n); mask != guards_.masks.end())
+        program_.instructions.push_back(
+            {Code::test, {}, {slots_[n]}, static_cast<int>(mask - guards_.masks.begin())});
       for (std::size_t i = 0; i < node(n).inputs.size(); ++i) release(n, i);
       if (!is_result(n) || !slots_.contains(n)) continue;
       program_.instructions.push_back({Code::store, {}, {slots_[n]}, n});
       if (uses_left_[n] == 0) free_slots_[slots_[n].width].push_back(slots_[n]);
     }
-    program_.scratch_offset = reserve(scratch_size_);
+    program_.scratch_offset = program_.workspace_size;
+    reserve(std::max(scratch_size_, form_chains(program_, strip())));
     // Transposition reads whole vectors' worth of rows, which may run past the last slot.
     reserve(lanes_ * program_.tile);
     return std::move(program_);
@@ -53,21 +60,27 @@ class Lowering : RegionView {
     return by_point(n, operand) || node(input).shape().empty() ? width_of(input)
                                                                : node(input).shape().back();
   }
+  [[nodiscard]] std::int64_t strip() const { return cpu::strip_bytes / size_of(region_.dtype); }
   [[nodiscard]] bool is(int n, Elementwise which) const {
     return node(n).operation == operation_of(which);
   }
+
+  /// A node's operand and guard.
+  using Angle = std::pair<int, int>;
+  [[nodiscard]] Angle angle_of(int n) const { return {node(n).inputs[0], guards_.of(n)}; }
 
   /// Finds nodes that one instruction computes together: a sine and the cosine of the same angle,
   /// and a matmul and the addition that is its only use.
   void find_pairs() {
     for (const int n : region_.nodes) {
-      if (is(n, Elementwise::sin)) sines_[node(n).inputs[0]] = n;
-      if (is(n, Elementwise::cos)) cosines_[node(n).inputs[0]] = n;
+      if (is(n, Elementwise::sin)) sines_[angle_of(n)] = n;
+      if (is(n, Elementwise::cos)) cosines_[angle_of(n)] = n;
       if (!is(n, Elementwise::add)) continue;
       for (const int side : {1, 0}) {
         const int term = node(n).inputs[side];
         if (!is_loaded(term) && node(term).is(Kind::matmul) && uses_left_[term] == 1 &&
-            !is_result(term) && width_of(term) == operand_width(n, 1 - side)) {
+            !is_result(term) && guards_.of(term) == guards_.of(n) &&
+            width_of(term) == operand_width(n, 1 - side)) {
           folded_matmuls_.insert(term);
           break;
         }
@@ -97,24 +110,39 @@ class Lowering : RegionView {
     const int input = node(n).inputs[operand];
     if (!by_point(n, operand) || !released_.emplace(n, operand).second) return;
     if (folded_matmuls_.contains(input)) return release(input, 0);
-    if (--uses_left_[input] == 0) free_slots_[slots_[input].width].push_back(slots_[input]);
+    if (--uses_left_[input] > 0 || !slots_.contains(input)) return;
+    free_slots_[slots_[input].width].push_back(slots_[input]);
+    // An instruction may release its operands just before it is added.
+    if (const auto map = maps_.find(input); map != maps_.end())
+      program_.instructions[map->second].last_reader = program_.instructions.size();
   }
 
   Slot operand(int n, std::size_t index) {
     const int input = node(n).inputs[index];
     if (by_point(n, index)) {
+      if (deferred_.erase(input) > 0) lower_with_epilogues(input);
+      if (slots_.contains(n) && !slots_.contains(input)) return {};
       if (!slots_.contains(input)) {
         program_.instructions.push_back({Code::load, new_slot_for(input), {}, input});
       }
       return slots_[input];
     }
-    const bool is_weights = node(n).is(Kind::matmul);
-    const auto [entry, is_new] = preloaded_.try_emplace({input, is_weights});
+    return preload(n, index,
+                   node(n).is(Kind::matmul) ? Preload::Layout::packed_weights
+                                            : Preload::Layout::repeated_for_each_point);
+  }
+
+  Slot preload(int n, std::size_t index, Preload::Layout layout) {
+    const int input = node(n).inputs[index];
+    const auto [entry, is_new] = preloaded_.try_emplace({input, layout});
     if (is_new) {
       const std::int64_t width = operand_width(n, index);
-      const std::int64_t size = is_weights ? node(input).value.size() : width * program_.tile;
-      entry->second = {reserve(size), width};
-      program_.preloads.push_back({input, entry->second, is_weights});
+      const std::int64_t rows = layout == Preload::Layout::packed_weights ? node(input).shape()[0]
+                                : layout == Preload::Layout::bias         ? 1
+                                : width > 1                               ? program_.tile
+                                                                          : strip();
+      entry->second = {reserve(width * rows), width};
+      program_.preloads.push_back({input, entry->second, layout, rows});
     }
     return entry->second;
   }
@@ -134,8 +162,16 @@ class Lowering : RegionView {
     return {slot.offset + first * program_.tile, count};
   }
 
+  /// Adds an instruction of the node in hand, under its guard.
   void emit(Code code, Slot out, std::vector<Slot> in, int index = 0) {
-    program_.instructions.push_back({code, out, std::move(in), index});
+    program_.instructions.push_back(
+        {code,
+         out,
+         std::move(in),
+         index,
+         {},
+         guards_.of(lowered_),
+         guards_.cleared.contains(lowered_) && slots_.contains(lowered_)});
   }
 
   /// The weights of a mixed matmul are not in the workspace.
@@ -150,25 +186,71 @@ class Lowering : RegionView {
     program_.packed_nodes.push_back(node(n).inputs[1]);
   }
 
+  /// If a node multiplies a matmul's result by a value of its width, the place of that value.
+  [[nodiscard]] std::optional<std::size_t> factor_in(int user, int matmul) const {
+    if (!is(user, Elementwise::multiply) && !is(user, Elementwise::multiply_add)) return {};
+    const std::vector<int>& inputs = node(user).inputs;
+    if (guards_.of(user) != guards_.of(matmul) || guards_.cleared.contains(user) ||
+        std::ranges::count(inputs, matmul) != 1 || (inputs[0] != matmul && inputs[1] != matmul))
+      return {};
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (!by_point(user, i) || width_of(inputs[i]) != width_of(matmul)) return {};
+    }
+    return inputs[0] == matmul ? 1 : 0;
+  }
+
+  /// A matmul whose result is multiplied waits for its first use, when the factors are ready.
+  bool defers(int n) {
+    return node(n).is(Kind::matmul) && !is_mixed(node(n)) && !is_result(n) &&
+           !guards_.cleared.contains(n) &&
+           std::ranges::any_of(users_[n],
+                               [&](int user) { return factor_in(user, n).has_value(); }) &&
+           deferred_.insert(n).second;
+  }
+
+  void lower_with_epilogues(int n) {
+    Instruction matmul{Code::matmul, {cpu::Epilogue::absent, width_of(n)}, operands(n)};
+    matmul.guard = guards_.of(n);
+    for (const int user : users_[n]) {
+      const std::vector<int>& inputs = node(user).inputs;
+      const std::optional<std::size_t> factor = factor_in(user, n);
+      const auto is_ready = [&](int input) { return input == n || slots_.contains(input); };
+      if (!factor || !std::ranges::all_of(inputs, is_ready)) continue;
+      for (std::size_t i = 0; i < inputs.size(); ++i) release(user, i);
+      matmul.epilogues.push_back(
+          {new_slot_for(user).offset, slots_[inputs[*factor]].offset,
+           inputs.size() > 2 ? slots_[inputs[2]].offset : cpu::Epilogue::absent});
+    }
+    if (uses_left_[n] > 0) matmul.out = new_slot_for(n);
+    program_.instructions.push_back(std::move(matmul));
+    release(n, 0);
+  }
+
   void lower_elementwise(int n) {
     const std::vector<int>& inputs = node(n).inputs;
     for (std::size_t side = 0; side < inputs.size(); ++side) {
       if (!folded_matmuls_.contains(inputs[side])) continue;
       std::vector<Slot> in = factors(inputs[side]);
+      if (!by_point(n, 1 - side) && !is_mixed(node(inputs[side]))) {
+        in.push_back(preload(n, 1 - side, Preload::Layout::bias));
+        return emit(Code::matmul, new_slot_for(n), in, Instruction::with_bias);
+      }
       in.push_back(operand(n, 1 - side));
       release_early(n, 1 - side);
       return emit_matmul(inputs[side], new_slot_for(n), in);
     }
     std::vector<Slot> in = operands(n);
-    if ((is(n, Elementwise::sin) || is(n, Elementwise::cos)) && sines_.contains(inputs[0]) &&
-        cosines_.contains(inputs[0])) {
-      release(sines_[inputs[0]], 0);
-      release(cosines_[inputs[0]], 0);
-      const Slot sine = new_slot_for(sines_[inputs[0]]);
-      in.push_back(new_slot_for(cosines_[inputs[0]]));
+    if (slots_.contains(n)) return;  // It has become an epilogue.
+    if ((is(n, Elementwise::sin) || is(n, Elementwise::cos)) && sines_.contains(angle_of(n)) &&
+        cosines_.contains(angle_of(n))) {
+      release(sines_[angle_of(n)], 0);
+      release(cosines_[angle_of(n)], 0);
+      const Slot sine = new_slot_for(sines_[angle_of(n)]);
+      in.push_back(new_slot_for(cosines_[angle_of(n)]));
       return emit(Code::sine_and_cosine, sine, in);
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) release_early(n, i);
+    maps_[n] = program_.instructions.size();
     emit(Code::map, new_slot_for(n), in, node(n).operation->kernel);
   }
 
@@ -186,7 +268,7 @@ class Lowering : RegionView {
     const bool is_swapped = cost(in[1], in[0]) < cost(in[0], in[1]);
     for (std::size_t i = 0; is_swapped && i < in.size(); i += 2) std::swap(in[i], in[i + 1]);
     const std::int64_t stride = round_up(in[1].width, lanes_);
-    scratch_size_ = std::max(scratch_size_, std::ssize(in) / 2 * program_.tile * stride);
+    scratch_size_ = std::max(scratch_size_, std::ssize(in) * cpu::block_points<float> * lanes_);
     const auto layout =
         is_swapped ? Accumulator::Layout::transposed_matrix : Accumulator::Layout::matrix;
     emit(Code::contract, new_accumulator(n, layout, in[0].width, stride), in);
@@ -250,14 +332,19 @@ class Lowering : RegionView {
     }
   }
 
+  const Guards& guards_;
   std::int64_t lanes_;
-  std::set<int> folded_matmuls_;
-  /// The sine and cosine nodes, by the node of their angle.
-  std::map<int, int> sines_, cosines_;
+  int lowered_ = 0;
+  /// The instruction of each node that is one map.
+  std::map<int, std::size_t> maps_;
+  std::set<int> folded_matmuls_, deferred_;
+  std::map<int, std::vector<int>> users_;
+  /// The sine and cosine nodes.
+  std::map<Angle, int> sines_, cosines_;
   std::map<int, int> uses_left_;
   std::set<std::pair<int, std::size_t>> released_;
   std::map<int, Slot> slots_;
-  std::map<std::pair<int, bool>, Slot> preloaded_;
+  std::map<std::pair<int, Preload::Layout>, Slot> preloaded_;
   std::map<std::int64_t, std::vector<Slot>> free_slots_;
   std::int64_t scratch_size_ = 0;
   TileProgram program_;
@@ -265,8 +352,15 @@ class Lowering : RegionView {
 
 }  // namespace
 
-TileProgram lower(const Graph& graph, const Region& region, TileChoice choice, std::int64_t lanes) {
-  return Lowering(graph, region, choice, lanes).run();
+TileProgram lower(const Graph& graph, const Region& region, int blocks, std::int64_t lanes) {
+  const Guards guards = find_guards(graph, region);
+  TileProgram program = Lowering(graph, region, guards, blocks, lanes).run();
+  if (!guards.masks.empty()) {
+    program.router = std::make_shared<TileProgram>(
+        Lowering(graph, part_for(graph, region, guards.masks), {guards.masks}, blocks, lanes)
+            .run());
+  }
+  return program;
 }
 
 }  // namespace poynting::autodiff

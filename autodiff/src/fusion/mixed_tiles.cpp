@@ -7,7 +7,7 @@ namespace poynting::autodiff {
 using namespace cpu::bfloat16;
 
 // A block of points is then one of the depth, so the size of the tile changes no bits.
-static_assert(block_bytes == block_depth * sizeof(float));
+static_assert(cpu::block_bytes == block_depth * sizeof(float));
 
 Packed PackedWeights::of(const Node& node, const Array& weights, const Multiplier& multiplier) {
   const std::int64_t inputs = weights.shape()[0], outputs = weights.shape()[1];

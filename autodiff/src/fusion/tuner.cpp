@@ -9,8 +9,8 @@
 namespace poynting::autodiff {
 namespace {
 
-/// The first candidate is the default.
-constexpr std::array<TileChoice, 6> candidates{{{1, 0}, {1, 1}, {2, 0}, {2, 1}, {4, 0}, {4, 1}}};
+/// The blocks in a tile. The first candidate is the default.
+constexpr std::array candidates{1, 2, 4};
 constexpr std::int64_t timed_blocks_for_each_thread = 8;
 constexpr double seconds_for_a_region = 0.05;
 constexpr int min_rounds = 2;
@@ -18,9 +18,7 @@ constexpr int max_rounds = 10;
 /// A smaller gain over the default may well be noise.
 constexpr double min_gain = 0.02;
 
-std::string text_of(TileChoice choice) {
-  return fmt::format("blocks={} kernel={}", choice.blocks, choice.gemm_kernel);
-}
+std::string text_of(int choice) { return fmt::format("blocks={}", choice); }
 
 /// Names all that the speed depends on but the processor, with the program as a hash.
 std::string key_of(const Region& region, const TileProgram& program) {
@@ -29,6 +27,7 @@ std::string key_of(const Region& region, const TileProgram& program) {
     hash.mix(static_cast<int>(instruction.code));
     hash.mix(instruction.out.width);
     if (instruction.code == Instruction::Code::map) hash.mix(instruction.index);
+    for (const cpu::TileLink& link : instruction.links) hash.mix(static_cast<int>(link.kernel));
     for (const Slot& slot : instruction.in) hash.mix(slot.width);
   }
   return fmt::format("{}-{}threads-{}-{}points-{:016x}", instruction_set(), thread_count(),
@@ -37,16 +36,16 @@ std::string key_of(const Region& region, const TileProgram& program) {
 
 }  // namespace
 
-TileChoice tune(const Region& region, CompileCache& cache, const cpu::KernelSet& kernels,
-                Workspaces& workspaces, const Values& values) {
+int tune(const Region& region, CompileCache& cache, const cpu::KernelSet& kernels,
+         Workspaces& workspaces, const Values& values) {
   std::vector<TileProgram> programs{
       lower(values.graph, region, candidates[0], kernels.lanes(region.dtype))};
   const std::string key = key_of(region, programs[0]);
   const std::optional<std::string> stored = cache.find(key);
-  for (const TileChoice choice : candidates) {
+  for (const int choice : candidates) {
     if (stored == text_of(choice)) return choice;
   }
-  for (const TileChoice choice : std::span(candidates).subspan(1)) {
+  for (const int choice : std::span(candidates).subspan(1)) {
     programs.push_back(lower(values.graph, region, choice, kernels.lanes(region.dtype)));
   }
 
@@ -67,8 +66,7 @@ TileChoice tune(const Region& region, CompileCache& cache, const cpu::KernelSet&
     }
   }
   seconds[0] *= 1 - min_gain;
-  const TileChoice best =
-      candidates[std::min_element(seconds.begin(), seconds.end()) - seconds.begin()];
+  const int best = candidates[std::min_element(seconds.begin(), seconds.end()) - seconds.begin()];
   cache.store(key, text_of(best));
   return best;
 }

@@ -33,7 +33,17 @@ void remove_detaches(Graph& graph) {
 }
 
 void fuse_multiply_adds(Graph& graph) {
-  const std::vector<int> uses = graph.use_counts();
+  // The uses of each node by anything but a sum or difference of its own shape.
+  std::vector<int> other_uses = graph.use_counts();
+  for (const Node& node : graph.nodes) {
+    if (!is(node, Elementwise::add) && !is(node, Elementwise::subtract)) continue;
+    const int last = node.inputs[1], first = node.inputs[0];
+    other_uses[last] -= graph.nodes[last].shape() == node.shape() ? 1 : 0;
+    other_uses[first] -=
+        graph.nodes[first].shape() == node.shape() && is(node, Elementwise::add) && first != last
+            ? 1
+            : 0;
+  }
   const auto is_negated = [&](int n) { return is(graph.nodes[n], Elementwise::negative); };
   for (Node& node : graph.nodes) {
     bool adds = is(node, Elementwise::add);
@@ -41,8 +51,7 @@ void fuse_multiply_adds(Graph& graph) {
     // The gain is 0 if the term cannot be fused; more if fusing it also saves a negation.
     const auto gain = [&](int term) -> std::int64_t {
       const Node& product = graph.nodes[term];
-      const bool fits =
-          is(product, Elementwise::multiply) && uses[term] == 1 && product.shape() == node.shape();
+      const bool fits = is(product, Elementwise::multiply) && other_uses[term] == 0;
       return fits ? 1 + std::count_if(product.inputs.begin(), product.inputs.end(), is_negated) : 0;
     };
     if (adds && gain(node.inputs[0]) > gain(node.inputs[1])) {

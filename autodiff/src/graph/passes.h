@@ -12,7 +12,7 @@ void simplify(Graph& graph);
 /// Drops what matters only to derivatives, from a graph that will only be run.
 void remove_detaches(Graph& graph);
 
-/// Turns a product and the sum that is its only use into one operation.
+/// Takes each product that is only used in sums into those.
 void fuse_multiply_adds(Graph& graph);
 
 /// The arguments always stay.

@@ -126,6 +126,10 @@ constexpr Operation operation_for(std::string_view name, int arity) {
 
 }  // namespace
 
+bool has_gate(const Operation& operation) {
+  return &operation == &where_operation || &operation == &relu_operation;
+}
+
 OperationTable elementwise_operations() {
   static constexpr std::array operations{
 #define POYNTING_ELEMENTWISE(name, ...) &name##_operation,

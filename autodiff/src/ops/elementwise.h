@@ -18,6 +18,9 @@ inline const Operation* operation_of(Elementwise which) {
   return elementwise_operations()[static_cast<std::size_t>(which)];
 }
 
+/// Whether a derivative of an elementwise operation selects, rather than multiplies.
+bool has_gate(const Operation& operation);
+
 /// What users call: brings the operands to one dtype and applies the operation.
 Tensor elementwise(Elementwise which, std::initializer_list<const TensorOrNumber*> operands);
 

@@ -98,10 +98,9 @@ void Interpreter::execute(Step& step, const Values& values) {
 
 void Interpreter::execute_sweep(Step& step, const Values& values) {
   if (!step.program) {
-    const TileChoice choice =
-        options_.tuning ? tune(step.region, *options_.tuning, kernels_, workspaces_, values)
-                        : TileChoice();
-    step.program = lower(values.graph, step.region, choice, kernels_.lanes(step.region.dtype));
+    const int blocks =
+        options_.tuning ? tune(step.region, *options_.tuning, kernels_, workspaces_, values) : 1;
+    step.program = lower(values.graph, step.region, blocks, kernels_.lanes(step.region.dtype));
   }
   sweep(step.region, *step.program, step.region.points, kernels_, workspaces_, values);
 }

@@ -50,8 +50,12 @@ class MixtureOfExperts : public RoutedNetwork {
     const auto answer = [&](const Subnet& subnet) { return rest(subnet, first(subnet[0], x)); };
     Tensor total = answer(subnets_[0]);
     const Tensor open = gates(x);
-    for (std::int64_t i = 0; i < experts_; ++i)
-      total += answer(subnets_[i + 1]) * slice(open, 1, i, i + 1);
+    for (std::int64_t i = 0; i < experts_; ++i) {
+      const Tensor gate = slice(open, 1, i, i + 1);
+      // The mask changes no value. Coming first, it lets a fused tile skip the expert.
+      const Tensor is_on = gate > 0;
+      total += where(is_on, answer(subnets_[i + 1]), 0) * gate;
+    }
     return total;
   }
 
