@@ -25,7 +25,16 @@ FRAMEWORKS = {
     "jax-hand": ["jax", "optax"],
 }
 # (width, depth, activation); the first is the recipe's own.
-NETWORKS = ((64, 5, "sine"), (32, 8, "sine"), (100, 2, "sine"), (128, 3, "tanh"), (64, 5, "gelu"))
+NETWORKS = (
+    (64, 5, "sine"),
+    (32, 8, "sine"),
+    (100, 2, "sine"),
+    (128, 3, "tanh"),
+    (64, 5, "silu"),
+    (64, 5, "gelu"),
+)
+# Other tenants of a shared host slow some runs, so the networks take turns.
+ROUNDS = 5
 
 
 def step_flop(width: int, depth: int) -> float:
@@ -46,8 +55,37 @@ def time_ours(network: tuple[int, int, str], threads: int | None = None) -> dict
 
 def fma_peak() -> float:
     """The processor's peak in GFLOPS, on all threads."""
-    program = benchmark_program("fma_peak")
-    return statistics.median(float(json_from(program)["gflops"]) for _ in range(3))
+    return float(json_from(benchmark_program("fma_peak"))["gflops"])
+
+
+def time_experts() -> None:
+    """Compares eight experts, of which two are on, with a sum of as many subnets."""
+    networks = {
+        "8 experts, 2 on": "type: experts, experts: 8, top: 2",
+        "all of them": f"type: multiscale, scales: {[1] * 9}",
+    }
+    print_heading("config", *(f"{name} (ms)" for name in networks), "ratio")
+    for config, sizes, steps in (
+        ("published", "width: 64, depth: 5", 8),
+        ("deep", "width: 32, depth: 3", 200),
+    ):
+        sparse, dense = (
+            min(
+                train(
+                    ROOT / f"configs/pulse_{config}.yaml",
+                    [
+                        f"solver.network={{{kind}, {sizes}}}",
+                        f"training={{steps: {steps}, optimizer: {{type: adam}}}}",
+                        "evaluation=null",
+                    ],
+                )["step_ms"]
+                for _ in range(2)
+            )
+            for kind in networks.values()
+        )
+        print_row(
+            f"pulse_{config}, {sizes}", f"{sparse:.3g}", f"{dense:.3g}", f"{sparse / dense:.0%}"
+        )
 
 
 def main() -> None:
@@ -55,16 +93,20 @@ def main() -> None:
     parser.add_argument("--skip-frameworks", action="store_true", help="no PyTorch and JAX")
     args = parser.parse_args()
 
-    peak = fma_peak()
-    runs = [time_ours(network) for network in NETWORKS]
-    ours = runs[0]
+    peaks, rounds = [], []
+    for _ in range(ROUNDS):
+        peaks.append(fma_peak())
+        rounds.append([time_ours(network) for network in NETWORKS])
+    peak = max(peaks)
+    ours = min((runs[0] for runs in rounds), key=lambda run: run["step_ms"])
     print(f"{ours['hardware']}; FMA peak in GFLOPS: {peak}")
-    print_heading("width", "depth", "activation", "fused", "step (ms)", "GFLOPS", "of peak")
-    for network, run in zip(NETWORKS, runs, strict=True):
-        gflops = step_flop(*network[:2]) / run["step_ms"] / 1e6
-        print_row(
-            *network, run["fused"], round(run["step_ms"]), round(gflops), f"{gflops / peak:.0%}"
-        )
+    print_heading("width", "depth", "activation", "fastest step (ms)", "of peak", "the median")
+    for network, runs in zip(NETWORKS, zip(*rounds, strict=True), strict=True):
+        times = [run["step_ms"] for run in runs]
+        at_peak = step_flop(*network[:2]) / peak / 1e6
+        fractions = (f"{at_peak / time:.0%}" for time in (min(times), statistics.median(times)))
+        print_row(*network, round(min(times)), *fractions)
+    time_experts()
 
     def compare(name: str, run: dict[str, Any]) -> None:
         ratio = f"{run['step_ms'] / ours['step_ms']:.2f}"

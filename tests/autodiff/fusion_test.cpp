@@ -135,6 +135,18 @@ TEST(FusedExperts, OnlyTheExpertsThatAreOnAreComputed) {
   }
 }
 
+TEST_P(Fusion, AValueThatIsTakenEarlyFromAMatmulIsStillStored) {
+  const auto f = [](const Tensors& in) {
+    const Tensor sine = sin(in[0]), product = matmul(in[0], in[1]);
+    const Tensor first = product * sine, other = exp(first), cosine = cos(in[0]);
+    const Tensor second = product * cosine;
+    return Tensors{other, cosine, second, product * second};
+  };
+  RandomTensors random;
+  const Tensors in{random({70, 40}), random({40, 40}, -0.1, 0.1)};
+  expect_same(compile(f, {.batched_inputs = {0}})(in), f(in));
+}
+
 TEST_P(Fusion, ResultsRepeatBitForBitAndOutliveTheNextCall) {
   const ThreadCount thread_count(3);
   const auto network = dense_network({.width = 20, .depth = 2});

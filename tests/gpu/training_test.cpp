@@ -1,5 +1,6 @@
 // The shipped configs on a GPU against the CPU, with fewer points.
 #include <poynting/autodiff/internal/gpu.h>
+#include <poynting/autodiff/internal/least_squares.h>
 #include <poynting/autodiff/internal/updater.h>
 #include <poynting/data/internal/table.h>
 #include <poynting/training/internal/loop.h>
@@ -92,6 +93,28 @@ TEST(GpuTraining, LbfgsFindsItsGradientsThereAndReachesTheMinimum) {
   for (const Tensor& parameter : state.parameters) EXPECT_NEAR(parameter.item(), 1, 1e-8);
   // The search takes some 40 gradients, of about 15 operations each.
   EXPECT_GT(autodiff::gpu_workload(gpu).operations - operations, 200);
+}
+
+TEST(GpuTraining, LevenbergMarquardtTakesTheCpusStepsThere) {
+  RandomTensors random;
+  const Tensor x = random({45, 2}, -1, 1);
+  const Tensors data{x, sin(slice(x, 1, 0, 1) * 2)};
+  // The cumulative sum sends its parameter through forward mode.
+  const auto residuals = [](const Tensors& in) {
+    return Tensors{matmul(tanh(matmul(in[3], in[0]) + cumsum(in[1], 0)), in[2]) - in[4],
+                   in[3] * sum(in[2]) * 0.01};
+  };
+  const Tensors start{random({2, 3}, -1, 1), random({3}, -1, 1), random({3, 1}, -1, 1)};
+  const auto fitted = [&](Tensors weights, const Tensors& points) {
+    optim::LevenbergMarquardt solver(residuals, 3, {.batched_inputs = {3, 4}});
+    // The first dampings are too small, so that some trials fail.
+    double damping = 1e-6;
+    for (int step = 0; step < 4; ++step) damping = solver.step(weights, points, points, damping);
+    return weights;
+  };
+  const Tensors expected = fitted(start, data);
+  EXPECT_GT(difference(expected[0], start[0]), 0.05);
+  expect_on_gpu(fitted(on_gpu(start), on_gpu(data)), expected, 1e-8);
 }
 
 TEST(GpuTraining, ASurrogatesRoundsGiveTheCpusLosses) {

@@ -91,6 +91,19 @@ int potrf(const Columns& a) {
   return 0;
 }
 
+void potrs(const Columns& factor, const Columns& b) {
+  for (int j = 0; j < b.columns; ++j) {
+    for (int i = 0; i < b.rows; ++i) {
+      for (int k = 0; k < i; ++k) b(i, j) -= factor(i, k) * b(k, j);
+      b(i, j) /= factor(i, i);
+    }
+    for (int i = b.rows; i-- > 0;) {
+      for (int k = i + 1; k < b.rows; ++k) b(i, j) -= factor(k, i) * b(k, j);
+      b(i, j) /= factor(i, i);
+    }
+  }
+}
+
 int syevd(const Columns& a, double* values) {
   constexpr int max_sweeps = 60;
   const int n = a.rows;

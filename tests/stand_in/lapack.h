@@ -19,8 +19,9 @@ struct Columns {
 /// The pivots count from 1.
 int getrf(const Columns& a, int* pivots);
 void getrs(const Columns& lu, const int* pivots, const Columns& b);
-// These two read only the lower triangle.
+// These three read only the lower triangle.
 int potrf(const Columns& a);
+void potrs(const Columns& factor, const Columns& b);
 int syevd(const Columns& a, double* values);
 void geqrf(const Columns& a, double* scales);
 void orgqr(const Columns& a, const double* scales);

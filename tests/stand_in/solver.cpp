@@ -125,6 +125,18 @@ cusolverStatus_t cusolverDnDpotrf(cusolverDnHandle_t handle, cublasFillMode_t tr
   });
 }
 
+cusolverStatus_t cusolverDnDpotrs(cusolverDnHandle_t handle, cublasFillMode_t triangle, int n,
+                                  int count, const double* first, int lda, double* sides, int ldb,
+                                  int* info) {
+  if (triangle != CUBLAS_FILL_MODE_LOWER) fault("it has only lower triangles");
+  if (count < 1 || ldb < n) return CUSOLVER_STATUS_INVALID_VALUE;
+  const Columns a{const_cast<double*>(first), n, n, lda}, b{sides, n, count, ldb};
+  return factorize(handle, a, {b}, info, [=] {
+    potrs(a, b);
+    return 0;
+  });
+}
+
 cusolverStatus_t cusolverDnDsyevd_bufferSize(cusolverDnHandle_t /*handle*/,
                                              cusolverEigMode_t /*mode*/,
                                              cublasFillMode_t /*triangle*/, int n,

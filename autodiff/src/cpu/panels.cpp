@@ -36,14 +36,11 @@ void eliminate(double* tile, const double* diagonal, std::int64_t k, std::int64_
 }  // namespace
 
 Panels::Panels(std::int64_t rows, std::int64_t columns)
-    : rows_(rows),
-      width_(3 * current_kernels().float64.lanes),
-      panels_(divide_up(columns, width_)),
-      tops_(panels_.size()) {}
+    : rows_(rows), panels_(divide_up(columns, width_)), tops_(panels_.size()) {}
 
 Panels Panels::banded(std::span<const std::int64_t> first_rows) {
   Panels matrix(std::ssize(first_rows), std::ssize(first_rows));
-  const std::int64_t width = matrix.width_;
+  constexpr std::int64_t width = width_;
   std::int64_t top = matrix.rows_;
   for (std::int64_t p = std::ssize(matrix.panels_); p-- > 0;) {
     for (std::int64_t j = p * width; j < std::min((p + 1) * width, matrix.rows_); ++j)
@@ -82,8 +79,7 @@ std::vector<std::int64_t> Panels::used() const {
   return numbers;
 }
 
-void Panels::add_gemm(double* tile, const double* left, const double* right,
-                      std::int64_t depth) const {
+void Panels::add_gemm(double* tile, const double* left, const double* right, std::int64_t depth) {
   current_kernels().float64.gemm_by_threes(
       {width_, width_, depth, tile, width_, tile, left, 1, width_, right, width_});
 }
@@ -108,22 +104,10 @@ void Panels::add_gram_to(Panels& gram) const {
   }
 }
 
-std::vector<double> Panels::upper_triangle() const {
-  std::vector<double> values;
-  values.reserve(rows_ * (rows_ + 1) / 2);
-  for (std::int64_t column = 0; column < rows_; ++column) {
-    for (std::int64_t row = 0; row <= column; ++row)
-      values.push_back(at(column / width_, row)[column % width_]);
-  }
-  return values;
-}
-
-void Panels::set_upper_triangle(std::span<const double> values) {
-  auto next = values.begin();
-  for (std::int64_t column = 0; column < rows_; ++column) {
-    for (std::int64_t row = 0; row <= column; ++row)
-      at(column / width_, row)[column % width_] = *next++;
-  }
+void Panels::sum_on_owners(const Ranks& ranks) {
+  std::vector<std::span<double>> parts(panels_.size());
+  for (std::int64_t p = 0; p < std::ssize(parts); ++p) parts[p] = upper_part(p);
+  ranks.sum_in_turn(parts);
 }
 
 double Panels::trace() const {
@@ -132,14 +116,14 @@ double Panels::trace() const {
   return total;
 }
 
-bool Panels::factorize(const Panels& matrix, double shift) {
+bool Panels::factorize(const Panels& matrix, double shift, const Ranks& ranks) {
   const std::int64_t count = std::ssize(panels_);
   if (used().empty()) clear(0, columns());
   for (std::int64_t i = 0; i < count; ++i) {
     const std::int64_t top = i * width_;
     const auto fill = [&](std::int64_t j) {
       double* const tile = at(j, top);
-      std::vector<double> products(width_ * width_);
+      alignas(64) std::array<double, width_ * width_> products{};
       add_gemm(products.data(), at(i, tops_[j]), at(j, tops_[j]), top - tops_[j]);
       std::transform(products.begin(), products.end(), matrix.at(j, top), tile,
                      [](double above, double own) { return own - above; });
@@ -148,10 +132,16 @@ bool Panels::factorize(const Panels& matrix, double shift) {
         eliminate(tile, at(i, top), k, width_);
       }
     };
-    fill(i);
+    const int owner = static_cast<int>(i % ranks.count());
+    if (owner == ranks.rank()) fill(i);
+    ranks.broadcast(upper_part(i), owner);
     if (!(at(i, top + width_ - 1)[width_ - 1] > 0)) return false;
     const std::int64_t end = std::ranges::upper_bound(tops_, top) - tops_.begin();
-    deal_out(i + 1, end, (end - i) * (top - tops_[i] + 8 * width_) * width_ * width_, fill);
+    // The panels after this one that are this rank's.
+    const std::int64_t first = i + 1 + (ranks.rank() + ranks.count() - owner - 1) % ranks.count();
+    const std::int64_t own = divide_up(std::max<std::int64_t>(end - first, 0), ranks.count());
+    deal_out(0, own, own * (top - tops_[i] + 8 * width_) * width_ * width_,
+             [&](std::int64_t k) { fill(first + k * ranks.count()); });
   }
   return true;
 }

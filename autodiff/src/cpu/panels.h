@@ -2,15 +2,17 @@
 // sum in a fixed order, so the bits do not depend on the threads.
 #pragma once
 
+#include <poynting/autodiff/internal/ranks.h>
+
 #include <span>
 
 #include "core/array.h"
 
 namespace poynting::autodiff::cpu {
 
-/// A matrix stored as panels of adjacent columns, each as wide as a GEMM kernel's block, so that
-/// matrix products need no packing. A panel that has never been touched is zero, and takes no
-/// memory.
+/// A matrix stored as panels of adjacent columns, each a whole number of a GEMM kernel's blocks
+/// wide, so that matrix products need no packing. A panel that has never been touched is zero, and
+/// takes no memory.
 class Panels {
  public:
   Panels(std::int64_t rows, std::int64_t columns);
@@ -37,14 +39,14 @@ class Panels {
     return at(column / width_, row)[column % width_];
   }
   /// The distance in memory from an element to the one below it.
-  [[nodiscard]] std::int64_t row_stride() const { return width_; }
+  [[nodiscard]] static std::int64_t row_stride() { return width_; }
   [[nodiscard]] double trace() const;
-  /// The elements of the upper triangle, column by column.
-  [[nodiscard]] std::vector<double> upper_triangle() const;
-  void set_upper_triangle(std::span<const double> values);
-  /// Becomes the U with UᵀU = matrix + shift × I. False if that is not positive definite. The
-  /// matrix may be this one, and must have the same band.
-  bool factorize(const Panels& matrix, double shift);
+  /// Adds up the ranks' upper triangles. The ranks own the panels in turn, and each gets its own.
+  void sum_on_owners(const Ranks& ranks);
+  /// Becomes, on every rank, the U with UᵀU = matrix + shift × I. False if that is not positive
+  /// definite. The matrix may be this one, and must have the same band. A rank reads only its own
+  /// panels of it.
+  bool factorize(const Panels& matrix, double shift, const Ranks& ranks = {});
   /// Replaces b by the x with UᵀU x = b.
   void solve(std::span<double> b) const;
 
@@ -52,11 +54,18 @@ class Panels {
   [[nodiscard]] double* at(std::int64_t panel, std::int64_t row) const {
     return panels_[panel].data<double>() + (row - tops_[panel]) * width_;
   }
+  /// A panel's rows down to the diagonal.
+  [[nodiscard]] std::span<double> upper_part(std::int64_t panel) const {
+    return {at(panel, tops_[panel]), at(panel, (panel + 1) * width_)};
+  }
   [[nodiscard]] std::vector<std::int64_t> used() const;
   /// A square tile += leftᵀ right, over `depth` rows of two panels.
-  void add_gemm(double* tile, const double* left, const double* right, std::int64_t depth) const;
+  static void add_gemm(double* tile, const double* left, const double* right, std::int64_t depth);
 
-  std::int64_t rows_, width_;
+  /// Three vectors of AVX-512. It is the same on every processor, as ranks exchange panels.
+  static constexpr std::int64_t width_ = 24;
+
+  std::int64_t rows_;
   Arrays panels_;
   /// The first row that each panel holds: a multiple of the width, and never above the one before.
   std::vector<std::int64_t> tops_;

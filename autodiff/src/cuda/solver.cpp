@@ -14,6 +14,7 @@ struct SolverApi {
   POYNTING_IMPORT(cusolverDnDgetrs);
   POYNTING_IMPORT(cusolverDnDpotrf_bufferSize);
   POYNTING_IMPORT(cusolverDnDpotrf);
+  POYNTING_IMPORT(cusolverDnDpotrs);
   POYNTING_IMPORT(cusolverDnDsyevd_bufferSize);
   POYNTING_IMPORT(cusolverDnDsyevd);
   POYNTING_IMPORT(cusolverDnDgeqrf_bufferSize);
@@ -83,6 +84,9 @@ void Solver::factorize(const gpu::Factorization& factorization, const gpu::Scrat
       POYNTING_SOLVE(cusolverDnDpotrf_bufferSize, handle_, lower, n, a, n, &length);
       POYNTING_SOLVE(cusolverDnDpotrf, handle_, lower, n, a, n, spaces.take<double>(length), length,
                      info);
+      break;
+    case Kind::cholesky_solve:
+      POYNTING_SOLVE(cusolverDnDpotrs, handle_, lower, n, columns, a, n, second, n, info);
       break;
     case Kind::eigh:
       POYNTING_SOLVE(cusolverDnDsyevd_bufferSize, handle_, vectors, lower, n, a, n, second,

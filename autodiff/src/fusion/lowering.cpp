@@ -1,11 +1,10 @@
-// Turns a region's nodes into tile instructions, and gives each value a place in the workspace.
+// Turns a region's nodes into tile instructions.
 #include <algorithm>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "cpu/bfloat16/packed.h"
-#include "fusion/tile_program.h"
+#include "fusion/slots.h"
 #include "graph/mixed_precision.h"
 #include "ops/elementwise.h"
 
@@ -21,16 +20,9 @@ class Lowering : RegionView {
  public:
   Lowering(const Graph& graph, const Region& region, const Guards& guards, int blocks,
            std::int64_t lanes)
-      : RegionView(graph, region), guards_(guards), lanes_(lanes) {
+      : RegionView(graph, region), guards_(guards), lanes_(lanes), slots_(graph, region, program_) {
     program_.tile = blocks * cpu::block_bytes / size_of(region.dtype);
-    for (const int n : region.nodes) {
-      program_.has_mixed_matmuls |= is_mixed(node(n));
-      for (std::size_t i = 0; i < node(n).inputs.size(); ++i) {
-        if (!by_point(n, i)) continue;
-        ++uses_left_[node(n).inputs[i]];
-        users_[node(n).inputs[i]].push_back(n);
-      }
-    }
+    for (const int n : region.nodes) program_.has_mixed_matmuls |= is_mixed(node(n));
     find_pairs();
   }
 
@@ -41,16 +33,17 @@ class Lowering : RegionView {
       if (!slots_.contains(n)) lower_node(n);
       if (const auto mask = std::ranges::find(guards_.masks, n); mask != guards_.masks.end())
         program_.instructions.push_back(
-            {Code::test, {}, {slots_[n]}, static_cast<int>(mask - guards_.masks.begin())});
-      for (std::size_t i = 0; i < node(n).inputs.size(); ++i) release(n, i);
+            {Code::test, {}, {slots_.of(n)}, static_cast<int>(mask - guards_.masks.begin())});
+      for (std::size_t i = 0; i < node(n).inputs.size(); ++i) slots_.release(n, i);
       if (!is_result(n) || !slots_.contains(n)) continue;
-      program_.instructions.push_back({Code::store, {}, {slots_[n]}, n});
-      if (uses_left_[n] == 0) free_slots_[slots_[n].width].push_back(slots_[n]);
+      program_.instructions.push_back({Code::store, {}, {slots_.of(n)}, n});
+      slots_.release_stored(n);
     }
     program_.scratch_offset = program_.workspace_size;
-    reserve(std::max(scratch_size_, form_chains(program_, strip())));
+    slots_.reserve(
+        std::max(scratch_size_, form_chains(program_, cpu::strip_bytes / size_of(region_.dtype))));
     // Transposition reads whole vectors' worth of rows, which may run past the last slot.
-    reserve(lanes_ * program_.tile);
+    slots_.reserve(lanes_ * program_.tile);
     return std::move(program_);
   }
 
@@ -60,7 +53,6 @@ class Lowering : RegionView {
     return by_point(n, operand) || node(input).shape().empty() ? width_of(input)
                                                                : node(input).shape().back();
   }
-  [[nodiscard]] std::int64_t strip() const { return cpu::strip_bytes / size_of(region_.dtype); }
   [[nodiscard]] bool is(int n, Elementwise which) const {
     return node(n).operation == operation_of(which);
   }
@@ -78,7 +70,7 @@ class Lowering : RegionView {
       if (!is(n, Elementwise::add)) continue;
       for (const int side : {1, 0}) {
         const int term = node(n).inputs[side];
-        if (!is_loaded(term) && node(term).is(Kind::matmul) && uses_left_[term] == 1 &&
+        if (!is_loaded(term) && node(term).is(Kind::matmul) && slots_.users_of(term).size() == 1 &&
             !is_result(term) && guards_.of(term) == guards_.of(n) &&
             width_of(term) == operand_width(n, 1 - side)) {
           folded_matmuls_.insert(term);
@@ -88,63 +80,18 @@ class Lowering : RegionView {
     }
   }
 
-  std::int64_t reserve(std::int64_t size) {
-    constexpr std::int64_t alignment = 16;
-    return std::exchange(program_.workspace_size,
-                         program_.workspace_size + round_up(size, alignment));
-  }
-
-  /// Takes the slot that was freed last, which is the likeliest to be in cache.
-  Slot new_slot(std::int64_t width) {
-    std::vector<Slot>& free = free_slots_[width];
-    if (free.empty()) return {reserve(width * program_.tile), width};
-    const Slot slot = free.back();
-    free.pop_back();
-    return slot;
-  }
-
-  Slot new_slot_for(int n) { return slots_[n] = new_slot(width_of(n)); }
-
-  /// Notes that node n has no more need of its operand.
-  void release(int n, std::size_t operand) {
-    const int input = node(n).inputs[operand];
-    if (!by_point(n, operand) || !released_.emplace(n, operand).second) return;
-    if (folded_matmuls_.contains(input)) return release(input, 0);
-    if (--uses_left_[input] > 0 || !slots_.contains(input)) return;
-    free_slots_[slots_[input].width].push_back(slots_[input]);
-    // An instruction may release its operands just before it is added.
-    if (const auto map = maps_.find(input); map != maps_.end())
-      program_.instructions[map->second].last_reader = program_.instructions.size();
-  }
-
   Slot operand(int n, std::size_t index) {
     const int input = node(n).inputs[index];
-    if (by_point(n, index)) {
-      if (deferred_.erase(input) > 0) lower_with_epilogues(input);
-      if (slots_.contains(n) && !slots_.contains(input)) return {};
-      if (!slots_.contains(input)) {
-        program_.instructions.push_back({Code::load, new_slot_for(input), {}, input});
-      }
-      return slots_[input];
+    if (!by_point(n, index)) {
+      return slots_.preload(input, operand_width(n, index),
+                            node(n).is(Kind::matmul) ? Preload::Layout::packed_weights
+                                                     : Preload::Layout::repeated_for_each_point);
     }
-    return preload(n, index,
-                   node(n).is(Kind::matmul) ? Preload::Layout::packed_weights
-                                            : Preload::Layout::repeated_for_each_point);
-  }
-
-  Slot preload(int n, std::size_t index, Preload::Layout layout) {
-    const int input = node(n).inputs[index];
-    const auto [entry, is_new] = preloaded_.try_emplace({input, layout});
-    if (is_new) {
-      const std::int64_t width = operand_width(n, index);
-      const std::int64_t rows = layout == Preload::Layout::packed_weights ? node(input).shape()[0]
-                                : layout == Preload::Layout::bias         ? 1
-                                : width > 1                               ? program_.tile
-                                                                          : strip();
-      entry->second = {reserve(width * rows), width};
-      program_.preloads.push_back({input, entry->second, layout, rows});
-    }
-    return entry->second;
+    if (deferred_.erase(input) > 0) lower_with_epilogues(input);
+    if (slots_.contains(n)) return {};  // It has become an epilogue.
+    if (!slots_.contains(input))
+      program_.instructions.push_back({Code::load, slots_.take_for(input), {}, input});
+    return slots_.of(input);
   }
 
   std::vector<Slot> operands(int n) {
@@ -155,7 +102,7 @@ class Lowering : RegionView {
 
   /// Lets the result of node n overwrite an operand of its own width that nothing else needs.
   void release_early(int n, std::size_t operand) {
-    if (operand_width(n, operand) == width_of(n)) release(n, operand);
+    if (operand_width(n, operand) == width_of(n)) slots_.release(n, operand);
   }
 
   [[nodiscard]] Slot columns(Slot slot, std::int64_t first, std::int64_t count) const {
@@ -203,7 +150,7 @@ class Lowering : RegionView {
   bool defers(int n) {
     return node(n).is(Kind::matmul) && !is_mixed(node(n)) && !is_result(n) &&
            !guards_.cleared.contains(n) &&
-           std::ranges::any_of(users_[n],
+           std::ranges::any_of(slots_.users_of(n),
                                [&](int user) { return factor_in(user, n).has_value(); }) &&
            deferred_.insert(n).second;
   }
@@ -211,19 +158,19 @@ class Lowering : RegionView {
   void lower_with_epilogues(int n) {
     Instruction matmul{Code::matmul, {cpu::Epilogue::absent, width_of(n)}, operands(n)};
     matmul.guard = guards_.of(n);
-    for (const int user : users_[n]) {
+    for (const int user : slots_.users_of(n)) {
       const std::vector<int>& inputs = node(user).inputs;
       const std::optional<std::size_t> factor = factor_in(user, n);
       const auto is_ready = [&](int input) { return input == n || slots_.contains(input); };
       if (!factor || !std::ranges::all_of(inputs, is_ready)) continue;
-      for (std::size_t i = 0; i < inputs.size(); ++i) release(user, i);
+      for (std::size_t i = 0; i < inputs.size(); ++i) slots_.release(user, i);
       matmul.epilogues.push_back(
-          {new_slot_for(user).offset, slots_[inputs[*factor]].offset,
-           inputs.size() > 2 ? slots_[inputs[2]].offset : cpu::Epilogue::absent});
+          {slots_.take_for(user).offset, slots_.of(inputs[*factor]).offset,
+           inputs.size() > 2 ? slots_.of(inputs[2]).offset : cpu::Epilogue::absent});
     }
-    if (uses_left_[n] > 0) matmul.out = new_slot_for(n);
+    if (slots_.is_needed(n)) matmul.out = slots_.take_for(n);
     program_.instructions.push_back(std::move(matmul));
-    release(n, 0);
+    slots_.release(n, 0);
   }
 
   void lower_elementwise(int n) {
@@ -232,30 +179,31 @@ class Lowering : RegionView {
       if (!folded_matmuls_.contains(inputs[side])) continue;
       std::vector<Slot> in = factors(inputs[side]);
       if (!by_point(n, 1 - side) && !is_mixed(node(inputs[side]))) {
-        in.push_back(preload(n, 1 - side, Preload::Layout::bias));
-        return emit(Code::matmul, new_slot_for(n), in, Instruction::with_bias);
+        in.push_back(slots_.preload(inputs[1 - side], width_of(n), Preload::Layout::bias));
+        emit(Code::matmul, slots_.take_for(n), in, Instruction::with_bias);
+      } else {
+        in.push_back(operand(n, 1 - side));
+        release_early(n, 1 - side);
+        emit_matmul(inputs[side], slots_.take_for(n), in);
       }
-      in.push_back(operand(n, 1 - side));
-      release_early(n, 1 - side);
-      return emit_matmul(inputs[side], new_slot_for(n), in);
+      return slots_.release(inputs[side], 0);
     }
     std::vector<Slot> in = operands(n);
-    if (slots_.contains(n)) return;  // It has become an epilogue.
+    if (slots_.contains(n)) return;
     if ((is(n, Elementwise::sin) || is(n, Elementwise::cos)) && sines_.contains(angle_of(n)) &&
         cosines_.contains(angle_of(n))) {
-      release(sines_[angle_of(n)], 0);
-      release(cosines_[angle_of(n)], 0);
-      const Slot sine = new_slot_for(sines_[angle_of(n)]);
-      in.push_back(new_slot_for(cosines_[angle_of(n)]));
+      slots_.release(sines_[angle_of(n)], 0);
+      slots_.release(cosines_[angle_of(n)], 0);
+      const Slot sine = slots_.take_for(sines_[angle_of(n)]);
+      in.push_back(slots_.take_for(cosines_[angle_of(n)]));
       return emit(Code::sine_and_cosine, sine, in);
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) release_early(n, i);
-    maps_[n] = program_.instructions.size();
-    emit(Code::map, new_slot_for(n), in, node(n).operation->kernel);
+    emit(Code::map, slots_.take_for_map(n), in, node(n).operation->kernel);
   }
 
   Slot new_accumulator(int n, Accumulator::Layout layout, std::int64_t rows, std::int64_t stride) {
-    program_.accumulators.push_back({n, layout, reserve(rows * stride), rows, stride});
+    program_.accumulators.push_back({n, layout, slots_.reserve(rows * stride), rows, stride});
     return {program_.accumulators.back().offset, stride};
   }
 
@@ -297,11 +245,11 @@ class Lowering : RegionView {
         return is_mixed(node(n)) ? lower_mixed_contraction(n) : lower_contraction(n);
       case Kind::matmul: {
         const std::vector<Slot> in = factors(n);
-        return emit_matmul(n, new_slot_for(n), in);
+        return emit_matmul(n, slots_.take_for(n), in);
       }
       case Kind::random:
         program_.random_nodes.push_back(n);
-        return emit(Code::draw, new_slot_for(n), {},
+        return emit(Code::draw, slots_.take_for(n), {},
                     static_cast<int>(program_.random_nodes.size()) - 1);
       default:
         break;
@@ -311,7 +259,7 @@ class Lowering : RegionView {
       const auto layout = Accumulator::Layout::vector_for_each_column;
       return emit(Code::add_points, new_accumulator(n, layout, in[0].width, lanes_), in);
     }
-    const Slot out = new_slot_for(n);
+    const Slot out = slots_.take_for(n);
     if (node(n).is(Kind::sum)) return emit(Code::add_columns, out, in);
     if (node(n).is(Kind::broadcast) || node(n).is(Kind::reshape))
       return emit(Code::map, out, in, copy_kernel);
@@ -334,20 +282,13 @@ class Lowering : RegionView {
 
   const Guards& guards_;
   std::int64_t lanes_;
+  TileProgram program_;
+  Slots slots_;
   int lowered_ = 0;
-  /// The instruction of each node that is one map.
-  std::map<int, std::size_t> maps_;
   std::set<int> folded_matmuls_, deferred_;
-  std::map<int, std::vector<int>> users_;
   /// The sine and cosine nodes.
   std::map<Angle, int> sines_, cosines_;
-  std::map<int, int> uses_left_;
-  std::set<std::pair<int, std::size_t>> released_;
-  std::map<int, Slot> slots_;
-  std::map<std::pair<int, Preload::Layout>, Slot> preloaded_;
-  std::map<std::int64_t, std::vector<Slot>> free_slots_;
   std::int64_t scratch_size_ = 0;
-  TileProgram program_;
 };
 
 }  // namespace

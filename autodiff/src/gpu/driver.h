@@ -76,6 +76,8 @@ struct Factorization {
     solve,
     /// Leaves the factor in the lower triangle.
     cholesky,
+    /// Solves for the right-hand sides in `second`, where the matrix is such a factor, and stays.
+    cholesky_solve,
     /// Leaves the eigenvectors, and their rising eigenvalues in `second`. cuSOLVER may wait.
     eigh,
     /// Leaves the Q of Householder's QR.

@@ -103,6 +103,19 @@ Array cholesky(const Array& a) {
   return screened.or_nan(where(screened.offsets <= 0, constant(screened.matrices.result()), 0));
 }
 
+std::optional<Array> cholesky_if_definite(const Array& a) {
+  const Screened screened(a);
+  const Array info = screened.matrices.factorize(Factorization::Kind::cholesky);
+  if (!(screened.is_sound && constant(info) == 0).item<bool>()) return std::nullopt;
+  return screened.matrices.result();
+}
+
+Array cholesky_solve(const Array& factor, const Array& b) {
+  const ColumnMajor sides(b);
+  std::ignore = ColumnMajor(factor).factorize(Factorization::Kind::cholesky_solve, &sides);
+  return sides.result();
+}
+
 Arrays eigh(const Array& a) {
   const Shape shape(a.shape().begin(), a.shape().end() - 1);
   if (a.size() == 0) return {Array::allocate(a.shaped(shape)), a};

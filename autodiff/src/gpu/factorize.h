@@ -10,6 +10,11 @@ namespace poynting::autodiff::gpu {
 Array solve(const Array& a, const Array& b);
 Array cholesky(const Array& a);
 
+/// The factor of one matrix, with anything above its diagonal, or nothing unless the matrix is
+/// positive definite. It waits to know that.
+std::optional<Array> cholesky_if_definite(const Array& a);
+Array cholesky_solve(const Array& factor, const Array& b);
+
 Arrays eigh(const Array& a);
 /// Takes matrices of any orders on one GPU. Those up to 256 share a launch, without cuSOLVER.
 Arrays orthonormalized(const Arrays& matrices);

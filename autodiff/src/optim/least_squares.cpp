@@ -3,19 +3,16 @@
 
 #include <cmath>
 #include <map>
-#include <numeric>
 
-#include "cpu/panels.h"
-#include "cpu/parallel.h"
+#include "cpu/flush_subnormals.h"
 #include "debug/profile.h"
 #include "ops/compound.h"
-#include "optim/jacobian_rows.h"
+#include "optim/damped_system.h"
 
 namespace poynting::optim {
 namespace {
 
 using namespace autodiff;
-using Vector = std::vector<double>;
 
 constexpr int max_dampings = 6;
 constexpr double rise = 4, fall = 2;
@@ -32,44 +29,26 @@ struct Pair {
 };
 using PairsByParameter = std::map<std::size_t, std::vector<Pair>>;
 
-double norm_of(const Vector& x) {
-  return std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0));
-}
-
-double squares_of(const Tensors& residuals) {
-  double total = 0;
-  for (const Tensor& matrix : residuals) total += sum(square(matrix)).item();
+Tensor squares_of(const Tensors& residuals) {
+  Tensor total = sum(square(residuals[0]));
+  for (const Tensor& matrix : std::span(residuals).subspan(1)) total += sum(square(matrix));
   return total;
 }
 
-Tensors moved(Tensors parameters, const Vector& step, double length) {
-  const double* next = step.data();
+Tensors moved(Tensors parameters, const Tensor& step) {
+  std::int64_t first = 0;
   for (Tensor& parameter : parameters) {
-    parameter = parameter + Tensor::borrow(next, parameter.shape()) * length;
-    next += parameter.size();
+    parameter += reshape(slice(step, 0, first, first + parameter.size()), parameter.shape());
+    first += parameter.size();
   }
   return parameters;
 }
 
-Tensors columns_in(const Tensor& matrix) {
-  return split(matrix, std::vector<std::int64_t>(matrix.size(1), 1), 1);
-}
-
-/// One point's gradient by one parameter, as a row.
-void sum_outer_products(const std::vector<Pair>& pairs, const std::vector<const Array*>& outputs,
-                        std::int64_t point, Vector& row) {
-  for (const Pair& pair : pairs) {
-    const Array& right = *outputs[pair.right];
-    const std::int64_t columns = right.shape()[1];
-    const double* const b = right.data<double>() + point * columns;
-    const std::int64_t rows = pair.left ? outputs[*pair.left]->shape()[1] : 1;
-    for (std::int64_t i = 0; i < rows; ++i) {
-      const double a = pair.left ? outputs[*pair.left]->data<double>()[point * rows + i] : 1;
-      double* const out = row.data() + i * columns;
-#pragma omp simd
-      for (std::int64_t j = 0; j < columns; ++j) out[j] += a * b[j];
-    }
-  }
+Tensors columns_in(const Tensors& matrices) {
+  Tensors columns;
+  for (const Tensor& matrix : matrices)
+    columns = joined(columns, split(matrix, std::vector<std::int64_t>(matrix.size(1), 1), 1));
+  return columns;
 }
 
 }  // namespace
@@ -91,16 +70,14 @@ struct LevenbergMarquardt::State {
       return outputs.size() - 1;
     };
     blocks.clear();
-    for (const Tensor& matrix : function(inputs)) {
-      for (const Tensor& column : columns_in(matrix)) {
-        Block& block = blocks.emplace_back(Block{put(column)});
-        const auto all = row_factors(column, part_of(inputs, 0, count));
-        for (std::size_t parameter = 0; parameter < count; ++parameter) {
-          if (!all[parameter]) slopes.try_emplace(parameter, compile_slopes(parameter));
-          for (const auto& [left, right] : all[parameter].value_or(std::vector<RowFactors>())) {
-            block.pairs[parameter].push_back(
-                {left.defined() ? std::optional(put(left)) : std::nullopt, put(right)});
-          }
+    for (const Tensor& column : columns_in(function(inputs))) {
+      Block& block = blocks.emplace_back(Block{put(column)});
+      const auto all = row_factors(column, part_of(inputs, 0, count));
+      for (std::size_t parameter = 0; parameter < count; ++parameter) {
+        if (!all[parameter]) slopes.try_emplace(parameter, compile_slopes(parameter));
+        for (const auto& [left, right] : all[parameter].value_or(std::vector<RowFactors>())) {
+          block.pairs[parameter].push_back(
+              {left.defined() ? std::optional(put(left)) : std::nullopt, put(right)});
         }
       }
     }
@@ -112,115 +89,68 @@ struct LevenbergMarquardt::State {
   /// The function from (inputs…, a tangent of one parameter) to the slope of each block.
   [[nodiscard]] CompiledFunction compile_slopes(std::size_t parameter) const {
     const auto along = [this, parameter](const Tensors& in) {
-      Tensors tangents(in.size() - 1), columns;
+      Tensors tangents(in.size() - 1);
       tangents[parameter] = in.back();
-      const Jet jet = jvp(function, part_of(in, 0, tangents.size()), {tangents});
-      for (const Tensor& matrix : jet.derivatives[0]) columns = joined(columns, columns_in(matrix));
-      return columns;
+      return columns_in(jvp(function, part_of(in, 0, tangents.size()), {tangents}).derivatives[0]);
     };
     return compile(along, options);
   }
 
   /// Adds a parameter's columns of the Jacobian, with a forward pass for each of its elements.
-  void add_columns(std::size_t parameter, std::int64_t offset, Tensors inputs) {
+  void add_columns(std::size_t parameter, Tensors inputs, std::vector<JacobianBlock>& jacobian) {
     const Timed timed("Jacobian columns, in forward mode");
     const Shape shape = inputs[parameter].shape();
-    const Tensor places = reshape(arange(element_count(shape)), shape);
+    const Tensor places =
+        to(reshape(arange(element_count(shape)), shape), inputs[parameter].device());
+    std::vector<Tensors> columns(blocks.size());
     inputs.emplace_back();
     for (std::int64_t element = 0; element < places.size(); ++element) {
       inputs.back() = cast(places == element, DType::float64);
-      const Tensors columns = slopes.at(parameter)(inputs);
-      for (std::size_t i = 0; i < blocks.size(); ++i) {
-        for (std::int64_t point = 0; const double slope : columns[i].values())
-          blocks[i].jacobian->add(point++, offset + element, {&slope, 1});
-      }
+      for (std::size_t i = 0; const Tensor& column : slopes.at(parameter)(inputs))
+        columns[i++].push_back(column);
     }
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      jacobian[i].factors[parameter] = {{{}, concatenate(columns[i], 1)}};
   }
 
-  /// Fills the Jacobian and its Gram matrix, and gives the residuals by block.
-  std::vector<Vector> linearize(const Tensors& parameters, const Tensors& data) {
-    Tensors outputs = factors(joined(parameters, data));
-    std::vector<const Array*> arrays;
-    for (Tensor& output : outputs) arrays.push_back(&array_of(output = contiguous(output)));
+  /// Hands the Jacobian to the system, and gives the residuals by block.
+  Tensors linearize(const Tensors& parameters, const Tensors& data) {
+    Tensors outputs = factors(joined(parameters, data)), values;
+    for (Tensor& output : outputs) output = contiguous(output);
+    std::vector<JacobianBlock> jacobian;
+    for (const Block& block : blocks) {
+      values.push_back(outputs[block.values]);
+      JacobianBlock& rows = jacobian.emplace_back(JacobianBlock{values.back().size()});
+      for (const auto& [parameter, pairs] : block.pairs) {
+        for (const auto& [left, right] : pairs)
+          rows.factors[parameter].push_back({left ? outputs[*left] : Tensor(), outputs[right]});
+      }
+    }
+    for (const auto& entry : slopes) add_columns(entry.first, joined(parameters, data), jacobian);
     std::vector<std::int64_t> offsets{0};
     for (const Tensor& parameter : parameters) offsets.push_back(offsets.back() + parameter.size());
-    size = offsets.back();
-    if (!gram) gram.emplace(size, size);
-    gram->clear(0, size);
-    std::vector<Vector> values;
-    for (Block& block : blocks) {
-      const std::int64_t points = outputs[block.values].size();
-      values.push_back(outputs[block.values].values());
-      if (!block.jacobian) block.jacobian.emplace(points, size);
-      const Timed timed("Jacobian rows");
-      for (const auto& entry : slopes)
-        block.jacobian->clear(offsets[entry.first], parameters[entry.first].size());
-      for (const auto& entry : block.pairs)
-        block.jacobian->clear(offsets[entry.first], parameters[entry.first].size());
-      cpu::parallel_for(points, points * size, [&](std::int64_t first, std::int64_t end) {
-        Vector row;
-        for (const auto& [parameter, pairs] : block.pairs) {
-          for (std::int64_t point = first; point < end; ++point) {
-            row.assign(offsets[parameter + 1] - offsets[parameter], 0);
-            sum_outer_products(pairs, arrays, point, row);
-            block.jacobian->add(point, offsets[parameter], row);
-          }
-        }
-      });
+    if (const Device device = parameters[0].device(); !system) {
+      system = device.is_gpu() ? damped_system_on_gpu(offsets, ranks, device)
+                               : damped_system_on_cpu(offsets, ranks);
     }
-    for (const auto& entry : slopes)
-      add_columns(entry.first, offsets[entry.first], joined(parameters, data));
-    for (const Block& block : blocks) {
-      const Timed timed("Gram matrix");
-      block.jacobian->add_gram_to(*gram);
-    }
-    if (!ranks.is_alone()) {
-      Vector triangle = gram->upper_triangle();
-      ranks.sum_on_first(triangle);
-      if (ranks.is_first()) gram->set_upper_triangle(triangle);
-    }
+    mean_curvature = system->linearize(jacobian) / static_cast<double>(offsets.back());
     return values;
   }
 
-  /// −(JᵀJ + damping)⁻¹ Jᵀ x
-  [[nodiscard]] Vector solved(const std::vector<Vector>& x) const {
-    const Timed timed("damped solve");
-    Vector step(gram->columns());
-    for (std::size_t i = 0; i < blocks.size(); ++i)
-      blocks[i].jacobian->add_transposed_product(x[i], step);
-    // The padding follows the instruction set, in which ranks may differ.
-    const std::span<double> common = std::span(step).first(size);
-    ranks.sum_on_first(common);
-    if (ranks.is_first()) factor->solve(step);
-    ranks.broadcast(common);
-    for (double& element : step) element = -element;
-    return step;
-  }
-
   /// The second derivative of the residuals along a step, by block.
-  [[nodiscard]] std::vector<Vector> curvature(const Tensors& parameters, const Tensors& data,
-                                              const Vector& step,
-                                              const std::vector<Vector>& here) const {
-    const Tensors ahead = residuals(joined(moved(parameters, step, probe), data));
-    const Tensors behind = residuals(joined(moved(parameters, step, -probe), data));
-    std::vector<Vector> bends;
-    for (std::size_t m = 0; m < ahead.size(); ++m) {
-      const Tensor both = ahead[m] + behind[m];
-      for (std::int64_t j = 0; j < both.size(1); ++j) {
-        Vector bend = both[{Range{}, j}].values();
-        for (std::size_t i = 0; i < bend.size(); ++i)
-          bend[i] = (bend[i] - 2 * here[bends.size()][i]) / (probe * probe);
-        bends.push_back(std::move(bend));
-      }
-    }
-    return bends;
+  [[nodiscard]] Tensors curvature(const Tensors& parameters, const Tensors& data,
+                                  const Tensor& step, Tensors here) const {
+    const Tensors ahead = columns_in(residuals(joined(moved(parameters, step * probe), data)));
+    const Tensors behind = columns_in(residuals(joined(moved(parameters, step * -probe), data)));
+    for (std::size_t i = 0; i < here.size(); ++i)
+      here[i] = (ahead[i] + behind[i] - 2 * here[i]) / (probe * probe);
+    return here;
   }
 
   /// The rows of one column of residuals.
   struct Block {
     std::size_t values;
     PairsByParameter pairs;
-    std::optional<cpu::Panels> jacobian;
   };
 
   Ranks ranks;
@@ -230,8 +160,8 @@ struct LevenbergMarquardt::State {
   /// Each parameter that has no row factors has such a function; see `compile_slopes`.
   std::map<std::size_t, CompiledFunction> slopes;
   std::vector<Block> blocks;
-  std::int64_t size = 0;
-  std::optional<cpu::Panels> gram, factor;
+  std::unique_ptr<DampedSystem> system;
+  double mean_curvature = 0;
 };
 
 LevenbergMarquardt::LevenbergMarquardt(TensorFunction residuals, std::size_t parameter_count,
@@ -247,27 +177,23 @@ double LevenbergMarquardt::step(Tensors& parameters, const Tensors& data, const 
   const Ranks& ranks = state.ranks;
   const cpu::FlushSubnormals flush;
   const auto loss_at = [&](const Tensors& at) {
-    double loss = squares_of(state.residuals(joined(at, data))) +
-                  squares_of(state.residuals(joined(at, fresh_data)));
+    double loss = (squares_of(state.residuals(joined(at, data))) +
+                   squares_of(state.residuals(joined(at, fresh_data))))
+                      .item();
     ranks.sum({&loss, 1});
     return loss;
   };
-  const std::vector<Vector> here = state.linearize(parameters, data);
-  const double mean_curvature = state.gram->trace() / static_cast<double>(state.size);
+  const Tensors here = state.linearize(parameters, data);
   const double before = loss_at(parameters);
-  if (!state.factor) state.factor.emplace(state.size, state.size);
   for (int trial = 0; trial < max_dampings;
        ++trial, damping = std::min(damping * rise, max_damping)) {
-    bool is_definite = false;
-    if (ranks.is_first()) {
-      const Timed timed("Cholesky");
-      is_definite = state.factor->factorize(*state.gram, damping * mean_curvature);
-    }
-    if (ranks.of_first(is_definite ? 1 : 0) == 0) continue;
-    const Vector velocity = state.solved(here);
-    Tensors next = moved(parameters, velocity, 1);
-    const Vector acceleration = state.solved(state.curvature(parameters, data, velocity, here));
-    if (norm_of(acceleration) < max_bend * norm_of(velocity)) next = moved(next, acceleration, 0.5);
+    if (!state.system->factorize(damping * state.mean_curvature)) continue;
+    const Tensor velocity = -state.system->solve(here);
+    const Tensor acceleration =
+        -state.system->solve(state.curvature(parameters, data, velocity, here));
+    const Tensor bends_little =
+        sum(square(acceleration)) < max_bend * max_bend * sum(square(velocity));
+    Tensors next = moved(parameters, where(bends_little, velocity + acceleration * 0.5, velocity));
     if (!(loss_at(next) < before)) continue;
     parameters = std::move(next);
     return std::max(damping / fall, min_damping);

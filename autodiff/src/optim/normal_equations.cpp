@@ -28,7 +28,7 @@ void NormalEquations::add_rows(std::span<const std::int64_t> unknowns,
   const cpu::Matrix<double> block{const_cast<double*>(rows.data()), std::ssize(rows) / count, count,
                                   count};
   cpu::multiply(block.transposed(), block, {gram.data(), count, count, count}, Write::over);
-  const std::int64_t stride = state_->matrix.row_stride();
+  const std::int64_t stride = cpu::Panels::row_stride();
   for (std::int64_t j = 0; j < count; ++j) {
     const std::int64_t column = unknowns[j];
     if (column < 0) continue;

@@ -50,22 +50,22 @@ class Mpi : public Transport {
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int count() const override { return count_; }
 
-  void sum(void* values, std::int64_t count, DType dtype, bool is_for_all) override {
+  void sum(void* values, std::int64_t count, DType dtype, std::optional<int> root) override {
     const bool is_single = dtype == DType::float32;
     MPI_Datatype type = is_single ? MPI_FLOAT : MPI_DOUBLE;
     in_pieces(values, count, is_single ? 4 : 8, [&](void* piece, int length) {
-      if (is_for_all) {
+      if (!root) {
         POYNTING_CALL(MPI_Iallreduce, MPI_IN_PLACE, piece, length, type, MPI_SUM, work_, next());
       } else {
-        POYNTING_CALL(MPI_Ireduce, rank_ == 0 ? MPI_IN_PLACE : piece, rank_ == 0 ? piece : nullptr,
-                      length, type, MPI_SUM, 0, work_, next());
+        POYNTING_CALL(MPI_Ireduce, rank_ == root ? MPI_IN_PLACE : piece,
+                      rank_ == root ? piece : nullptr, length, type, MPI_SUM, *root, work_, next());
       }
     });
   }
 
-  void broadcast(std::span<std::byte> bytes) override {
+  void broadcast(std::span<std::byte> bytes, int root) override {
     in_pieces(bytes.data(), std::ssize(bytes), 1, [&](void* piece, int length) {
-      POYNTING_CALL(MPI_Ibcast, piece, length, MPI_BYTE, 0, work_, next());
+      POYNTING_CALL(MPI_Ibcast, piece, length, MPI_BYTE, root, work_, next());
     });
   }
 

@@ -112,10 +112,10 @@ struct Ranks::State {
     count(bytes, start);
   }
 
-  Tensor sum(Tensor row, bool is_for_all) {
+  Tensor sum(Tensor row, std::optional<int> root) {
     const Device device = row.device();
     const std::size_t bytes = row.size() * size_of(row.dtype());
-    if (is_for_all && nccl && device == nccl_device) {
+    if (!root && nccl && device == nccl_device) {
       const Clock::time_point start = Clock::now();
       nccl->sum(address_of(row), row.size(), row.dtype(),
                 {timeout, std::make_exception_ptr(silence())});
@@ -123,7 +123,7 @@ struct Ranks::State {
       return row;
     }
     row = to(row, Device::cpu());
-    finish(bytes, [&] { transport->sum(address_of(row), row.size(), row.dtype(), is_for_all); });
+    finish(bytes, [&] { transport->sum(address_of(row), row.size(), row.dtype(), root); });
     return to(row, device);
   }
 
@@ -225,33 +225,36 @@ std::string Ranks::connect(Device gpu) const {
 
 Tensors Ranks::sum(const Tensors& own) const {
   if (state_ == nullptr || own.empty()) return own;
-  return unpacked(state_->sum(packed(own), true), own);
+  return unpacked(state_->sum(packed(own), std::nullopt), own);
 }
 
 Tensors Ranks::sum_on_first(const Tensors& own) const {
   if (state_ == nullptr || own.empty()) return own;
-  const Tensor row = state_->sum(packed(own), false);
+  const Tensor row = state_->sum(packed(own), 0);
   return is_first() ? unpacked(row, own) : Tensors();
 }
 
 void Ranks::sum(std::span<double> values) const {
   if (state_ == nullptr) return;
   state_->finish(values.size_bytes(), [&] {
-    state_->transport->sum(values.data(), std::ssize(values), DType::float64, true);
+    state_->transport->sum(values.data(), std::ssize(values), DType::float64, std::nullopt);
   });
 }
 
-void Ranks::sum_on_first(std::span<double> values) const {
+void Ranks::sum_in_turn(std::span<const std::span<double>> parts) const {
   if (state_ == nullptr) return;
-  state_->finish(values.size_bytes(), [&] {
-    state_->transport->sum(values.data(), std::ssize(values), DType::float64, false);
+  std::size_t bytes = 0;
+  for (const std::span<double> part : parts) bytes += part.size_bytes();
+  state_->finish(bytes, [&] {
+    for (int i = 0; const std::span<double> part : parts)
+      state_->transport->sum(part.data(), std::ssize(part), DType::float64, i++ % count_);
   });
 }
 
-void Ranks::broadcast(std::span<double> values) const {
+void Ranks::broadcast(std::span<double> values, int root) const {
   if (state_ == nullptr) return;
   state_->finish(values.size_bytes(),
-                 [&] { state_->transport->broadcast(std::as_writable_bytes(values)); });
+                 [&] { state_->transport->broadcast(std::as_writable_bytes(values), root); });
 }
 
 std::vector<std::string> Ranks::gather(const std::string& own) const {

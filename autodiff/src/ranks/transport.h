@@ -16,9 +16,9 @@ class Transport {
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int count() const = 0;
 
-  /// Sums over the ranks, in place. Unless it is for all, only the first rank's values change.
-  virtual void sum(void* values, std::int64_t count, DType dtype, bool is_for_all) = 0;
-  virtual void broadcast(std::span<std::byte> bytes) = 0;
+  /// Sums over the ranks, in place. Given a root, only its values change.
+  virtual void sum(void* values, std::int64_t count, DType dtype, std::optional<int> root) = 0;
+  virtual void broadcast(std::span<std::byte> bytes, int root) = 0;
   /// `all` has an equal part for each rank, of which this one's is filled.
   virtual void gather(std::span<std::byte> all) = 0;
   virtual void send(const Ranks::Message& message) = 0;

@@ -77,7 +77,7 @@ class Loop {
     backlog_.spend(update.seconds());
     ++state_.step;
     // Compiling a GPU's kernels takes seconds, which must not eat a short run or its schedule.
-    if (is_first && device_.is_gpu() && settings_.stage(state_.stage).method == Method::descent) {
+    if (is_first && device_.is_gpu() && settings_.stage(state_.stage).method != Method::lbfgs) {
       earlier_seconds_ = state_.seconds;
       clock_ = {};
       saved_at_ = 0;
@@ -162,7 +162,7 @@ class Loop {
             settings_.optimizer->initial_state(objective_.initial_parameters[i].value);
       }
     }
-    state_.move_to(is_descent ? device_ : Device::cpu());
+    state_.move_to(stage.method == Method::lbfgs ? Device::cpu() : device_);
     for (const std::size_t i : task_.trained) {
       state_.parameters[i] =
           cast(state_.parameters[i],

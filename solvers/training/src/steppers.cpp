@@ -139,8 +139,8 @@ class TaskDescent : public Descent {
 /// is not in their tiles, so those are neither tuned nor saved.
 class Finishing : public Stepper {
  public:
-  Finishing(const Task& task, const TrainingState& state, const Ranks& ranks, Device device = {},
-            const CompileOptions& options = {})
+  Finishing(const Task& task, const TrainingState& state, const Ranks& ranks, Device device,
+            const CompileOptions& options)
       : task_(task),
         ranks_(ranks),
         device_(device),
@@ -222,8 +222,9 @@ class QuasiNewton : public Finishing {
 
 class LeastSquares : public Finishing {
  public:
-  LeastSquares(const Task& task, const TrainingState& state, const Ranks& ranks)
-      : Finishing(task, state, ranks),
+  LeastSquares(const Task& task, const TrainingState& state, const Ranks& ranks, Device device,
+               const CompileOptions& options)
+      : Finishing(task, state, ranks, device, options),
         solver_(
             [&task, count = std::ssize(state.parameters)](const Tensors& in) {
               const auto all = in.begin() + std::ssize(task.trained);
@@ -231,12 +232,16 @@ class LeastSquares : public Finishing {
               put_trained(task, Tensors(in.begin(), all), parameters);
               return task.residuals(parameters, {all + count, in.end()});
             },
-            task.trained.size(), options_for(task, task.trained.size() + state.parameters.size()),
+            task.trained.size(),
+            options_for(task, task.trained.size() + state.parameters.size(),
+                        {.kernel_cache = options.kernel_cache}),
             ranks) {}
 
   void advance(TrainingState& state, const std::function<bool()>& /*must_end*/) override {
     const NoGrad no_grad;
-    const Tensors fresh = task_.draw(state.parameters, state.memory, state.step, 1);
+    const Tensors fresh =
+        moved_together(task_.draw(state.parameters, state.memory, state.step, 1), device_);
+    data_ = moved_together(std::move(data_), device_);
     Tensor& damping = state.memory["damping"];
     Tensors trained = trained_of(task_, state.parameters);
     damping = full(
@@ -277,7 +282,7 @@ std::unique_ptr<Stepper> make_stepper(const Task& task, const TrainingSettings& 
   if (method == Method::lbfgs)
     return std::make_unique<QuasiNewton>(task, state, ranks, device, options);
   if (method == Method::levenberg_marquardt)
-    return std::make_unique<LeastSquares>(task, state, ranks);
+    return std::make_unique<LeastSquares>(task, state, ranks, device, options);
   CompileOptions mixed = options;
   mixed.mixed_precision = settings.mixed_precision;
   return std::make_unique<TaskDescent>(task, settings, state, mixed, ranks);

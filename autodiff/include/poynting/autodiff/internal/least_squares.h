@@ -1,5 +1,5 @@
 // Levenberg–Marquardt with geodesic acceleration (Transtrum and Sethna, 2012), in float64 on the
-// CPU.
+// device of the parameters.
 #pragma once
 
 #include <poynting/autodiff/compile.h>
@@ -11,8 +11,8 @@ class LevenbergMarquardt {
  public:
   /// `residuals` takes the parameters, of any rank, and then the data. It gives matrices
   /// with a row for each point of a batch, and a row must depend on no other point. The options'
-  /// `batched_inputs` count from the first parameter. Each of several ranks gives its own rows, and
-  /// the first one solves for the step. One reverse pass gives the Jacobian by all weights and
+  /// `batched_inputs` count from the first parameter. Each of several ranks gives its own rows.
+  /// One reverse pass gives the Jacobian by all weights and
   /// biases; a parameter that is used in another way costs a forward pass for each element.
   LevenbergMarquardt(TensorFunction residuals, std::size_t parameter_count, CompileOptions options,
                      autodiff::Ranks ranks = {});

@@ -56,9 +56,10 @@ class Ranks {
   void sum(std::span<double> values) const;
   /// Like `sum`, but only the first rank gets the result.
   [[nodiscard]] Tensors sum_on_first(const Tensors& own) const;
-  void sum_on_first(std::span<double> values) const;
-  /// Gives every rank the first one's.
-  void broadcast(std::span<double> values) const;
+  /// Like `sum`, but the ranks get the parts in turn: part i is summed on rank i % count alone.
+  void sum_in_turn(std::span<const std::span<double>> parts) const;
+  /// Gives every rank the root's.
+  void broadcast(std::span<double> values, int root = 0) const;
   [[nodiscard]] double of_first(double value) const {
     broadcast({&value, 1});
     return value;
