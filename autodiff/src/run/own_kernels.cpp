@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <map>
 
 #include "core/tape.h"
 #include "cpu/copy.h"
@@ -12,31 +13,90 @@
 namespace poynting::autodiff {
 namespace {
 
-constexpr std::int64_t large = 16 << 20;
+constexpr std::int64_t large = 16 << 20, filled_at_once = 2 << 20;
 
-/// A large array gets pages of its own, which go back to the system with it. They are huge ones if
-/// may be, as a stencil touches more small pages than the TLB holds.
+/// A large array gets pages of its own, which go back to the system with it unless they are being
+/// recycled. They are huge ones if may be, as a stencil touches more small pages than the TLB
+/// holds.
+class LargeBlocks {
+ public:
+  /// It is never destroyed, as a user's static tensor may outlive any static of ours.
+  static LargeBlocks& instance() {
+    static LargeBlocks& blocks = *new LargeBlocks;
+    return blocks;
+  }
+
+  std::shared_ptr<std::byte> allocate(std::int64_t bytes) {
+    return {take(bytes), [this, bytes](std::byte* first) { give_back(first, bytes); }};
+  }
+
+  void add_recyclers(int count) {
+    const std::scoped_lock lock(mutex_);
+    recyclers_ += count;
+    if (recyclers_ == 0) release_idle();
+  }
+
+ private:
+  std::byte* take(std::int64_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto node = idle_.extract(bytes)) return node.mapped();
+    release_idle();  // So recycling never adds to the peak.
+    void* const pages =
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    return static_cast<std::byte*>(pages);
+  }
+
+  void give_back(std::byte* first, std::int64_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    idle_.emplace(bytes, first);
+    if (recyclers_ == 0) release_idle();
+  }
+
+  void release_idle() {
+    for (const auto& [bytes, first] : idle_) munmap(first, bytes);
+    idle_.clear();
+  }
+
+  std::mutex mutex_;
+  std::multimap<std::int64_t, std::byte*> idle_;
+  int recyclers_ = 0;
+};
+
+bool is_large_on_cpu(const Type& type) {
+  return !type.device.is_gpu() && element_count(type.shape) * size_of(type.dtype) >= large;
+}
+
 Array allocate(const Type& type) {
-  const std::int64_t bytes = element_count(type.shape) * size_of(type.dtype);
-  if (type.device.is_gpu() || bytes < large) return Array::allocate(type);
-  void* const pages =
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) throw std::bad_alloc();
-  madvise(pages, bytes, MADV_HUGEPAGE);
-  return {type,
-          row_major_strides(type.shape),
-          {static_cast<std::byte*>(pages), [bytes](std::byte* first) { munmap(first, bytes); }}};
+  if (!is_large_on_cpu(type)) return Array::allocate(type);
+  return {type, row_major_strides(type.shape),
+          LargeBlocks::instance().allocate(element_count(type.shape) * size_of(type.dtype))};
+}
+
+/// Copies the bytes, or writes zeros without any. All threads share a large array, and so its page
+/// faults.
+void fill_bytes(const Array& array, const std::byte* from) {
+  const std::int64_t bytes = array.byte_count();
+  const auto fill_part = [&](std::int64_t at, std::int64_t count) {
+    std::byte* const to = array.memory.get() + at;
+    from != nullptr ? std::memcpy(to, from + at, count) : std::memset(to, 0, count);
+  };
+  if (bytes == 0) return;
+  if (bytes < large) return fill_part(0, bytes);
+#pragma omp parallel for schedule(static)
+  for (std::int64_t at = 0; at < bytes; at += filled_at_once)
+    fill_part(at, std::min(filled_at_once, bytes - at));
 }
 
 }  // namespace
 
+PageRecycling::PageRecycling() { LargeBlocks::instance().add_recyclers(1); }
+PageRecycling::~PageRecycling() { LargeBlocks::instance().add_recyclers(-1); }
+
 Tensor own_zeros(const TensorType& type) {
   const Array array = allocate(type);
-  if (array.is_on_gpu()) {
-    gpu::fill_with_zeros(array);
-  } else if (array.size() > 0 && array.byte_count() < large) {  // New pages are zero already.
-    std::memset(array.memory.get(), 0, array.byte_count());
-  }
+  array.is_on_gpu() ? gpu::fill_with_zeros(array) : fill_bytes(array, nullptr);
   return constant(array);
 }
 
@@ -44,7 +104,11 @@ Tensor own_copy(const Tensor& x, Device device) {
   const Array from = array_of(x).on(device);
   if (x.device() != device) return constant(from.contiguous());
   const Array to = allocate(from.type);
-  device.is_gpu() ? gpu::copy(from, to) : cpu::copy(from, to);
+  if (device.is_gpu()) {
+    gpu::copy(from, to);
+  } else {
+    from.is_contiguous() ? fill_bytes(to, from.memory.get()) : cpu::copy(from, to);
+  }
   return constant(to);
 }
 
@@ -55,7 +119,16 @@ void* address_of(const Tensor& x) {
 
 std::int64_t free_gpu_bytes(Device gpu) { return gpu::Context::at(gpu).driver().free_memory(); }
 
+static_assert(GpuKernels::block_threads == gpu::block_threads);
+
 struct GpuKernels::State {
+  /// The caller holds the driver's lock.
+  gpu::Kernel handle_of(const std::string& kernel) {
+    gpu::Kernel& handle = kernels[kernel];
+    if (handle == nullptr) handle = module->kernel(kernel);
+    return handle;
+  }
+
   gpu::Driver& driver;
   std::unique_ptr<gpu::Module> module;
   std::unordered_map<std::string, gpu::Kernel> kernels;
@@ -70,9 +143,20 @@ void GpuKernels::launch(const std::string& kernel, std::int64_t threads,
                         const void* argument) const {
   if (threads == 0) return;
   const auto lock = state_->driver.lock();
-  gpu::Kernel& handle = state_->kernels[kernel];
-  if (handle == nullptr) handle = state_->module->kernel(kernel);
-  state_->driver.launch(handle, divide_up(threads, gpu::block_threads), 0, argument);
+  state_->driver.launch(state_->handle_of(kernel), divide_up(threads, block_threads), 0, argument);
 }
+
+std::function<void()> GpuKernels::capture(const std::vector<Launch>& launches) const {
+  const auto lock = state_->driver.lock();
+  // Looking a kernel up may load it, which is no work for a capture.
+  for (const Launch& each : launches) state_->handle_of(each.kernel);
+  const std::shared_ptr<gpu::Replay> replay = state_->driver.capture([&] {
+    for (const Launch& each : launches) launch(each.kernel, each.threads, each.argument);
+  });
+  // The graph needs its kernels' module.
+  return [state = state_, replay] { replay->launch(); };
+}
+
+int GpuKernels::multiprocessors() const { return state_->driver.properties().multiprocessors; }
 
 }  // namespace poynting::autodiff
