@@ -41,7 +41,9 @@ Halos::Halos(const UpdateCoefficients& whole, const Engine& engine, const autodi
 }
 
 Halos::Parcel Halos::parcel_of(Int first_plane, Int count) const {
-  std::vector<Span> spans = spans_of(engine_.grid(), first_plane, count);
+  std::vector<Span> spans;
+  for (const StatePart& part : parts_of(engine_.grid(), first_plane, count))
+    spans.push_back(part.span);
   const Span in_place = engine_.device().is_gpu() ? Span{} : std::exchange(spans[0], {});
   Selection rest(std::move(spans), engine_.device());
   const Tensor packed = engine_.zeros({rest.size});

@@ -1,16 +1,17 @@
 // A step of row (i, j) needs only this step of the rows before it, and the last step of those
 // after. So a few rows' H and E are updated together, and several steps follow each other through
 // the grid, each one plane and one row behind the last, while those are still in the cache. A task
-// takes a strip of rows through all the planes in this way. Threads take tasks in turn, and wait
-// only for the two tasks that theirs borders on.
+// takes a strip of rows through all the planes in this way, a front at a time. Threads take tasks
+// in turn, and wait only for the two tasks that theirs borders on.
 #include "engine/sweep.h"
 
 #include <omp.h>
-#include <poynting/fdtd/internal/kernels/cpu.h>
 
 #include <atomic>
-#include <bit>
 #include <thread>
+
+#include "engine/blocking.h"
+#include "engine/rows.h"
 
 #ifdef __SSE2__
 #include <xmmintrin.h>
@@ -33,197 +34,129 @@ class FlushToZero {
 #endif
 };
 
-template <class T>
-class Rows {
- public:
-  Rows(const UpdateCoefficients& grid, const Stencil& stencil, const Loads& loads,
-       const Batch& batch)
-      : grid_(grid),
-        stencil_(stencil),
-        loads_(loads),
-        batch_(batch),
-        kernels_(row_kernels<T>(grid.mesh.mode)),
-        is_special_(grid.storage.row_count()) {
-    mark(grid.first_loaded);
-    for (const int half : {0, 1}) {
-      mark(grid.poles[half].first_in_row);
-      mark(grid.couplings[half].first_in_row);
-    }
-    for (int half = 0; half < 2 && batch.drive != nullptr; ++half)
-      mark(batch.drive->halves[half].first_in_row);
-    for (const Recording& recording : batch.recordings) {
-      mark(recording.tap->first_in_row);
-      destinations_.push_back(recording.destination());
-    }
-  }
-
-  void advance(bool magnetic, Int step, Int i, Int first_j, Int end_j) const {
-    // A neighbour's planes are updated only while they can still reach the slab's own in this
-    // batch.
-    const Slab& slab = grid_.storage.slab;
-    const Int left = batch_.steps - step;
-    if (i < slab.below - left || i >= slab.below + slab.count + left - 1) return;
-    kernels_.update[magnetic ? 1 : 0](stencil_, i, first_j, end_j);
-    const Int first_row = i * stencil_.layout.rows;
-    for (Int row = first_row + first_j; row < first_row + end_j; ++row) {
-      if (is_special_[row] != 0) finish(magnetic, step, row);
-    }
-  }
-
-  /// A whole step, of as many rows at a time as stay in the L1 cache.
-  void advance(Int step, Int i, Int first_j, Int end_j) const {
-    for (Int j = first_j; j < end_j; j += together_) {
-      for (const bool magnetic : {true, false})
-        advance(magnetic, step, i, j, std::min(j + together_, end_j));
-    }
-  }
-
- private:
-  void mark(const std::vector<Int>& first_in_row) {
-    for (std::size_t row = 0; row < is_special_.size(); ++row) {
-      if (first_in_row[row] != first_in_row[row + 1]) is_special_[row] = 1;
-    }
-  }
-
-  void finish(bool magnetic, Int step, Int row) const {
-    if (batch_.drive != nullptr) {
-      const Drive::Half& own = batch_.drive->halves[magnetic ? 1 : 0];
-      for (Int n = own.first_in_row[row]; n < own.first_in_row[row + 1]; ++n) {
-        drive_sample<T>(stencil_, &own.samples[n], own.terms.data(),
-                        &batch_.signals[step * signal_columns_]);
-      }
-    }
-    const int half = magnetic ? 1 : 0;
-    const std::vector<Int>&coupled = grid_.couplings[half].first_in_row,
-          &runs = grid_.poles[half].first_in_row;
-    for (Int n = coupled[row]; n < coupled[row + 1]; ++n)
-      couple_sample<T>(stencil_, loads_.couplings[half], n);
-    if (runs[row] < runs[row + 1])
-      kernels_.polarize[half](stencil_,
-                              {loads_.poles[half] + runs[row], loads_.poles[half] + runs[row + 1]});
-    if (magnetic) return;
-    for (Int n = grid_.first_loaded[row]; n < grid_.first_loaded[row + 1]; ++n) {
-      load_sample<T>(stencil_, loads_, n, batch_.first_step + step);
-    }
-    for (std::size_t r = 0; r < destinations_.size(); ++r) {
-      const Recording& recording = batch_.recordings[r];
-      const Tap& tap = *recording.tap;
-      const Int first = tap.first_in_row[row], end = tap.first_in_row[row + 1];
-      if (recording.rows[step] < 0 || first == end) continue;
-      Destination to = destinations_[r];
-      to.values = static_cast<T*>(to.values) + recording.rows[step] * tap.columns;
-      kernels_.tap(static_cast<const T*>(stencil_.state),
-                   std::span(tap.runs).subspan(first, end - first), to);
-    }
-  }
-
-  const UpdateCoefficients& grid_;
-  const Stencil& stencil_;
-  const Loads& loads_;
-  const Batch& batch_;
-  Int signal_columns_ = batch_.signal_columns();
-  Int together_ = std::max<Int>((24 << 10) / (stencil_.layout.row_stride * Int{sizeof(T)}), 1);
-  RowKernels<T> kernels_;
-  std::vector<char> is_special_;
-  std::vector<Destination> destinations_;
-};
-
-/// The steps of a task, and the rows of its strip.
-struct Tile {
-  Int depth, width;
-};
-
-/// Depths are powers of two, so that they divide a batch. The sizes were measured on Zen 3.
-Tile tile_for(const UpdateCoefficients& grid, Int element_bytes, int threads) {
-  const Layout& layout = grid.storage.layout;
-  const Int loads_per_row = (grid.state_size - grid.storage.size) / grid.storage.row_count();
-  const Int row_bytes = (layout.row_stride + loads_per_row) * element_bytes;
-  const auto rows_in = [&](Int bytes) {
-    return static_cast<double>(bytes) / static_cast<double>(row_bytes);
-  };
-  const auto depth_near = [](double depth, double limit) {
-    return static_cast<Int>(std::bit_floor(static_cast<unsigned>(std::clamp(depth, 2.0, limit))));
-  };
-  if (layout.rows == 1)
-    return {depth_near(std::min<double>(rows_in(384 << 10), layout.planes / (4.0 * threads)), 32),
-            1};
-  const double cached = rows_in(1536 << 10);
-  const Int depth = depth_near(std::min(std::sqrt(cached), layout.planes / 4.0), 16);
-  const Int span = layout.rows + depth - 1;
-  const Int strips =
-      threads * std::lround(std::ceil(span / (threads * std::max(cached / depth, 2.0))));
-  return {depth, (span + strips - 1) / strips};
-}
-
 struct alignas(64) Progress {
-  std::atomic<Int> planes{0};
+  std::atomic<Int> fronts{0};
 
   void wait_for(Int count) const {
-    for (int spins = 0; planes.load(std::memory_order_acquire) < count; ++spins) {
+    for (int spins = 0; fronts.load(std::memory_order_acquire) < count; ++spins) {
       if (spins > 2000) std::this_thread::yield();
     }
   }
 };
 
 template <class T>
-void sweep_in_wavefronts(const Rows<T>& rows, const UpdateCoefficients& grid, Int steps) {
-  const Layout& layout = grid.storage.layout;
-  const int threads = threads_for(grid);
-  const Tile tile = tile_for(grid, sizeof(T), threads);
-  const Int lean = layout.rows == 1 ? 0 : 1;
-  const Int strips = (layout.rows + lean * (tile.depth - 1) + tile.width - 1) / tile.width;
-  const Int fronts = layout.planes + tile.depth - 1;
-  std::vector<Progress> progress(strips * ((steps + tile.depth - 1) / tile.depth));
-  std::atomic<Int> next_task{0};
-#pragma omp parallel num_threads(threads)
-  {
-    [[maybe_unused]] const FlushToZero flush;
-    for (Int task = next_task++; task < std::ssize(progress); task = next_task++) {
-      const Int first_step = task / strips * tile.depth, strip = task % strips;
-      const Int depth = std::min(tile.depth, steps - first_step);
-      const Int farthest = std::min(strips - 1, strip + 1 + (tile.depth - 1) / tile.width);
-      for (Int front = 0; front < fronts; ++front) {
-        if (strip > 0) progress[task - 1].wait_for(front + 1);
-        if (first_step > 0)
-          progress[task - strip - strips + farthest].wait_for(
-              std::min(front + tile.depth + 1, fronts));
-        for (Int t = std::max<Int>(front - layout.planes + 1, 0); t < std::min(depth, front + 1);
-             ++t) {
-          const Int start = strip * tile.width - lean * t;
-          rows.advance(first_step + t, front - t, std::max<Int>(start, 0),
-                       std::min(start + tile.width, layout.rows));
-        }
-        progress[task].planes.store(front + 1, std::memory_order_release);
-      }
-    }
-  }
-}
+class Wavefronts {
+ public:
+  Wavefronts(const UpdateCoefficients& grid, const Rows<T>& work, const Batch& batch)
+      : work_(work),
+        steps_(batch.steps),
+        threads_(threads_for(grid)),
+        planes_{grid.storage.layout.planes,
+                grid.mesh.is_periodic(0) && grid.storage.slab.count == grid.storage.all_planes},
+        rows_{grid.storage.layout.rows, grid.mesh.dimensions() == 3 && grid.mesh.is_periodic(1),
+              grid.mesh.dimensions() - 2},
+        tile_(tile_for(grid, rows_, batch, sizeof(T), threads_)),
+        strips_(divide_up(rows_.span(tile_.depth), tile_.width)),
+        progress_(strips_ * divide_up(steps_, tile_.depth)) {}
 
-/// Where the first row needs the last, no row can run ahead.
-template <class T>
-void sweep_by_halves(const Rows<T>& rows, const UpdateCoefficients& grid, Int steps) {
-  const Layout& layout = grid.storage.layout;
-#pragma omp parallel num_threads(threads_for(grid))
-  {
-    [[maybe_unused]] const FlushToZero flush;
-    for (Int half = 0; half < 2 * steps; ++half) {
-#pragma omp for collapse(2) schedule(static)
-      for (Int i = 0; i < layout.planes; ++i) {
-        for (Int j = 0; j < layout.rows; ++j) rows.advance(half % 2 == 0, half / 2, i, j, j + 1);
+  void run() {
+    std::atomic<Int> next_task{0};
+#pragma omp parallel num_threads(threads_)
+    {
+      [[maybe_unused]] const FlushToZero flush;
+      Prefetcher prefetcher;
+      for (Int task = next_task++; task < std::ssize(progress_); task = next_task++)
+        run(task, prefetcher);
+    }
+  }
+
+ private:
+  void run(Int task, Prefetcher& prefetcher) {
+    const Int first_step = task / strips_ * tile_.depth, strip = task % strips_;
+    const Int depth = std::min(tile_.depth, steps_ - first_step);
+    const Int fronts = divide_up(planes_.span(tile_.depth), tile_.thickness);
+    const Int lead = divide_up(planes_.lead(tile_.depth), tile_.thickness);
+    const Int farthest =
+        std::min(strips_ - 1, strip + divide_up(rows_.lead(tile_.depth), tile_.width));
+    const Int start = rows_.turn * first_step + strip * tile_.width;
+    for (Int front = 0; front < fronts; ++front) {
+      if (strip > 0) progress_[task - 1].wait_for(front + 1);
+      if (first_step > 0)
+        progress_[task - strip - strips_ + farthest].wait_for(std::min(front + lead + 1, fronts));
+      const Int i = planes_.turn * first_step + front * tile_.thickness;
+      for (Int t = 0; t < depth; ++t) {
+        if (tile_.prefetches || has_long_history_)
+          prefetch(first_step, depth, t, i, start, prefetcher);
+        advance(first_step + t, i - t, start - rows_.lean * t, prefetcher);
+      }
+      progress_[task].fronts.store(front + 1, std::memory_order_release);
+    }
+  }
+
+  /// Calls `visit(first, end)` with the numbers of the rows that a half step has in a front's
+  /// planes from `i` on, and in a range of their rows.
+  template <class Visit>
+  void for_each_part(Int step, bool magnetic, Int i, Int first_j, Int end_j, Visit visit) const {
+    planes_.for_each_part(step, magnetic, i, i + tile_.thickness, [&](Int low, Int high) {
+      rows_.for_each_part(step, magnetic, first_j, end_j, [&](Int first, Int end) {
+        visit(low * rows_.count + first, (high - 1) * rows_.count + end);
+      });
+    });
+  }
+
+  /// A step of the strip's rows from `start` on, in a front's planes.
+  void advance(Int step, Int i, Int start, Prefetcher& prefetcher) const {
+    const Int stop = start + tile_.width;
+    for (Int j = start; j < stop; j += tile_.together) {
+      for (const bool magnetic : {true, false}) {
+        for_each_part(
+            step, magnetic, i, j, std::min(j + tile_.together, stop),
+            [&](Int first, Int end) { work_.advance(magnetic, step, first, end, prefetcher); });
       }
     }
   }
-}
+
+  /// What to fetch during step `t` of the front at plane `i`: a part of the rows that enter the
+  /// strip with the next front, the row that then enters this step at the edge, and the history
+  /// that the next step reads.
+  void prefetch(Int first_step, Int depth, Int t, Int i, Int start, Prefetcher& prefetcher) const {
+    const Int next = i + tile_.thickness, j = start - rows_.lean * t;
+    prefetcher.clear();
+    if (has_long_history_) {
+      const Int after = (t + 1) % depth, own = start - rows_.lean * after;
+      for_each_part(first_step + after, false, after > 0 ? i - after : next, own, own + tile_.width,
+                    [&](Int first, Int end) {
+                      work_.prefetch_history(first_step + after, first, end, after == 0,
+                                             prefetcher);
+                    });
+    }
+    for_each_part(first_step, true, next + 1, start, start + tile_.width + 1,
+                  [&](Int first, Int end) {
+                    work_.prefetch(first + (end - first) * t / depth,
+                                   first + (end - first) * (t + 1) / depth, prefetcher);
+                  });
+    if (rows_.lean == 1) {
+      for_each_part(first_step + t, true, next - t, j - 1, j,
+                    [&](Int first, Int end) { work_.prefetch(first, end, prefetcher); });
+    }
+    prefetcher.spread_over(2 * tile_.thickness * tile_.width);
+  }
+
+  const Rows<T>& work_;
+  bool has_long_history_ = work_.has_long_history();
+  Int steps_;
+  int threads_;
+  Axis planes_, rows_;
+  Tile tile_;
+  Int strips_;
+  std::vector<Progress> progress_;
+};
 
 template <class T>
 void advance(const UpdateCoefficients& grid, const Stencil& stencil, const Loads& loads,
              const Batch& batch) {
-  const Mesh& mesh = grid.mesh;
-  const bool is_whole = grid.storage.slab.count == grid.storage.all_planes;
-  const bool rows_wrap =
-      (is_whole && mesh.is_periodic(0)) || (mesh.dimensions() == 3 && mesh.is_periodic(1));
-  (rows_wrap ? sweep_by_halves<T> : sweep_in_wavefronts<T>)({grid, stencil, loads, batch}, grid,
-                                                            batch.steps);
+  const Rows<T> work(grid, stencil, loads, batch, max_cached_history_bytes());
+  Wavefronts<T>(grid, work, batch).run();
 }
 
 /// What the circuits, poles and interfaces of some rows hold.

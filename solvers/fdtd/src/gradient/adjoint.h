@@ -53,6 +53,8 @@ class Adjoint {
     Tap tap;
   };
   class Pass;
+  class ForwardPass;
+  class BackwardPass;
 
   [[nodiscard]] Int segment_count() const { return (grid_.mesh.steps + segment_ - 1) / segment_; }
   /// What is kept for each shot: a checkpoint for each segment but the first and the last, and the
@@ -61,8 +63,12 @@ class Adjoint {
     return std::max<Int>(segment_count() - 2, 0) + std::ssize(region_taps_);
   }
   [[nodiscard]] Engine engine_for(const Parameters& at) const;
-  void for_each_shot(const std::function<void(std::size_t)>& work) const;
+  [[nodiscard]] Int shots_at_once() const;
+  /// Calls `work(first, end)` for the shots that the engine takes in one call.
+  void for_each_group(const std::function<void(Int, Int)>& work) const;
 
+  /// Each gradient takes the same checkpoints and histories as the last.
+  autodiff::PageRecycling recycling_;
   const SimulationSetup& setup_;
   CheckedGrid grid_;
   Engine engine_;

@@ -34,8 +34,18 @@ std::vector<Block> blocks_in(const Mesh& mesh, const IndexBox& nodes, bool magne
       samples.first[last] -= samples.first[last] % granule;
       samples.last[last] += granule - 1 - samples.last[last] % granule;
     }
-    blocks.push_back(samples.block(field));
+    for (IndexBox row = samples; row.first[0] <= samples.last[0]; ++row.first[0]) {
+      row.last[0] = row.first[0];
+      if (mesh.dimensions() == 2) blocks.push_back(row.block(field));
+      for (Int j = samples.first[1]; mesh.dimensions() == 3 && j <= samples.last[1]; ++j) {
+        row.first[1] = row.last[1] = j;
+        blocks.push_back(row.block(field));
+      }
+    }
   }
+  std::ranges::stable_sort(blocks, {}, [&](const Block& block) {
+    return std::pair(block.indices[0][0], mesh.dimensions() == 3 ? block.indices[1][0] : 0);
+  });
   return blocks;
 }
 

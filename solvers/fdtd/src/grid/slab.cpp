@@ -17,50 +17,53 @@ Slab slab_of(const Mesh& mesh, int rank, int rank_count) {
           rank + 1 < rank_count || mesh.is_periodic(0) ? depth : 0};
 }
 
-std::vector<Span> spans_of(const UpdateCoefficients& grid, Int first_plane, Int plane_count) {
+std::vector<StatePart> parts_of(const UpdateCoefficients& grid, Int first_plane, Int plane_count) {
   const Storage& storage = grid.storage;
   const Layout& layout = storage.layout;
-  std::vector<Span> spans;
-  const auto add_planes = [&](Int start, Int stride) {
-    spans.push_back({start + first_plane * stride, plane_count * stride});
+  using enum StatePart::Kind;
+  std::vector<StatePart> parts;
+  const auto add_planes = [&](Int start, Int stride, StatePart::Kind kind) {
+    parts.push_back({{start + first_plane * stride, plane_count * stride}, kind});
   };
-  add_planes(layout.first_row, layout.plane_stride);
+  const auto add_numbers = [&](Int start, Int count) { parts.push_back({{start, count}}); };
+  add_planes(layout.first_row, layout.plane_stride, fields);
 
   const int last = grid.mesh.dimensions() - 1;
-  const Int row_memory = layout.groups * last * granule;
+  const Int row_memory = absorber_stride(layout, last, 0);
   for (const bool magnetic : {false, true}) {
     const auto memory_at = [&](int axis, Int index) {
       return storage
           .links[table_start(layout, axis, magnetic, link_count) + index * link_count + memory];
     };
     for (Int i = first_plane; i < first_plane + plane_count; ++i) {
-      if (memory_at(0, i) >= 0) spans.push_back({memory_at(0, i), layout.rows * row_memory});
+      if (memory_at(0, i) >= 0)
+        parts.push_back({{memory_at(0, i), layout.rows * row_memory}, absorber_rows});
     }
     for (Int j = 0; last == 2 && j < layout.rows; ++j) {
-      if (memory_at(1, j) >= 0) add_planes(memory_at(1, j), row_memory);
+      if (memory_at(1, j) >= 0) add_planes(memory_at(1, j), row_memory, absorber_rows);
     }
-    add_planes(memory_at(last, 0),
-               layout.rows * (layout.low_end + layout.groups - layout.high_start) * last * granule);
+    add_planes(memory_at(last, 0), layout.rows * absorber_stride(layout, last, last),
+               absorber_ends);
   }
 
   const Int first = grid.first_loaded[first_plane * layout.rows],
             end = grid.first_loaded[(first_plane + plane_count) * layout.rows];
   const Loaded &from = grid.loaded[first], &to = grid.loaded[end];
-  spans.push_back({grid.last_values + first, end - first});
-  spans.push_back({grid.branch_states + 2 * Int{from.first_branch},
-                   2 * Int{to.first_branch - from.first_branch}});
+  add_numbers(grid.last_values + first, end - first);
+  add_numbers(grid.branch_states + 2 * Int{from.first_branch},
+              2 * Int{to.first_branch - from.first_branch});
   for (Int w = from.first_wave; w < to.first_wave; ++w)
-    spans.push_back({grid.wave_states + grid.wave_numbers[w] * wave_state_size, wave_state_size});
+    add_numbers(grid.wave_states + grid.wave_numbers[w] * wave_state_size, wave_state_size);
   const Int first_row = first_plane * layout.rows,
             end_row = (first_plane + plane_count) * layout.rows;
-  for (const PoleRuns& poles : grid.poles) {
-    const Int start = poles.runs[poles.first_in_row[first_row]].state;
-    spans.push_back({start, poles.runs[poles.first_in_row[end_row]].state - start});
+  for (const PoleRuns& half : grid.poles) {
+    const Int start = half.runs[half.first_in_row[first_row]].state;
+    parts.push_back({{start, half.runs[half.first_in_row[end_row]].state - start}, poles});
   }
   const DrivenSamples& fluxes = grid.couplings[0];
-  spans.push_back({fluxes.samples[0].sample + fluxes.first_in_row[first_row],
-                   fluxes.first_in_row[end_row] - fluxes.first_in_row[first_row]});
-  return spans;
+  add_numbers(fluxes.samples[0].sample + fluxes.first_in_row[first_row],
+              fluxes.first_in_row[end_row] - fluxes.first_in_row[first_row]);
+  return parts;
 }
 
 }  // namespace poynting::fdtd

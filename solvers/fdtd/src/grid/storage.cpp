@@ -5,11 +5,20 @@
 namespace poynting::fdtd {
 namespace {
 
-Int groups_for(Int count) { return (count + granule - 1) / granule; }
+Int groups_for(Int count, Int size = granule) { return (count + size - 1) / size; }
 
 bool is_passive(const Layer& layer) { return layer.kind == Layer::Kind::passive; }
 
 }  // namespace
+
+std::array<Int, 2> absorbing_groups(const Mesh& mesh, Int group_size) {
+  const int last = mesh.dimensions() - 1;
+  const Int low_end =
+      is_passive(mesh.layers[last][0]) ? 0 : groups_for(mesh.absorber[last][0], group_size);
+  return {low_end, mesh.absorber[last][1] == 0 || is_passive(mesh.layers[last][1])
+                       ? groups_for(mesh.node_count(last), group_size)
+                       : std::max(low_end, mesh.domain_nodes().last[last] / group_size)};
+}
 
 Storage::Storage(const Mesh& mesh, const Slab& part)
     : mode(mesh.mode), slab(part), all_planes(mesh.node_count(0)) {
@@ -24,10 +33,11 @@ Storage::Storage(const Mesh& mesh, const Slab& part)
       (groups_for(layout.length + 1) + layout.is_row_periodic) * slots_of(mode) * granule;
   layout.plane_stride = (layout.rows + last - 1) * layout.row_stride;
   layout.first_row = layout.plane_stride + layout.row_stride;
-  layout.low_end = is_passive(mesh.layers[last][0]) ? 0 : groups_for(mesh.absorber[last][0]);
-  layout.high_start = mesh.absorber[last][1] == 0 || is_passive(mesh.layers[last][1])
-                          ? layout.groups
-                          : std::max(layout.low_end, mesh.domain_nodes().last[last] / granule);
+  const auto [low_end, high_start] = absorbing_groups(mesh, granule);
+  layout.low_end = low_end;
+  layout.high_start = high_start;
+  layout.low_end_sample = absorbing_groups(mesh, 1)[0];
+  layout.high_start_sample = absorbing_groups(mesh, 1)[1];
   layout.table_length = groups_for(std::max({layout.planes, layout.rows, layout.length})) * granule;
   layout.has_magnetic_loss = has_conducting_layer(mesh) ? 1 : 0;
   size = layout.first_row + (layout.planes + 1) * layout.plane_stride;
@@ -67,11 +77,16 @@ void Storage::add_tables(const Mesh& mesh, int axis, bool magnetic) {
     link[neighbour] = position(wraps ? (beside + count) % count : beside) - position(i);
     if (axis == last ? i > 0 : profile(uptake) == 0) continue;
     link[memory] = size;
-    const Int groups = axis == last
-                           ? row_count() * (layout.low_end + layout.groups - layout.high_start)
-                           : (axis == 0 ? layout.rows : layout.planes) * layout.groups;
-    size += groups * last * granule;
+    const Int rows = axis == last ? row_count() : axis == 0 ? layout.rows : layout.planes;
+    size += rows * absorber_stride(layout, last, axis);
   }
+}
+
+bool Storage::has_place_for(const Sample& sample) const {
+  const auto is_below = [](Int index, Int end) { return index >= 0 && index < end; };
+  return is_below(sample.at[0], all_planes) &&
+         (mode != Mode::full || is_below(sample.at[1], layout.rows)) &&
+         is_below(place_in_row(sample), layout.groups * granule);
 }
 
 Int Storage::offset(const Sample& sample) const {

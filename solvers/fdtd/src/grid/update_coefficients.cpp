@@ -269,13 +269,13 @@ void UpdateCoefficients::close_loads() {
   state_size = wave_states + wave_state_size * (std::ssize(waves) - 1);
   loaded.push_back(
       {0, 0, static_cast<int>(branches.size()), static_cast<int>(wave_numbers.size())});
+  state_size += (granule - state_size % granule) % granule;  // The poles' vectors are aligned.
   for (PoleRuns& half : poles) {
     half.first_in_row.push_back(std::ssize(half.runs));
     half.runs.emplace_back();
     for (PoleRun& run : half.runs) {
       run.state = state_size;
       state_size += run.groups * run.state_stride();
-      half.max_groups = std::max<Int>(half.max_groups, run.groups);
     }
   }
   add_couplings();

@@ -1,11 +1,11 @@
-// The CPU's kernels for a row. Highway compiles this file for AVX2 and for the compiler's baseline.
-// They wait for the cache, so wider vectors would gain little, and would pad the rows more.
+// The CPU's kernels for a row. Highway compiles this file for AVX-512, for AVX2 and for the
+// compiler's baseline.
 #include <poynting/fdtd/internal/kernels/cpu.h>
 
 #include <hwy/detect_compiler_arch.h>
 #include <poynting/autodiff/internal/processor.h>
 #if HWY_ARCH_X86
-#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_EMU128 | HWY_SCALAR))
+#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_EMU128 | HWY_SCALAR))
 #else
 #define HWY_COMPILE_ONLY_STATIC
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
@@ -49,9 +49,8 @@ struct Lanes {
 
 /// A periodic row's far neighbour is copied beside it, where the vectors will look for it.
 template <class T, Mode Which, bool Magnetic>
-Row<T, Which, Magnetic> ready_row(const Stencil& stencil, Int i, Int j) {
-  const Row<T, Which, Magnetic> row(stencil, i, j);
-  if (stencil.layout.is_row_periodic == 0) return row;
+void wrap_round(const Row<T, Which, Magnetic>& row, const Stencil& stencil) {
+  if (stencil.layout.is_row_periodic == 0) return;
   const Int length = stencil.layout.length;
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_field(Which, !Magnetic, axis)) continue;
@@ -60,14 +59,26 @@ Row<T, Which, Magnetic> ready_row(const Stencil& stencil, Int i, Int j) {
     field[Magnetic ? at(length) : granule - 1 - row.group_size] =
         field[Magnetic ? 0 : at(length - 1)];
   }
-  return row;
 }
 
+/// The vectors that so many samples fill.
+template <class T>
+Int vectors_for(Int samples) {
+  return (samples + Lanes<T>::count - 1) / Lanes<T>::count;
+}
+
+/// Visits a range of a row's vectors. The absorber lacks `skipped` groups before them.
 template <class T, Mode Which, bool Magnetic, class Visit>
-void for_each_vector(Int first_group, Int end_group, Int skipped, Visit visit) {
+void for_each_vector(Int first, Int end, Int skipped, Visit visit) {
   constexpr Int count = Lanes<T>::count, leap = Row<T, Which, Magnetic>::group_size - granule;
-  for (Int group = first_group; group < end_group; ++group) {
-    for (Int lane = 0; lane < granule; lane += count) {
+  constexpr Int per_group = granule / count;
+  if (first >= end) return;
+  // With the lanes unrolled, every address is a fixed offset from the group's.
+  for (Int group = first / per_group; group * per_group < end; ++group) {
+#pragma GCC unroll 4
+    for (Int which = 0; which < per_group; ++which) {
+      const Int vector = group * per_group + which, lane = which * count;
+      if ((which + 1 < per_group && vector < first) || (which > 0 && vector >= end)) continue;
       const Int adjacent =
           Magnetic ? count + (lane + count == granule ? leap : 0) : -count - (lane == 0 ? leap : 0);
       visit(Place{group, lane, adjacent, group - skipped});
@@ -79,17 +90,21 @@ template <bool InX, bool InY, class T, Mode Which, bool Magnetic>
 void sweep(const Row<T, Which, Magnetic>& row, const Layout& layout) {
   static constexpr bool ends[3] = {InX, InY || Which != Mode::full, true};
   static constexpr bool middle[3] = {InX, InY, false};
-  const Int low_end = layout.low_end, high_start = layout.high_start, groups = layout.groups;
+  const Int low_end = vectors_for<T>(layout.low_end_sample), end = vectors_for<T>(layout.length);
+  const Int high_start = layout.high_start_sample == layout.length
+                             ? end
+                             : std::max(low_end, layout.high_start_sample / Lanes<T>::count);
   const auto at_an_end = [&](const Place& place) { row.update(place, ends); };
   for_each_vector<T, Which, Magnetic>(0, low_end, 0, at_an_end);
   for_each_vector<T, Which, Magnetic>(low_end, high_start, 0,
                                       [&](const Place& place) { row.update(place, middle); });
-  for_each_vector<T, Which, Magnetic>(high_start, groups, high_start - low_end, at_an_end);
+  for_each_vector<T, Which, Magnetic>(high_start, end, layout.high_start - layout.low_end,
+                                      at_an_end);
 }
 
 template <class T, Mode Which, bool Magnetic>
-void update_row(const Stencil& stencil, Int i, Int j) {
-  const Row<T, Which, Magnetic> row = ready_row<T, Which, Magnetic>(stencil, i, j);
+void update_row(const Row<T, Which, Magnetic>& row, const Stencil& stencil) {
+  wrap_round(row, stencil);
   if constexpr (Which == Mode::full) {
     if (row.absorbs[1]) {
       return row.absorbs[0] ? sweep<true, true>(row, stencil.layout)
@@ -101,10 +116,23 @@ void update_row(const Stencil& stencil, Int i, Int j) {
 }
 
 template <class T, Mode Which, bool Magnetic>
-HWY_FLATTEN void update_rows(const Stencil& given, Int i, Int first_j, Int end_j) {
+HWY_FLATTEN void update_rows(const Stencil& given, Int first, Int end, Prefetcher& prefetcher) {
   // A copy cannot change when the state is written, so what the rows share is worked out once.
   const Stencil stencil = given;
-  for (Int j = first_j; j < end_j; ++j) update_row<T, Which, Magnetic>(stencil, i, j);
+  if constexpr (Which == Mode::full) {
+    const Int i = first / stencil.layout.rows, start = i * stencil.layout.rows;
+    Row<T, Which, Magnetic> row(stencil, i, first - start);
+    for (Int number = first; number < end; ++number) {
+      prefetcher.advance();
+      row.move_to(stencil, number - start);
+      update_row(row, stencil);
+    }
+  } else {
+    for (Int i = first; i < end; ++i) {
+      prefetcher.advance();
+      update_row(Row<T, Which, Magnetic>(stencil, i, 0), stencil);
+    }
+  }
 }
 
 template <class T, Mode Which, bool Magnetic>
@@ -122,30 +150,45 @@ template <class T, Mode Which>
 HWY_FLATTEN double row_energy(const Stencil& stencil, Int i, Int j) {
   using L = Lanes<T>;
   const Row<T, Which, false> electric(stencil, i, j);
-  const Row<T, Which, true> magnetic = ready_row<T, Which, true>(stencil, i, j);
+  const Row<T, Which, true> magnetic(stencil, i, j);
+  wrap_round(magnetic, stencil);
   typename L::Vector sum = L::set(0);
-  for_each_vector<T, Which, true>(0, stencil.layout.groups, 0, [&](const Place& place) {
-    sum = sum + electric.energy(place) + magnetic.energy(place);
-  });
+  for_each_vector<T, Which, true>(
+      0, vectors_for<T>(stencil.layout.length), 0,
+      [&](const Place& place) { sum = sum + electric.energy(place) + magnetic.energy(place); });
   return hn::GetLane(hn::SumOfLanes(typename L::Tag(), sum));
 }
 
+/// Whole groups, the first of which starts at `samples`.
 template <class T, Mode Which>
-HWY_FLATTEN void tap_runs(const T* state, std::span<const Run> runs, Destination to) {
-  for (auto [sample, column, left] : runs) {
-    while (left > 0) {
-      const Int taken = std::min(left, granule - (sample & (granule - 1)));
-      if (taken == granule) {
-        for (Int k = 0; k < granule; k += Lanes<T>::count)
-          tap_samples<Lanes<T>>(state + sample + k, to, column + k);
-      } else {
-        for (Int k = 0; k < taken; ++k)
-          tap_samples<Lanes<T, 1>>(state + sample + k, to, column + k);
-      }
-      sample += taken + (slots_of(Which) - 1) * granule;
-      column += taken;
-      left -= taken;
+void tap_groups(const T* samples, Int groups, const Destination& to, Int column, bool streams) {
+  using L = Lanes<T>;
+  T* const values = static_cast<T*>(to.values) + column;
+  const auto for_each = [&](auto visit) {
+    for (Int group = 0; group < groups; ++group) {
+      for (Int lane = 0; lane < granule; lane += L::count)
+        visit(samples + group * slots_of(Which) * granule + lane, group * granule + lane);
     }
+  };
+  if (streams && reinterpret_cast<std::uintptr_t>(values) % (L::count * sizeof(T)) == 0)
+    return for_each(
+        [&](const T* own, Int k) { hn::Stream(L::load(own), typename L::Tag(), values + k); });
+  for_each([&](const T* own, Int k) { tap_samples<L>(own, to, column + k); });
+}
+
+template <class T, Mode Which>
+HWY_FLATTEN void tap_runs(const T* state, std::span<const Run> runs, Destination to, bool streams) {
+  for (const auto [sample, column, count] : runs) {
+    const Int lane = sample & (granule - 1);
+    const auto at = [&, first = state + sample - lane](Int k) {
+      return first + interleaved(lane + k, slots_of(Which), 0);
+    };
+    const Int head = std::min(count, (granule - lane) & (granule - 1));
+    const Int groups = (count - head) / granule;
+    for (Int k = 0; k < head; ++k) tap_samples<Lanes<T, 1>>(at(k), to, column + k);
+    tap_groups<T, Which>(at(head), groups, to, column + head, streams);
+    for (Int k = head + groups * granule; k < count; ++k)
+      tap_samples<Lanes<T, 1>>(at(k), to, column + k);
   }
 }
 
@@ -168,6 +211,10 @@ namespace poynting::fdtd {
 
 template <class T>
 RowKernels<T> row_kernels(Mode mode) {
+#if HWY_TARGETS & HWY_AVX3
+  if (autodiff::instruction_set() == "avx512")
+    return N_AVX3::kernels_by_mode<T>[static_cast<int>(mode)];
+#endif
 #if HWY_TARGETS & HWY_AVX2
   if (autodiff::instruction_set() != "portable")
     return N_AVX2::kernels_by_mode<T>[static_cast<int>(mode)];

@@ -4,32 +4,55 @@
 
 namespace poynting::fdtd {
 
-struct DriveLaunch {
-  Stencil stencil;
-  const Driven* samples;
-  const Term* terms;
-  const double* signals;
-  Int count;
-};
-
-struct LoadLaunch {
-  Stencil stencil;
-  Loads loads;
-  Int step, count;
-};
-
-/// The first `count` couplings or runs of poles, of E or of H. Each run has `length` threads.
-struct HalfLaunch {
-  Stencil stencil;
-  Loads loads;
-  Int magnetic, count, length;
-};
-
-struct TapLaunch {
-  void* state;
-  /// Each column's place in the state, or −1.
-  const Int* samples;
+struct ResidentRecording {
+  const Run* runs;
+  const Int* first_in_row;
+  /// The destination's row after each step of the batch, or −1.
+  const Int* rows;
   Destination destination;
+};
+
+/// All that a batch of steps has of its own. The lists are null without a drive.
+struct ResidentBatch {
+  void* state;
+  const void* coefficients;
+  Int first_step;
+  const double* signals;
+  Int signal_columns;
+  const ResidentRecording* recordings;
+  Int recording_count;
+  DrivenList drives[2];
+};
+
+/// The batches that run side by side, and the steps of theirs that come before a graph's first.
+struct Cursor {
+  const ResidentBatch* batches;
+  Int steps_done;
+};
+
+struct CursorLaunch {
+  Cursor* cursor;
+  Cursor value;
+};
+
+/// One of a step's two launches; see engine/gpu_tiles.h. It has `blocks` blocks for each batch,
+/// whose state and coefficients take the place of the stencil's.
+struct SweepLaunch {
+  Stencil stencil;
+  Loads loads;
+  const RowSlice* slices;
+  const Int* first_in_block;
+  Int blocks;
+  const Cursor* cursor;
+  /// The step's number in its graph.
+  Int step;
+};
+
+struct CopyLaunch {
+  void *state, *row;
+  /// Each column's place in the state.
+  const Int* samples;
+  Int columns;
 };
 
 /// A thread adds up the samples of every `parts`-th row that have one place in their rows, and
@@ -38,8 +61,7 @@ struct EnergyLaunch {
   Stencil stencil;
   Loads loads;
   double* sums;
-  Int parts, first_row, end_row, first_loaded, end_loaded;
-  Int first_runs[2], end_runs[2], first_flux, end_flux;
+  Int parts, first_row, end_row;
 };
 
 }  // namespace poynting::fdtd

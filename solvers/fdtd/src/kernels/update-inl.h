@@ -20,34 +20,46 @@ struct Row {
   static constexpr int last = dimensions_of(Which) - 1;
   static constexpr Int group_size = slots_of(Which) * granule;
 
-  Row(const Stencil& stencil, Int i, Int j) {
+  Row(const Stencil& stencil, Int i, Int j) : plane(i) {
+    has_magnetic_loss = stencil.layout.has_magnetic_loss != 0;
+    other_profiles = table_start(stencil.layout, 0, !Magnetic, profile_count) -
+                     table_start(stencil.layout, 0, Magnetic, profile_count);
+    look_up(stencil, 0, i);
+    look_up(stencil, last, 0);
+    move_to(stencil, j);
+  }
+
+  /// Makes it another row of the same plane.
+  void move_to(const Stencil& stencil, Int j) {
     const Layout& layout = stencil.layout;
-    const Int number = i * layout.rows + j;
+    const Int number = plane * layout.rows + j;
     T* const state = static_cast<T*>(stencil.state);
-    fields = state + layout.first_row + i * layout.plane_stride + j * layout.row_stride;
+    fields = state + layout.first_row + plane * layout.plane_stride + j * layout.row_stride;
     const Int* const medium = stencil.media + 4 * number + (Magnetic ? 2 : 0);
     gains = static_cast<const T*>(stencil.coefficients) + medium[0];
     losses = static_cast<const T*>(stencil.coefficients) + medium[1];
-    has_magnetic_loss = layout.has_magnetic_loss != 0;
-    other_profiles = table_start(layout, 0, !Magnetic, profile_count) -
-                     table_start(layout, 0, Magnetic, profile_count);
+    if constexpr (last == 2) look_up(stencil, 1, j);
     for (int axis = 0; axis <= last; ++axis) {
-      const Int own = axis == last ? 0 : axis == 0 ? i : j;
-      const Int* const links =
-          stencil.links + table_start(layout, axis, Magnetic, link_count) + own * link_count;
-      profiles[axis] = static_cast<const T*>(stencil.profiles) +
-                       table_start(layout, axis, Magnetic, profile_count) +
-                       interleaved(own, profile_count, 0);
-      // An axis has a memory for each of the fields that are differenced along it.
-      const Int groups_before = axis == last
-                                    ? number * (layout.low_end + layout.groups - layout.high_start)
-                                    : (axis == 0 ? j : i) * layout.groups;
-      absorbs[axis] = links[memory] >= 0;
-      memories[axis] = state + (absorbs[axis] ? links[memory] + groups_before * last * granule : 0);
-      if (axis == last) continue;
-      neighbours[axis] = fields + links[neighbour];
-      scales[axis] = L::set(profiles[axis][scale * granule]);
+      const Int rows_before = axis == last ? number : axis == 0 ? j : plane;
+      absorbs[axis] = first_memories[axis] >= 0;
+      memories[axis] =
+          state + (absorbs[axis]
+                       ? first_memories[axis] + rows_before * absorber_stride(layout, last, axis)
+                       : 0);
     }
+  }
+
+  void look_up(const Stencil& stencil, int axis, Int index) {
+    const Layout& layout = stencil.layout;
+    const Int* const links =
+        stencil.links + table_start(layout, axis, Magnetic, link_count) + index * link_count;
+    profiles[axis] = static_cast<const T*>(stencil.profiles) +
+                     table_start(layout, axis, Magnetic, profile_count) +
+                     interleaved(index, profile_count, 0);
+    first_memories[axis] = links[memory];
+    if (axis == last) return;
+    to_neighbours[axis] = links[neighbour];
+    scales[axis] = L::set(profiles[axis][scale * granule]);
   }
 
   static Int at(const Place& place, int arrays, int which) {
@@ -68,7 +80,7 @@ struct Row {
     const Int own = at(place, slots_of(Which), slot_of(Which, !Magnetic, Other));
     const Vector beside = Axis == last ? L::template shifted<Magnetic>(
                                              others[Other], L::load(fields + own + place.adjacent))
-                                       : L::load(neighbours[Axis] + own);
+                                       : L::load(fields + to_neighbours[Axis] + own);
     const Vector change = (beside - others[Other]) * profile<Axis>(scale, place);
     if (!is_absorbed) return change;
     T* const past =
@@ -161,7 +173,8 @@ struct Row {
   Vector scales[3] = {};
   T* fields;
   const T *gains, *losses;
-  const T* neighbours[3] = {};
+  Int plane;
+  Int to_neighbours[3] = {}, first_memories[3] = {};
   const T* profiles[3] = {};
   Int other_profiles;
   T* memories[3] = {};

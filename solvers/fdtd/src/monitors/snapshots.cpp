@@ -69,9 +69,10 @@ class FrameMonitor : public Monitor {
   [[nodiscard]] bool records(Int step) const override { return uses_.contains(step); }
 
   void absorb(Tensors& held, const Recorded& recorded) const override {
+    // On a GPU each term of the interpolation would wait for the check of its indices.
+    const Tensor values = to(recorded.values, Device::cpu());
     for (Int row = 0; row < std::ssize(recorded.steps); ++row) {
-      const Tensor fields =
-          to(patches_.interpolate_all(slice(recorded.values, 0, row, row + 1))[0], Device::cpu());
+      const Tensor fields = patches_.interpolate_all(slice(values, 0, row, row + 1))[0];
       for (const auto& [frame, weights] : uses_.at(recorded.steps[row])) {
         held[frame] =
             held[frame] + fields * Tensor(weights, {std::ssize(weights)}, setup_.precision);

@@ -4,6 +4,8 @@
 #include <poynting/fdtd/internal/output/state_stream.h>
 #include <poynting/fdtd/internal/setup/memory.h>
 
+#include "output/stored_layout.h"
+
 namespace poynting::fdtd {
 namespace {
 
@@ -13,8 +15,8 @@ using Crc = std::uint32_t;
 constexpr int checkpoint_tag = 4;
 constexpr std::size_t piece_bytes = 4 << 20;
 
-Selection plane_of(const UpdateCoefficients& grid, Int plane, Device device = {}) {
-  return Selection(spans_of(grid, plane, 1), device);
+StoredLayout plane_of(const UpdateCoefficients& grid, Int plane) {
+  return {grid, parts_of(grid, plane, 1)};
 }
 
 std::span<std::byte> bytes_of_row(const Tensor& row) { return bytes_in(row, {0, row.size()}); }
@@ -39,15 +41,15 @@ class PlaneRelay {
     const Int plane = plane_++;
     Tensor row;
     if (ranks_.rank() == owner_) {
-      const Selection own =
-          plane_of(engine_.grid(), slab.below + plane - slab.first, engine_.device());
+      const Selection own(plane_of(engine_.grid(), slab.below + plane - slab.first).spans(),
+                          engine_.device());
       row = engine_.zeros({own.size});
       engine_.copy(simulation_.state, own, row, Way::out_of_state);
       row = to(row, Device::cpu());
       if (owner_ > 0)
         ranks_.exchange(std::array{Ranks::Message{0, checkpoint_tag, bytes_of_row(row)}}, {});
     } else if (ranks_.is_first()) {
-      row = autodiff::own_zeros({{plane_of(whole, plane).size}, engine_.precision()});
+      row = autodiff::own_zeros({{plane_of(whole, plane).size()}, engine_.precision()});
       ranks_.exchange({}, std::array{Ranks::Message{owner_, checkpoint_tag, bytes_of_row(row)}});
     }
     return row;
@@ -69,7 +71,7 @@ Tensor assembled(const Simulation& simulation,
   const Slab slab = slab_of(simulation.grid().mesh, ranks.rank(), ranks.count());
   Tensor state = engine.new_state();
   for (Int i = 0; i < slab.count; ++i) {
-    const Selection own = plane_of(engine.grid(), slab.below + i, engine.device());
+    const Selection own(plane_of(engine.grid(), slab.below + i).spans(), engine.device());
     const Tensor row = autodiff::own_zeros({{own.size}, engine.precision()});
     if (!fill(slab.first + i, row)) return {};
     engine.copy(state, own, to(row, engine.device()), Way::into_state);
@@ -129,6 +131,20 @@ struct FirstFormatLoads {
   std::vector<Int> last_values, branch_states;
 };
 
+/// Format 1 starts with all the fields, and then has all the absorber's memory.
+StoredLayout first_format_fields(const UpdateCoefficients& grid) {
+  using enum StatePart::Kind;
+  const Storage& storage = grid.storage;
+  const Layout& layout = storage.layout;
+  const Int rows = layout.first_row + (layout.planes + 1) * layout.plane_stride;
+  const Int ends =
+      storage.links[table_start(layout, grid.mesh.dimensions() - 1, false, link_count) + memory];
+  return {grid,
+          {{{0, rows}, fields},
+           {{rows, ends - rows}, absorber_rows},
+           {{ends, storage.size - ends}, absorber_ends}}};
+}
+
 }  // namespace
 
 void send_state(const Simulation& simulation, const std::function<void(const Pieces&)>& write) {
@@ -163,7 +179,7 @@ Tensor read_state(data::Hdf5Appendix& appendix, const Simulation& simulation) {
   Int offset = 0, planes_passed = 0;
   return assembled(simulation, [&](Int plane, const Tensor& row) {
     for (; planes_passed < plane; ++planes_passed)
-      offset += plane_of(simulation.grid(), planes_passed).size * element + Int{sizeof(Crc)};
+      offset += plane_of(simulation.grid(), planes_passed).size() * element + Int{sizeof(Crc)};
     const std::span<std::byte> bytes = bytes_of_row(row);
     Crc crc = 0;
     return appendix.read(offset, bytes) &&
@@ -178,18 +194,20 @@ Tensor migrated_state(const Tensor& stored, const Simulation& simulation) {
   places.insert(places.end(), branch_states.begin(), branch_states.end());
   for (Int n = 0; n < wave_state_size * (std::ssize(grid.waves) - 1); ++n)
     places.push_back(grid.wave_states + n);
-  const Int fields = grid.storage.size;
+  const Selection selection(first_format_fields(grid).spans());
+  const Int fields = selection.size;
   if (stored.shape() != Shape{fields + std::ssize(places)} ||
       stored.dtype() != simulation.engine().precision())
     return {};
   const Tensor whole = autodiff::own_zeros({{grid.state_size}, stored.dtype()});
-  std::ranges::copy(bytes_in(stored, {0, fields}), address<std::byte>(whole));
+  copy_on_cpu(whole, selection, stored, Way::into_state);
   for (Int n = 0; n < std::ssize(places); ++n) {
     if (places[n] >= 0)
       std::ranges::copy(bytes_in(stored, {fields + n, 1}), bytes_in(whole, {places[n], 1}).begin());
   }
   return assembled(simulation, [&](Int plane, const Tensor& row) {
-    copy_on_cpu(whole, plane_of(simulation.grid(), plane), row, Way::out_of_state);
+    copy_on_cpu(whole, Selection(plane_of(simulation.grid(), plane).spans()), row,
+                Way::out_of_state);
     return true;
   });
 }

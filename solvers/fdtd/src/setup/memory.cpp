@@ -13,9 +13,12 @@ double estimated_bytes(const SimulationSetup& setup) {
   const double row = std::ceil((mesh.node_count(last) + 1.0) / granule) * granule;
   const double rows = mesh.cell_count() / mesh.all_cells(last);
   double values = slots_of(mesh.mode), bytes = 12.0 * sizeof(Int) * rows;
-  for (int axis = 0; axis <= last; ++axis) {
+  for (int axis = 0; axis < last; ++axis)
     values += 2.0 * last * (mesh.all_cells(axis) - mesh.cells[axis]) / mesh.all_cells(axis);
-  }
+  // Along the rows, the absorber's memory is in whole groups.
+  const auto [low_end, high_start] = absorbing_groups(mesh, granule);
+  const double groups = std::ceil(static_cast<double>(mesh.node_count(last)) / granule);
+  values += 2.0 * last * (groups - static_cast<double>(high_start - low_end)) * granule / row;
   for (const physics::Material& material : setup.problem.materials) {
     IndexBox nodes = mesh.snapped(material.solid.bounds);
     // A material that reaches a face goes on through its absorber.

@@ -1,10 +1,9 @@
 // What drives the fields and what is taken from them, for some steps. All of it is sorted by row,
-// so that the CPU can do it within its sweep over several steps.
+// so that the CPU and the GPU can do it within their sweeps.
 #pragma once
 
 #include <poynting/autodiff/internal/kernels.h>
 #include <poynting/fdtd/internal/grid/update_coefficients.h>
-#include <poynting/fdtd/internal/kernels/cpu.h>
 
 namespace poynting::fdtd {
 
@@ -24,6 +23,9 @@ Item* address(const Tensor& tensor) {
   return static_cast<Item*>(autodiff::address_of(tensor));
 }
 
+/// The lists on a device, whose memory is added to `tables`.
+DrivenList resident(const DrivenSamples& lists, Device device, Tensors& tables);
+
 class Drive {
  public:
   /// Feeds of samples that are not live are dropped.
@@ -32,23 +34,24 @@ class Drive {
 
   /// The driven samples of one half step: E's or H's.
   struct Half : DrivenSamples {
-    Tensor resident_samples, resident_terms;
+    Tensors tables;
+    /// The lists on the device.
+    DrivenList list{};
   };
   std::array<Half, 2> halves;
 };
 
-/// Some samples, as the columns of a table. Those that are not stored, or are another rank's, stay
-/// as they are.
+/// Some samples, as the columns of a table. Those that are outside the grid, or are another rank's,
+/// stay as they are.
 class Tap {
  public:
   Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blocks, Device device);
 
   Int columns = 0;
-  /// The runs of samples that the CPU's kernels read.
   std::vector<Run> runs;
   std::vector<Int> first_in_row;
-  /// Each column's sample, or −1, for the GPU's kernels.
-  Tensor samples;
+  /// Those two lists on a GPU.
+  Tensor resident_runs, resident_first_in_row;
 };
 
 /// Some spans of a state, as one row.
@@ -88,6 +91,16 @@ struct Batch {
   std::vector<Recording> recordings;
 
   [[nodiscard]] Int signal_columns() const { return std::ssize(signals) / steps; }
+  [[nodiscard]] bool is_driven() const {
+    return drive != nullptr &&
+           std::ranges::any_of(signals, [](double value) { return value != 0; });
+  }
+};
+
+/// A state, and the batch that advances it.
+struct Advance {
+  Tensor state;
+  Batch batch;
 };
 
 }  // namespace poynting::fdtd

@@ -4,6 +4,8 @@
 
 namespace poynting::fdtd {
 
+class GpuStepper;
+
 /// Advances the fields on a device. The update coefficients must outlive it. Threads may share one.
 class Engine {
  public:
@@ -20,7 +22,11 @@ class Engine {
 
   /// Changes the state in place. The bits do not depend on the threads, or on how steps are
   /// batched.
-  void advance(const Tensor& state, Batch batch) const;
+  void advance(const Tensor& state, Batch batch) const { advance({{state, std::move(batch)}}); }
+  /// Advances some states by the same number of steps. A GPU takes them side by side.
+  void advance(const std::vector<Advance>& advances) const;
+  /// How many states the device should get in one call.
+  [[nodiscard]] Int states_at_once() const;
   /// The sum of ε e², μ h² and what circuits and poles hold, in cells, over each of the slab's own
   /// planes. A GPU gives their total.
   [[nodiscard]] std::vector<double> energies(const Tensor& state) const;
@@ -34,7 +40,6 @@ class Engine {
  private:
   [[nodiscard]] Tensor table_of(const std::vector<double>& values) const;
   [[nodiscard]] Stencil stencil_for(const Tensor& state) const;
-  void advance_on_gpu(const Stencil& stencil, const Batch& batch) const;
 
   const UpdateCoefficients* grid_;
   DType precision_;
@@ -43,6 +48,7 @@ class Engine {
   Tensors load_tables_;
   Loads loads_{};
   std::optional<autodiff::GpuKernels> kernels_;
+  std::shared_ptr<GpuStepper> stepper_;
 };
 
 /// The text that NVRTC compiles.

@@ -12,7 +12,8 @@ namespace poynting::fdtd {
 using CellValues = std::array<std::vector<double>, property_count>;
 
 /// The samples of E, or of H, in a box of nodes, and those beside them that fill its rows up to
-/// whole groups, which the CPU records as vectors.
+/// whole groups, which the CPU records as vectors. Each block is in one row, and the rows are in
+/// order, so that a step's history is one stream.
 std::vector<Block> blocks_in(const Mesh& mesh, const IndexBox& nodes, bool magnetic);
 /// The blocks of E and, if its coefficients may change too, of H.
 std::vector<Block> changeable_blocks(const Mesh& mesh, const IndexBox& nodes,

@@ -22,8 +22,15 @@ struct Span {
   Int first, count;
 };
 
+/// A span, and how its numbers are grouped.
+struct StatePart {
+  enum class Kind : std::uint8_t { fields, absorber_rows, absorber_ends, poles, numbers };
+  Span span;
+  Kind kind = Kind::numbers;
+};
+
 /// All that a slab's state holds of some planes, which are counted as it stores them. The order
-/// is the same in every slab of the problem, and the fields come first, as one span.
-std::vector<Span> spans_of(const UpdateCoefficients& grid, Int first_plane, Int plane_count);
+/// is the same in every slab of the problem, and the fields come first, as one part.
+std::vector<StatePart> parts_of(const UpdateCoefficients& grid, Int first_plane, Int plane_count);
 
 }  // namespace poynting::fdtd

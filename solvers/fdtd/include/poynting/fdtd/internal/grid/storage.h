@@ -5,6 +5,10 @@
 
 namespace poynting::fdtd {
 
+/// A row's CPML lies in the groups, of so many samples, before the first number and from the second
+/// on.
+std::array<Int, 2> absorbing_groups(const Mesh& mesh, Int group_size);
+
 /// The layout of a slab's state. Its tables grow with the sides of the grid, not with its volume.
 struct Storage {
   explicit Storage(const Mesh& mesh) : Storage(mesh, slab_of(mesh, 0, 1)) {}
@@ -19,6 +23,9 @@ struct Storage {
     const Int place = plane - slab.first + slab.below;
     return place < 0 ? place + all_planes : place < all_planes ? place : place - all_planes;
   }
+  /// Whether the whole grid stores the sample, if only as a zero on a boundary or in a row's
+  /// padding.
+  [[nodiscard]] bool has_place_for(const Sample& sample) const;
   // These functions take samples that the whole grid stores.
   [[nodiscard]] bool holds(const Sample& sample) const {
     return place_of(sample.at[0]) < layout.planes;

@@ -26,7 +26,6 @@ struct DrivenSamples {
 struct PoleRuns {
   std::vector<PoleRun> runs;
   std::vector<Int> first_in_row;
-  Int max_groups = 1;
 };
 
 /// Rows with the same coefficients share them, so most problems have few.

@@ -33,10 +33,12 @@ constexpr int fields_in(Mode mode, bool magnetic) {
 constexpr int rank_of(Mode mode, int axis) { return mode == Mode::full ? axis : axis % 2; }
 
 /// Whatever runs along an axis is stored in groups of this many, with the groups of arrays that are
-/// used together side by side. One pointer and fixed offsets then reach them all.
-inline constexpr Int granule = 8;
+/// used together side by side. One pointer and fixed offsets then reach them all. In float32 a
+/// group is a cache line, and a vector of AVX-512.
+inline constexpr Int granule = 16;
 constexpr Int interleaved(Int index, int arrays, int which) {
-  return (index / granule * arrays + which) * granule + index % granule;
+  const Int lane = index & (granule - 1);
+  return (index - lane) * arrays + which * granule + lane;
 }
 
 /// The state is rows along the last axis, each with all its fields. After them come the absorber's
@@ -49,11 +51,23 @@ struct Layout {
   Int first_row, plane_stride, row_stride;
   /// A row's absorber is in the groups before the one and from the other on.
   Int low_end, high_start;
+  /// The same in samples, for vectors that are shorter than a group.
+  Int low_end_sample, high_start_sample;
   Int table_length;
   Int is_row_periodic;
   /// If this is 0, H's losses are all zero, and its update does not read them.
   Int has_magnetic_loss;
 };
+
+/// The numbers that an axis's absorber remembers for a row's E or H. `last` is the rows' own axis,
+/// whose absorber has only their ends, and also the number of fields differenced along an axis.
+constexpr Int absorber_stride(const Layout& layout, int last, int axis) {
+  return (layout.groups - (axis == last ? layout.high_start - layout.low_end : 0)) * last * granule;
+}
+/// A group's place among those at the ends of a row.
+constexpr Int absorber_group_of(const Layout& layout, Int group) {
+  return group < layout.low_end ? group : group - layout.high_start + layout.low_end;
+}
 
 /// The tables that run along each axis. E's differences are at nodes, and H's between them.
 enum Profile : unsigned char { scale, decay, uptake, volume, profile_count };
@@ -141,10 +155,11 @@ struct PoleRun {
 /// s, and v gains `charging` (m + s − v).
 enum PoleConstant : unsigned char { strength, rise, fall, charging };
 
-/// Sums over the state that drive other parts of it. A sample's terms name places in the state.
-struct Couplings {
+/// Sums that drive samples. Their terms name columns of the signals, or places in the state.
+struct DrivenList {
   const Driven* samples;
   const Term* terms;
+  const Int* first_in_row;
 };
 
 struct Loads {
@@ -159,9 +174,11 @@ struct Loads {
   /// The poles of E, and of H.
   const PoleRun* poles[2];
   /// The fluxes through curved interfaces follow E's update, and act on H after its own.
-  Couplings couplings[2];
+  DrivenList couplings[2];
   /// Each flux's elastance times its volume.
   const double* elastances;
+  /// The first loaded sample of each row, and its first run of poles of E and of H.
+  const Int *first_loaded, *first_runs[2];
 };
 
 template <class Signal>
@@ -174,17 +191,12 @@ inline double sum_of_terms(const Driven* driven, const Term* terms, const Signal
 }
 
 template <class T, class Signal>
-inline void drive_sample(const Stencil& stencil, const Driven* driven, const Term* terms,
+inline void drive_sample(const Stencil& stencil, const DrivenList& list, Int index,
                          const Signal* signals) {
+  const Driven* const driven = list.samples + index;
   static_cast<T*>(stencil.state)[driven->sample] +=
       static_cast<const T*>(stencil.coefficients)[driven->gain] *
-      static_cast<T>(sum_of_terms(driven, terms, signals));
-}
-
-template <class T>
-inline void couple_sample(const Stencil& stencil, const Couplings& couplings, Int index) {
-  drive_sample<T>(stencil, couplings.samples + index, couplings.terms,
-                  static_cast<const T*>(stencil.state));
+      static_cast<T>(sum_of_terms(driven, list.terms, signals));
 }
 
 /// An interface's elastance times its flux, and that a step earlier, which goes with Yee's μ h h'.
@@ -285,6 +297,20 @@ inline double energy_of_branches(const Stencil& stencil, const Loads& loads, Int
   }
   return loads.samples[index].volume * sum;
 }
+
+/// Rows with consecutive numbers, which a GPU's block updates together: H in those before
+/// `end_of_h`, and then E in those before `end_of_e`.
+struct RowSlice {
+  Int first, end_of_h, end_of_e;
+};
+
+/// How many blocks the GPU's sweep leaves registers for.
+constexpr int blocks_per_multiprocessor(int element_bytes) { return element_bytes == 4 ? 3 : 2; }
+
+/// Samples that follow each other in a row, and their columns in a table.
+struct Run {
+  Int sample, column, count;
+};
 
 /// The rows of a correlation's sums. The last may be left out.
 enum Sum : unsigned char { last_value, with_change, with_total, sum_count };
