@@ -35,8 +35,8 @@ struct Caches {
     }
   }
 
-  /// A narrow strip has many rows at its edge, which pass from core to core, and those cost more
-  /// than the L3 cache does. So a task in 3D takes up to a few times its L2 cache.
+  /// The rows at a strip's edge are read twice. Where they come from main memory, a strip that
+  /// outgrows the L2 cache costs less than a narrow one.
   [[nodiscard]] Int task_bytes() const { return std::min(l2 + l3, 4 * l2); }
 };
 
@@ -63,7 +63,7 @@ Tile tile_for(const UpdateCoefficients& grid, const Axis& rows, const Batch& bat
   const auto rows_in = [&](Int bytes) {
     return std::max<Int>(bytes * grid.storage.row_count() / (numbers * element_bytes), 1);
   };
-  const bool prefetches = numbers * element_bytes > threads * caches.task_bytes();
+  const bool prefetches = numbers * element_bytes > threads * (caches.l2 + caches.l3 / 2);
   // The rows that E finds in the L1 cache after H, but enough to be worth the kernel's call.
   const Int together = std::min(std::max<Int>(rows_in(caches.l1 / 2), 16), rows_in(caches.l2 / 4));
   if (rows.lean == 0) {
@@ -72,7 +72,7 @@ Tile tile_for(const UpdateCoefficients& grid, const Axis& rows, const Batch& bat
     const Int max_depth = std::clamp<Int>(std::min(rows_in(caches.l2 / 2), room), 2, 32);
     return {even_part(batch.steps, max_depth, threads), std::min(together, room), 1, 1, prefetches};
   }
-  const Int cached = rows_in(caches.task_bytes());
+  const Int cached = rows_in(prefetches ? caches.task_bytes() : caches.l2 * 3 / 4);
   const Int max_depth =
       std::clamp<Int>(std::min<Int>(std::lround(std::sqrt(cached)), planes / 4), 2, 16);
   const Int depth = even_part(batch.steps, max_depth);

@@ -43,7 +43,7 @@ struct Tile {
   Int depth, thickness, width;
   /// How many of a strip's rows take a step together.
   Int together;
-  /// Whether the rows that enter a task come from beyond its cache.
+  /// Whether the rows that enter a task come from main memory.
   bool prefetches;
 };
 

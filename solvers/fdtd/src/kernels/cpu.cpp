@@ -135,12 +135,23 @@ HWY_FLATTEN void update_rows(const Stencil& given, Int first, Int end, Prefetche
   }
 }
 
+/// Whether a vector of a run's groups has any pole. A sample's poles of each order come first.
+template <class T>
+bool has_poles(const Stencil& stencil, const PoleRun& run, Int lane) {
+  using L = Lanes<T>;
+  const T* const strengths =
+      static_cast<const T*>(stencil.coefficients) + run.constants + strength * granule + lane;
+  const T* const second = strengths + (run.second_order > 0 ? 3 * granule * run.first_order : 0);
+  return !hn::AllTrue(typename L::Tag(), hn::Or(L::load(strengths), L::load(second)) == L::set(0));
+}
+
 template <class T, Mode Which, bool Magnetic>
 HWY_FLATTEN void polarize_runs(const Stencil& given, std::span<const PoleRun> runs) {
   const Stencil stencil = given;
   for (const PoleRun run : runs) {
-    for (Int group = 0; group < run.groups; ++group) {
-      for (Int lane = 0; lane < granule; lane += Lanes<T>::count)
+    for (Int lane = 0; lane < granule; lane += Lanes<T>::count) {
+      if (Lanes<T>::count < granule && !has_poles<T>(stencil, run, lane)) continue;
+      for (Int group = 0; group < run.groups; ++group)
         polarize<T, Which, Magnetic>(stencil, run, group, lane);
     }
   }
