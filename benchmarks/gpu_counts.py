@@ -1,6 +1,6 @@
 """Counts the GPU's work in a step of each shipped maxwell_train config, and prints Markdown.
 
-The counts come from the host stand-in, set up as an H100. The times are a model, and no measurement.
+The counts come from the host stand-in, set up as an H100. The times are only a model.
 """
 
 from __future__ import annotations

@@ -128,7 +128,7 @@ TEST(GpuTraining, ASurrogatesRoundsGiveTheCpusLosses) {
 
 TEST(GpuTraining, TwentyStepsOfThePulseWithAdamHaveTheCpusLosses) {
   expect_twenty_steps_to_match(pulse_run(
-      {}, 20, {few_points, adam, "solver.network.width=48", "training.schedule.warmup_steps=0"}));
+      {}, 20, {few_points, adam, "solver.network.depth=4", "training.schedule.warmup_steps=0"}));
 }
 
 TrainOptions published_run(const std::string& change) {
@@ -209,8 +209,8 @@ TEST(GpuTraining, DefaultsFollowTheDeviceThatARunBeginsOn) {
   const auto settings_on = [](Device device, const std::string& name) {
     return solvers::read_pinn(shipped(name), {}, device)->settings();
   };
-  EXPECT_EQ(settings_on({}, "pulse_deep").network.width, 48);
-  EXPECT_EQ(settings_on(gpu, "pulse_deep").network.width, 64);
+  EXPECT_EQ(settings_on({}, "pulse_deep").network.depth, 4);
+  EXPECT_EQ(settings_on(gpu, "pulse_deep").network.depth, 6);
   EXPECT_EQ(settings_on(gpu, "pulse_published").points.at("interior"), 8192);
 
   const ScratchFolder folder;

@@ -13,14 +13,14 @@ constexpr std::int64_t max_points = 10'000'000;
 /// An H100 has a tile of 64 points for each multiprocessor from 8,448 points on, and the CPU's
 /// batches have 512 or more.
 constexpr std::int64_t gpu_batch_factor = 16;
-/// A network that is narrower than the first is not what limits its problem. At a width of 96 the
-/// tiles spill registers.
-constexpr std::int64_t min_widened = 32, gpu_width = 64;
+/// The larger networks get more layers, since wider tiles would spill registers. The small ones
+/// only add to a separable part, or are sized for Levenberg–Marquardt.
+constexpr std::int64_t min_deepened_width = 48, gpu_extra_depth = 2;
 
 PinnDefaults defaults_on(Device device, PinnDefaults defaults) {
   if (!device.is_gpu()) return defaults;
   for (auto& [kind, count] : defaults.points) count *= gpu_batch_factor;
-  if (defaults.width >= min_widened) defaults.width = std::max(defaults.width, gpu_width);
+  if (defaults.width >= min_deepened_width) defaults.depth += gpu_extra_depth;
   return defaults;
 }
 

@@ -104,7 +104,7 @@ struct Options {
   std::vector<double> input_scale{}, output_scale{};
 
   poynting::training::Options training{};
-  /// On a GPU the default batch is 16 times as large, and the default network may be wider. A run
+  /// On a GPU the default batch is 16 times as large, and the default network may be deeper. A run
   /// that resumes or starts from a checkpoint has the defaults of that one.
   Device device{};
   /// Divides each step among the ranks of MPI_COMM_WORLD, which must all make the same call. Only
