@@ -12,6 +12,10 @@ if [[ ! -f $root/programs.tar.gz ]]; then
 fi
 SECONDS=0
 max_seconds=${MAX_SECONDS:-470}
+if [[ ! $max_seconds =~ ^[1-9][0-9]*$ ]]; then
+  echo "MAX_SECONDS is $max_seconds, which must be a whole number of seconds above 0" >&2
+  exit 2
+fi
 
 # Each part, with the seconds after which it is stopped.
 schedule=(self_check:60 published_step:60 pulse:60 fdtd:70 tests:150 burgers:50
@@ -26,7 +30,7 @@ done
 tar -xzf "$root/programs.tar.gz" -C "$root"
 results=${OUT:-$PWD/gpu-results}
 mkdir -p "$results"
-: >"$results/results.txt"
+date "+== %F %T" >>"$results/results.txt"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export POYNTING_SOURCE_DIR=$root POYNTING_PROGRAMS=$root/build/bin XDG_CACHE_HOME=$scratch/cache TMPDIR=$scratch
@@ -73,7 +77,7 @@ sanitizer() {
 }
 export -f one_test tests sanitizer
 
-failed=()
+failed=() finished=0
 for entry in "${schedule[@]}"; do
   part=${entry%:*} limit=${entry#*:} left=$((max_seconds - SECONDS)) status=0
   [[ " ${PARTS:-$part} " == *" $part "* ]] || continue
@@ -88,8 +92,9 @@ for entry in "${schedule[@]}"; do
   if ((limit > 0)); then
     OUT=$results timeout --kill-after 2 "$limit" "${command[@]}" >"$results/$part.log" 2>&1 </dev/null || status=$?
     outcome=$(tail -n 1 "$results/$part.log")
+    if ((status == 0)); then finished=$((finished + 1)); fi
   fi
-  if ((status == 124 && limit == left)); then
+  if ((status == 124 && limit == left)) && ! grep -q ' FAILED' "$results/$part.log"; then
     outcome="cut short, for lack of time"
   elif ((status != 0)); then
     if ((status == 124)); then outcome="stopped after $limit s"; fi
@@ -101,6 +106,10 @@ done
 
 if ((${#failed[@]} > 0)); then
   echo "Failed: ${failed[*]}. The logs are in $results" >&2
+  exit 1
+fi
+if ((finished == 0)); then
+  echo "No part has run to its end. The logs are in $results" >&2
   exit 1
 fi
 echo "No part that ran to its end has failed. The logs are in $results"

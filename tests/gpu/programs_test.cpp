@@ -119,6 +119,17 @@ TEST_F(GpuProgram, AGpuThatIsHiddenOrBeyondTheCountIsNamed) {
   EXPECT_THAT(outcome.err, HasSubstr("--device GPU: there is no GPU:77"));
 }
 
+TEST_F(GpuProgram, ACheckCountsLevenbergMarquardtsMatricesOnTheGpu) {
+  const Outcome outcome =
+      Process({"maxwell_train", "--config=" + source_file("configs/gallery/burgers.yaml").string(),
+               "--device=GPU", "--check", "--set=solver.network={width: 43, depth: 4}",
+               "--set=training.finish={type: lm}"},
+              folder.path())
+          .finish();
+  // The 7,741 parameters make a Jacobian of 1.2 GB, which is held several times.
+  EXPECT_THAT(outcome.out + outcome.err, ::testing::ContainsRegex("and [0-9]{5} MiB on the GPU"));
+}
+
 TEST_F(GpuProgram, TheIndexCountsAmongTheVisibleDevices) {
   POYNTING_ONLY_UNDER_THE_STAND_IN();
   // The second GPU is newer than the compiler, and so is given PTX.

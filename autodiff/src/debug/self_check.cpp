@@ -1,11 +1,13 @@
 #include "debug/self_check.h"
 
+#include <poynting/autodiff/internal/gpu.h>
 #include <poynting/autodiff/internal/mixed_precision.h>
 #include <poynting/autodiff/internal/random.h>
 #include <poynting/autodiff/ops.h>
 
 #include <set>
 
+#include "gpu/factorize.h"
 #include "gpu/matmul.h"
 #include "graph/capture.h"
 #include "ops/factorizations.h"
@@ -59,7 +61,7 @@ constexpr std::array checks{
           }},
     Check{"QR",
           [](const Tensor& x) {
-            return orthonormalized({x[{Range{0, 35}, Range{0, 35}}]})[0];
+            return autodiff::orthonormalized({x[{Range{0, 35}, Range{0, 35}}]})[0];
           }},
     Check{"uniform", [](const Tensor& x) {
             return uniform(to(random_key(1, 2), x.device()), 3, 301, 3, x.dtype(), Spread::lattice);
@@ -147,3 +149,14 @@ void check_generated_kernels(Device gpu, const std::shared_ptr<CompileCache>& ke
 }
 
 }  // namespace poynting::autodiff::gpu
+
+void poynting::autodiff::check_gpu_factorizations(Device gpu) {
+  const Untimed untimed;
+  const Tensor x = gpu::sample(6, 301, 37, DType::float64),
+               b = gpu::sample(7, 37, 1, DType::float64);
+  const Tensor matrix = poynting::matmul(transpose(x), x), there = to(matrix, gpu);
+  const std::optional<Array> factor = gpu::cholesky_if_definite(array_of(there));
+  const Tensor found =
+      factor ? constant(gpu::cholesky_solve(*factor, array_of(to(b, gpu)))) : b * NAN;
+  gpu::require_match("a Cholesky solve", found, poynting::solve(matrix, b), gpu);
+}

@@ -35,7 +35,7 @@ PinnTrainer::PinnTrainer(const std::shared_ptr<const Pinn>& own, const training:
     state.findings[gpu_defaults_finding] = ones({1}, DType::float64);
 }
 
-double PinnTrainer::collocation_bytes() const {
+double PinnTrainer::collocation_bytes(bool on_gpu) const {
   const auto count = static_cast<double>(pinn->networks().count_in_a_window());
   const auto row_bytes = 8 * static_cast<double>(pinn->space().inputs.size() + 4);
   // A pool's points, their batches, and a copy of them in between.
@@ -46,6 +46,9 @@ double PinnTrainer::collocation_bytes() const {
   }
   const double kept = sampled > 0 ? 64 : 0;
   if (!settings.finish) return sampled;
+  // A GPU holds several copies of each matrix. Their size was counted under the stand-in.
+  if (on_gpu && settings.finish->method == Method::levenberg_marquardt)
+    return sampled + 190 * count * count;
   // The Jacobian, the Gram matrix and its factor; or the history of L-BFGS, and its points.
   return sampled + (settings.finish->method == Method::levenberg_marquardt
                         ? 8 * count * count * (residuals_for_least_squares + 2)

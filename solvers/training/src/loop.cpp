@@ -64,7 +64,10 @@ class Loop {
       advance(is_first);
       if (!is_due) continue;
       report_all_but(0);
-      if (device_.is_gpu()) pace_reports();
+      if (!device_.is_gpu()) continue;
+      pace_reports();
+      // The first step's time is that of compiling.
+      if (is_first && step_times_.count() == 1) step_times_ = {};
     }
   }
 

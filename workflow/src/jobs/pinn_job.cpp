@@ -36,9 +36,10 @@ class PinnJob final : public TrainingJob {
 
   [[nodiscard]] MemoryNeeds memory(double reading_bytes) const override {
     // Finding a problem's scales takes memory that a run then keeps for reuse.
-    const auto [host, gpu] = memory_with(reading_bytes + own_.collocation_bytes());
+    const auto [host, gpu] = memory_with(reading_bytes + own_.collocation_bytes(false));
     const double grid = scoring_.grid_bytes(), error_grid = PinnTrainer::estimate_bytes();
-    return {host + (run.uses_gpu() ? error_grid : std::max(grid, error_grid)), gpu + grid};
+    return {host + (run.uses_gpu() ? error_grid : std::max(grid, error_grid)),
+            gpu + std::max(grid, own_.collocation_bytes(true))};
   }
 
   [[nodiscard]] std::vector<std::string> outputs() const override {

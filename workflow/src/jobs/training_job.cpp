@@ -1,6 +1,7 @@
 #include "jobs/training_job.h"
 
 #include <fmt/format.h>
+#include <poynting/autodiff/internal/gpu.h>
 #include <poynting/autodiff/internal/mixed_precision.h>
 #include <poynting/data/engine_files.h>
 #include <poynting/data/internal/files.h>
@@ -103,8 +104,7 @@ void TrainingJob::begin(const Reporter& reporter) {
   }
   if (!run.device.is_gpu()) return;
   if (training.finish && training.finish->method == Method::levenberg_marquardt)
-    reporter.note("finish_on_cpu", "training.finish",
-                  "The finishing stage will run on the CPU; training.finish: none leaves it out");
+    autodiff::check_gpu_factorizations(run.device);
   if (const std::string fault = run.ranks.connect(run.device); !fault.empty())
     reporter.note("gradients_through_host", "",
                   "The ranks' gradients go through the host, which is slower: " + fault);

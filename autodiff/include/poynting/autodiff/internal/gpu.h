@@ -20,6 +20,9 @@ class TrustedIndices {
 /// Copies of the tensors that are elsewhere, off the tape, with one wait for all.
 Tensors moved_together(Tensors tensors, Device device);
 
+/// Loads cuSOLVER, and compares a Cholesky solve with the CPU's. Throws DeviceError.
+void check_gpu_factorizations(Device gpu);
+
 /// Lower bounds on the work of tensor operations. A matrix product has two operations for each
 /// term, and any other arithmetic one for each element. A launch moves each of its operands and
 /// results once.

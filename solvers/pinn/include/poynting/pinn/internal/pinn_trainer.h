@@ -18,7 +18,7 @@ class PinnTrainer final : public Trainer {
               Device device, const autodiff::Ranks& ranks);
 
   /// The memory that the points and a finishing stage take, and that the error estimate may take.
-  [[nodiscard]] double collocation_bytes() const;
+  [[nodiscard]] double collocation_bytes(bool on_gpu) const;
   static double estimate_bytes();
   void diagnose(const Reporter& reporter) const override;
   [[nodiscard]] std::map<std::string, Tensor> unknowns(const Tensors& parameters) const override {
