@@ -22,7 +22,7 @@ class Panels {
 
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   /// The number of columns, rounded up to whole panels.
-  [[nodiscard]] std::int64_t columns() const { return width_ * std::ssize(panels_); }
+  [[nodiscard]] std::int64_t columns() const { return panel_width * std::ssize(panels_); }
 
   /// Makes room for these columns, and sets the panels that hold them to zero.
   void clear(std::int64_t first, std::int64_t count);
@@ -36,10 +36,10 @@ class Panels {
 
   // An element of a square matrix, of which only the upper triangle counts.
   [[nodiscard]] double& operator()(std::int64_t row, std::int64_t column) {
-    return at(column / width_, row)[column % width_];
+    return at(column / panel_width, row)[column % panel_width];
   }
   /// The distance in memory from an element to the one below it.
-  [[nodiscard]] static std::int64_t row_stride() { return width_; }
+  [[nodiscard]] static std::int64_t row_stride() { return panel_width; }
   [[nodiscard]] double trace() const;
   /// Adds up the ranks' upper triangles. The ranks own the panels in turn, and each gets its own.
   void sum_on_owners(const Ranks& ranks);
@@ -52,18 +52,18 @@ class Panels {
 
  private:
   [[nodiscard]] double* at(std::int64_t panel, std::int64_t row) const {
-    return panels_[panel].data<double>() + (row - tops_[panel]) * width_;
+    return panels_[panel].data<double>() + (row - tops_[panel]) * panel_width;
   }
   /// A panel's rows down to the diagonal.
   [[nodiscard]] std::span<double> upper_part(std::int64_t panel) const {
-    return {at(panel, tops_[panel]), at(panel, (panel + 1) * width_)};
+    return {at(panel, tops_[panel]), at(panel, (panel + 1) * panel_width)};
   }
   [[nodiscard]] std::vector<std::int64_t> used() const;
   /// A square tile += leftᵀ right, over `depth` rows of two panels.
   static void add_gemm(double* tile, const double* left, const double* right, std::int64_t depth);
 
   /// Three vectors of AVX-512. It is the same on every processor, as ranks exchange panels.
-  static constexpr std::int64_t width_ = 24;
+  static constexpr std::int64_t panel_width = 24;
 
   std::int64_t rows_;
   Arrays panels_;

@@ -39,7 +39,8 @@ void run_on_threads(const TileJob& job, std::int64_t points, const cpu::Kernels<
   constexpr std::int64_t block = cpu::block_points<T>;
   const std::int64_t blocks = divide_up(points, block);
   const std::int64_t shards = std::min<std::int64_t>(thread_count(), blocks);
-  const std::int64_t size = job.program.workspace_size * std::int64_t{sizeof(T) / sizeof(float)};
+  // Workspaces are kept as float32, whatever the region's dtype.
+  const std::int64_t size = job.program.workspace_size * (std::is_same_v<T, double> ? 2 : 1);
   workspaces.resize(std::max<std::size_t>(workspaces.size(), shards));
   for (Array& workspace : std::span(workspaces).first(shards)) {
     if (workspace.memory == nullptr || workspace.size() < size) workspace = array_of(zeros({size}));
