@@ -37,7 +37,9 @@ Function* of_the_stand_in(const char* name) {
 class Counter {
  public:
   explicit Counter(bool is_harmonic) : is_harmonic_(is_harmonic) {
-    // The self-checks need real numbers. The first compiled function brings the last of them.
+    // The self-checks need real numbers. Each runs only once, and a compiled function brings its
+    // own.
+    autodiff::check_gpu_factorizations(gpu);
     compile([](const Tensors& in) { return Tensors{in[0]}; })({to(ones({1}), gpu)});
     only_count_(true);
   }

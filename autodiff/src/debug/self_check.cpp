@@ -151,6 +151,10 @@ void check_generated_kernels(Device gpu, const std::shared_ptr<CompileCache>& ke
 }  // namespace poynting::autodiff::gpu
 
 void poynting::autodiff::check_gpu_factorizations(Device gpu) {
+  static auto& mutex = *new std::mutex;
+  static auto& passed = *new std::set<int>;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains(gpu.index)) return;
   const Untimed untimed;
   const Tensor x = gpu::sample(6, 301, 37, DType::float64),
                b = gpu::sample(7, 37, 1, DType::float64);
@@ -159,4 +163,5 @@ void poynting::autodiff::check_gpu_factorizations(Device gpu) {
   const Tensor found =
       factor ? constant(gpu::cholesky_solve(*factor, array_of(to(b, gpu)))) : b * NAN;
   gpu::require_match("a Cholesky solve", found, poynting::solve(matrix, b), gpu);
+  passed.insert(gpu.index);
 }
