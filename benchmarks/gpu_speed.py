@@ -13,6 +13,7 @@ from runs import PEERS, ROOT, is_installed, json_from, run_program, train
 
 UNSCORED = "evaluation=null"
 TINY_NETWORK = ["solver.network.width=4", "solver.network.depth=1"]
+TINY_PINN = [*TINY_NETWORK, "solver.points={interior: 32}"]
 PUBLISHED_TERMS = ("interior", "sources", "walls", "initial", "initial_sources")
 
 
@@ -26,7 +27,7 @@ def described(run: dict[str, Any], figures: str) -> str:
 def self_check(device: str, brief: bool) -> str:
     """A process compares a GPU with the CPU before its first step."""
     changes = ["training={steps: 2}", UNSCORED]
-    changes += [*TINY_NETWORK, "solver.points={interior: 32}"] if brief else []
+    changes += TINY_PINN if brief else []
     run = train(ROOT / "configs/pulse_deep.yaml", changes, device=device)
     return described(run, f"the first step ends after {run['first_step_s']:.1f} s")
 
@@ -50,14 +51,13 @@ def trained(config: str, changes: list[str], device: str) -> str:
 
 
 def pulse(device: str, brief: bool) -> str:
-    short = ["training={steps: 2}", UNSCORED, *TINY_NETWORK, "solver.points={interior: 32}"]
+    short = ["training={steps: 2}", UNSCORED, *TINY_PINN]
     return trained("pulse_deep.yaml", short if brief else ["training={max_seconds: 10}"], device)
 
 
 def burgers(device: str, brief: bool) -> str:
     """Most of its time is Levenberg–Marquardt."""
-    short = ["training={steps: 2, finish: {type: lm, steps: 1}}", *TINY_NETWORK]
-    short += ["solver.points={interior: 32}"]
+    short = ["training={steps: 2, finish: {type: lm, steps: 1}}", *TINY_PINN]
     return trained(
         "gallery/burgers.yaml", short if brief else ["training={max_seconds: 10}"], device
     )

@@ -72,10 +72,10 @@ struct Entries {
     for (Int n = first + threadIdx.x; n < end; n += block_threads) visit(n);
   }
 
-  /// Each entry gets a team of threads, and `visit` also gets the thread's place in it and its
+  /// Each entry gets a group of threads, and `visit` also gets the thread's place in it and its
   /// size.
   template <class Visit>
-  POYNTING_DEVICE void for_each_by_teams(Visit visit) const {
+  POYNTING_DEVICE void for_each_by_thread_groups(Visit visit) const {
     if (first == end) return;
     __syncthreads();
     unsigned size = block_threads;
@@ -101,11 +101,12 @@ POYNTING_DEVICE void advance(const Stencil& stencil, const Loads& loads, const R
   Entries(loads.couplings[half].first_in_row, first, end).for_each([&](Int n) {
     drive_sample<Real>(stencil, loads.couplings[half], n, static_cast<const Real*>(stencil.state));
   });
-  Entries(loads.first_runs[half], first, end).for_each_by_teams([&](Int n, int own, int team) {
-    const PoleRun run = loads.poles[half][n];
-    for (int k = own; k < run.groups * granule; k += team)
-      polarize<Real, mode, Magnetic>(stencil, run, k / granule, k % granule);
-  });
+  Entries(loads.first_runs[half], first, end)
+      .for_each_by_thread_groups([&](Int n, int own, int threads) {
+        const PoleRun run = loads.poles[half][n];
+        for (int k = own; k < run.groups * granule; k += threads)
+          polarize<Real, mode, Magnetic>(stencil, run, k / granule, k % granule);
+      });
   if constexpr (!Magnetic) {
     Entries(loads.first_loaded, first, end).for_each([&](Int n) {
       load_sample<Real>(stencil, loads, n, batch.first_step + step);
@@ -116,16 +117,18 @@ POYNTING_DEVICE void advance(const Stencil& stencil, const Loads& loads, const R
 POYNTING_DEVICE void record(const Real* state, const ResidentRecording& recording, Int step,
                             Int first, Int end) {
   if (recording.rows[step] < 0) return;
-  Entries(recording.first_in_row, first, end).for_each_by_teams([&](Int n, int own, int team) {
-    Destination to = recording.destination;
-    to.values = static_cast<Real*>(to.values) + recording.rows[step] * to.columns;
-    const Run run = recording.runs[n];
-    const Int lane = run.sample % granule;
-    for (int k = own; k < run.count; k += team) {
-      tap_samples<Lanes<Real>>(state + run.sample - lane + interleaved(lane + k, slots_of(mode), 0),
-                               to, run.column + k);
-    }
-  });
+  Entries(recording.first_in_row, first, end)
+      .for_each_by_thread_groups([&](Int n, int own, int threads) {
+        Destination to = recording.destination;
+        to.values = static_cast<Real*>(to.values) + recording.rows[step] * to.columns;
+        const Run run = recording.runs[n];
+        const Int lane = run.sample % granule;
+        for (int k = own; k < run.count; k += threads) {
+          tap_samples<Lanes<Real>>(
+              state + run.sample - lane + interleaved(lane + k, slots_of(mode), 0), to,
+              run.column + k);
+        }
+      });
 }
 
 // No barrier separates two slices, as H in the second needs nothing that E in the first writes.
