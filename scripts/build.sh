@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source scripts/packages.sh
 
-packages=(g++ cmake ninja-build libhwy-dev libeigen3-dev libhdf5-dev libyaml-cpp-dev
+packages=(g++ cmake ninja-build libhwy-dev libeigen3-dev libspectra-dev libhdf5-dev libyaml-cpp-dev
   nlohmann-json3-dev libcli11-dev libfmt-dev libpng-dev zlib1g-dev libstb-dev fonts-dejavu-core
   libzip-dev libprotozero-dev libwxgtk3.2-dev libopenmpi-dev openmpi-bin libonnx-dev libprotobuf-dev)
 if [[ " $* " == *" -DPOYNTING_TESTS=ON "* ]]; then

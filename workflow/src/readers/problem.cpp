@@ -4,7 +4,8 @@
 
 #include "readers/geometry.h"
 #include "readers/parameters.h"
-#include "readers/waveform.h"
+#include "readers/ports.h"
+#include "readers/sources.h"
 
 namespace poynting::solvers {
 namespace {
@@ -82,91 +83,6 @@ physics::AnyMaterial read_material(const Setting& section, const physics::Proble
     return physics::ResistiveSheet{shape, section[sole].number(Dimension::resistance)};
   section[sole].choice({"pec"});
   return physics::PerfectConductor{shape};
-}
-
-/// "x", "-y" and so on, or a list of components.
-physics::Vector read_direction(const Setting& setting, int dimensions) {
-  physics::Vector direction{};
-  if (setting.is_list()) {
-    std::ranges::copy(setting.numbers(dimensions, Dimension::none), direction.begin());
-    return direction;
-  }
-  std::vector<std::string_view> names{"x", "+x", "-x", "y", "+y", "-y", "z", "+z", "-z"};
-  names.resize(3 * dimensions);
-  const std::size_t index = setting.choice(names);
-  direction[index / 3] = index % 3 == 2 ? -1 : 1;
-  return direction;
-}
-
-physics::Current read_current(const Setting& section, const physics::Problem& problem) {
-  section.allow_keys({"type", "field", "position", "sigma", "amplitude", "waveform", "phase"});
-  physics::Current current{read_field(section["field"], problem)};
-  const Setting position = section["position"];
-  const int dimensions = problem.dimensions();
-  // What is no list of the right length is refused as any point would be.
-  if (!position.is_list() || std::ssize(position.items(any_count)) != dimensions)
-    read_point(position, dimensions);
-  for (std::size_t axis = 0; const Setting& item : position.items(any_count))
-    current.position[axis++] = read_named(item, problem.parameters, Dimension::length);
-  current.sigma = read_if_given(section["sigma"], Dimension::length);
-  // In 3D the amplitude is a moment, in A m or V m.
-  const Dimension unit = is_magnetic(current.field) ? Dimension::voltage : Dimension::current;
-  current.amplitude =
-      section["amplitude"].number(dimensions == 3 ? Dimension::none : unit, {}, current.amplitude);
-  return current;
-}
-
-physics::PlaneWave read_plane_wave(const Setting& section, int dimensions) {
-  std::vector<std::string_view> keys{"type",      "direction", "min",  "max",
-                                     "amplitude", "waveform",  "phase"};
-  if (dimensions == 3) keys.emplace_back("polarization");
-  section.allow_keys(keys);
-  physics::PlaneWave wave{read_direction(section["direction"], dimensions)};
-  if (dimensions == 3) wave.polarization = read_direction(section["polarization"], 3);
-  if (section["min"].given() || section["max"].given()) wave.region = read_box(section, dimensions);
-  wave.amplitude = section["amplitude"].number(Dimension::none, {}, wave.amplitude);
-  return wave;
-}
-
-physics::AnySource read_source(const Setting& section, const physics::Problem& problem,
-                               bool is_harmonic) {
-  const auto in_time = [&](auto source) -> physics::AnySource {
-    source.waveform = read_waveform(section["waveform"]);
-    if (is_harmonic || section["phase"].given())
-      source.phase = section["phase"].number(Dimension::none, {}, 0);
-    return source;
-  };
-  if (section["type"].given() && section["type"].choice({"current", "plane_wave"}) == 1)
-    return in_time(read_plane_wave(section, problem.dimensions()));
-  return in_time(read_current(section, problem));
-}
-
-/// A port or an element, with its gap alone.
-template <class Lumped>
-Lumped read_gap(const Setting& section, const physics::Problem& problem) {
-  section.locating([&] { require_3d(problem, section.key()); });
-  const physics::Box box = read_box(section, 3);
-  return {box.min, box.max, read_direction(section["direction"], 3)};
-}
-
-physics::LumpedPort read_port(const Setting& section, const physics::Problem& problem) {
-  section.allow_keys({"min", "max", "direction", "impedance", "waveform"});
-  auto port = read_gap<physics::LumpedPort>(section, problem);
-  port.impedance = section["impedance"].number(Dimension::resistance, {}, port.impedance);
-  port.waveform = read_waveform(section["waveform"]);
-  return port;
-}
-
-physics::LumpedElement read_element(const Setting& section, const physics::Problem& problem) {
-  section.allow_keys(
-      {"min", "max", "direction", "resistance", "inductance", "capacitance", "connection"});
-  auto element = read_gap<physics::LumpedElement>(section, problem);
-  element.resistance = read_if_given(section["resistance"], Dimension::resistance);
-  element.inductance = read_if_given(section["inductance"], Dimension::inductance);
-  element.capacitance = read_if_given(section["capacitance"], Dimension::capacitance);
-  element.connection = static_cast<physics::LumpedElement::Connection>(
-      section["connection"].choice({"parallel", "series"}, 0));
-  return element;
 }
 
 physics::Boundaries::Face read_face(const Setting& setting) {
