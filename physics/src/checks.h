@@ -39,6 +39,7 @@ Vector checked_point(const Vector& point, int dimensions, const Key& key,
                      const Bounds& bounds = coordinates);
 /// The corners have the keys `min` and `max`, and may be equal.
 Box checked_box(const Box& box, int dimensions, const Key& key);
+Vector checked_direction(Vector direction, int dimensions, const Key& key);
 Box checked_domain(const Box& corners, int dimensions);
 
 // Names and parameters.
@@ -79,8 +80,10 @@ Waveform function_waveform(const std::function<double(double)>& function, double
 
 Material checked(const AnyMaterial& material, const Problem& problem, const Key& key);
 Source checked(const AnySource& source, const Problem& problem, const Key& key);
-Port checked(const LumpedPort& port, const Problem& problem, const Key& key);
 Element checked(const LumpedElement& element, const Problem& problem, const Key& key);
+/// Adds the lumped ports and the wave ports' modes. A closed face that a wave port covers becomes a
+/// `pml`, into which the guide goes on.
+void set_ports(Problem& problem, const MaxwellProblem& given);
 
 /// Makes a formula the profile of one of a medium's three numbers, and finds its mean and range.
 /// `key` is the material's.

@@ -1,4 +1,4 @@
-// The checks of what drives or loads a problem: sources, ports and elements.
+// The checks of sources.
 #include <fmt/format.h>
 
 #include "checks.h"
@@ -7,15 +7,6 @@ namespace poynting::physics {
 namespace {
 
 constexpr Bounds amplitudes{-1e30, 1e30};
-constexpr Bounds circuit_values{1e-30, 1e30};
-
-Vector unit_vector(Vector direction, int dimensions, const Key& key) {
-  checked_point(direction, dimensions, key, amplitudes);
-  const double length = std::hypot(direction[0], direction[1], direction[2]);
-  if (length == 0) key.fail("is zero, and so points nowhere");
-  for (double& component : direction) component /= length;
-  return direction;
-}
 
 /// A source without its amplitude and its course in time.
 Source source_in_space(const Current& current, const Problem& problem, const Key& key) {
@@ -41,10 +32,10 @@ Source source_in_space(const Current& current, const Problem& problem, const Key
 Source source_in_space(const PlaneWave& wave, const Problem& problem, const Key& key) {
   Source source{Source::Kind::plane_wave};
   const Vector k = source.direction =
-      unit_vector(wave.direction, problem.dimensions(), key["direction"]);
+      checked_direction(wave.direction, problem.dimensions(), key["direction"]);
   Vector& e = source.polarization;
   if (problem.dimensions() == 3) {
-    e = unit_vector(wave.polarization, 3, key["polarization"]);
+    e = checked_direction(wave.polarization, 3, key["polarization"]);
   } else if (wave.polarization != Vector{}) {
     key["polarization"].fail("is for 3D; in 2D the equation fixes it");
   } else {
@@ -57,27 +48,14 @@ Source source_in_space(const PlaneWave& wave, const Problem& problem, const Key&
   return source;
 }
 
-/// The gap of a port or an element, as its box, axis and sign.
-Port checked_gap(const Box& box, const Vector& across, const Problem& problem, const Key& key) {
-  require_3d(problem, key);
-  Port gap{checked_region(box, problem, key)};
-  const Vector direction = unit_vector(across, 3, key["direction"]);
-  if (std::ranges::count(direction, 0.0) != 2) key["direction"].fail("must be along an axis");
-  gap.axis = direction[0] != 0 ? 0 : direction[1] != 0 ? 1 : 2;
-  gap.sign = direction[gap.axis];
-  if (gap.box.extent(gap.axis) == 0) {
-    key["direction"].fail(
-        fmt::format("is {}, along which min and max are equal; it must "
-                    "point from one conductor to the other",
-                    axis_names[gap.axis]));
-  }
-  return gap;
-}
-
 }  // namespace
 
-void require_3d(const Problem& problem, const Key& key) {
-  if (problem.dimensions() != 3) key.fail("needs equation: maxwell_3d");
+Vector checked_direction(Vector direction, int dimensions, const Key& key) {
+  checked_point(direction, dimensions, key, amplitudes);
+  const double length = std::hypot(direction[0], direction[1], direction[2]);
+  if (length == 0) key.fail("is zero, and so points nowhere");
+  for (double& component : direction) component /= length;
+  return direction;
 }
 
 Source checked(const AnySource& source, const Problem& problem, const Key& key) {
@@ -96,31 +74,6 @@ Source checked(const AnySource& source, const Problem& problem, const Key& key) 
     return result;
   };
   return std::visit(check, source);
-}
-
-Port checked(const LumpedPort& port, const Problem& problem, const Key& key) {
-  Port result = checked_gap({port.min, port.max}, port.direction, problem, key);
-  result.impedance = key["impedance"].require(port.impedance, {1e-6, 1e12});
-  if (!is_given(port.waveform) || problem.is_harmonic()) return result;
-  result.waveform = checked(port.waveform, problem.duration, key["waveform"]);
-  if (result.waveform->onset >= problem.duration) {
-    key["waveform"].fail(
-        fmt::format("starts at {:.3g} s, after the duration of {:.3g} s; is a unit missing?",
-                    result.waveform->onset, problem.duration));
-  }
-  return result;
-}
-
-Element checked(const LumpedElement& element, const Problem& problem, const Key& key) {
-  const auto& [min, max, direction, resistance, inductance, capacitance, connection] = element;
-  const Port gap = checked_gap({min, max}, direction, problem, key);
-  if (!resistance && !inductance && !capacitance)
-    key.fail("needs a resistance, an inductance or a capacitance");
-  if (resistance) key["resistance"].require(*resistance, circuit_values);
-  if (inductance) key["inductance"].require(*inductance, circuit_values);
-  if (capacitance) key["capacitance"].require(*capacitance, circuit_values);
-  const bool is_series = connection == LumpedElement::Connection::series;
-  return {gap.box, gap.axis, resistance, inductance, capacitance, is_series};
 }
 
 }  // namespace poynting::physics

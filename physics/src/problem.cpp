@@ -44,6 +44,12 @@ double Problem::longest_side() const {
   return std::max({domain.extent(0), domain.extent(1), domain.extent(2)});
 }
 
+std::vector<Port> Problem::lumped_ports() const {
+  std::vector<Port> lumped = ports;
+  std::erase_if(lumped, [](const Port& port) { return port.wave.has_value(); });
+  return lumped;
+}
+
 bool Problem::has_plane_wave() const {
   return std::ranges::count(sources, Source::Kind::plane_wave, &Source::kind) > 0;
 }

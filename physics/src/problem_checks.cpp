@@ -7,7 +7,7 @@
 namespace poynting::physics {
 namespace {
 
-constexpr std::size_t max_sources = 256, max_materials = 4096, max_ports = 64, max_elements = 4096;
+constexpr std::size_t max_sources = 256, max_materials = 4096, max_elements = 4096;
 
 void set_times(Problem& problem, const MaxwellProblem& given, Duration need, const Key& key) {
   const Key duration = key["domain"]["duration"];
@@ -124,7 +124,7 @@ Problem checked(const MaxwellProblem& given, Duration duration) {
   const auto part = [&](const auto& each, const Key& item) { return checked(each, problem, item); };
   problem.materials = checked_items(given.materials, max_materials, key["materials"], part);
   problem.sources = checked_items(given.sources, max_sources, key["sources"], part);
-  problem.ports = checked_items(given.ports, max_ports, key["ports"], part);
+  set_ports(problem, given);
   problem.elements = checked_items(given.elements, max_elements, key["elements"], part);
   for (const auto& [field, formula] : given.initial) {
     const Key own = key["initial"][field_names.at(field)];

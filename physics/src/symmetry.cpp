@@ -23,6 +23,10 @@ void cut(Port& port, const SymmetryPlane& plane, const Key& item) {
         "for the S of both driven together",
         plane.name(), plane.is_magnetic ? "pmc" : "pec"));
   }
+  if (port.wave) {
+    (plane.is_magnetic ? port.current_fraction : port.voltage_fraction) /= 2;
+    return;
+  }
   if (plane.parity(field_along(port.axis, false)) < 0) {
     item.fail(
         fmt::format("drives an E along {}, which is zero on {}; that plane needs symmetry: {}",
@@ -126,8 +130,7 @@ void apply_symmetry(Problem& problem) {
       key["sources"][i].fail(fault);
   }
   for (const SymmetryPlane& plane : symmetry_planes(problem)) {
-    for (std::size_t i = 0; i < problem.ports.size(); ++i)
-      cut(problem.ports[i], plane, key["ports"][i]);
+    for (Port& port : problem.ports) cut(port, plane, port.key());
     for (Element& element : problem.elements) cut(element, plane);
     for (Material& material : problem.materials) {
       const Box& bounds = material.solid.bounds;

@@ -118,4 +118,20 @@ Waveform pulse_covering(double min_frequency, double max_frequency) {
   return pulse(carrier, width, delay_in_widths * width);
 }
 
+// The spectrum is a box convolved with a Gaussian, which falls to 1/e within `softness`.
+Waveform pulse_within(double min_frequency, double max_frequency, double margin) {
+  const double carrier = (min_frequency + max_frequency) / 2, reach = max_frequency - carrier;
+  const double softness = std::min(margin / 1.6, (margin + reach) / 2.8);
+  const double plateau = 2 * std::max(reach - softness, 0.0), width = 1 / (pi * softness);
+  Waveform waveform = pulse(carrier, width, delay_in_widths * width);
+  waveform.at = [=, plain = waveform.at, delay = waveform.form.value().delay](double t) {
+    const double phase = pi * plateau * (t - delay);
+    return t > 2 * delay ? 0 : plain(t) * (phase == 0 ? 1 : std::sin(phase) / phase);
+  };
+  waveform.max_frequency += plateau / 2;
+  waveform.band_limit += plateau / 2;
+  waveform.form.value().plateau = plateau;
+  return waveform;
+}
+
 }  // namespace poynting::physics

@@ -183,6 +183,27 @@ class LumpedPort:
 
 
 @dataclass(slots=True)
+class WavePort:
+    """Launches and measures the modes of a guide or a line. Each mode is a port of S."""
+
+    #: The corners of a flat box across the guide, in m. The modes' fields are zero outside it.
+    min: Vector
+    max: Vector
+    #: Along an axis, into the device.
+    direction: Vector
+    #: How many, from the highest effective index down.
+    modes: int = 1
+    #: How far the reference plane lies from the box along the direction, in m.
+    reference_shift: float = 0
+    #: If given, a line's S-parameters refer to this impedance in Ω, and not to its own.
+    impedance: float | None = None
+    #: By default a pulse that keeps clear of the cutoffs.
+    waveform: AnyWaveform | None = None
+    #: Its place among all ports, from 0. By default the wave ports follow the lumped ones.
+    place: int | None = None
+
+
+@dataclass(slots=True)
 class LumpedElement:
     """A resistor, an inductor and a capacitor across a gap, in Ω, H and F. Give at least one."""
 
@@ -210,6 +231,7 @@ class MaxwellProblem:
     materials: Sequence[AnyMaterial] = ()
     sources: Sequence[AnySource] = ()
     ports: Sequence[LumpedPort] = ()
+    wave_ports: Sequence[WavePort] = ()
     elements: Sequence[LumpedElement] = ()
     #: Fields at t = 0, in V/m or A/m, as formulas of x, y, z and the parameters. The others are 0.
     initial: Mapping[Field, Formula] = dataclasses.field(default_factory=dict)

@@ -24,7 +24,7 @@ _ProblemOf: TypeAlias = Callable[[dict[str, float]], MaxwellProblem]
 
 @dataclass(slots=True, kw_only=True)
 class Goal:
-    """A power to raise or to lower: the mean over some frequencies of a squared magnitude.
+    """A power to raise or to lower: a squared magnitude at some frequencies.
 
     Give either `probe` or `s`. Probes, shots and ports count from 1, as in the names of the traces.
     """
@@ -38,6 +38,10 @@ class Goal:
     #: An S-parameter, as the ports (to, from).
     s: _Ports | None = None
     weight: float = 1
+    #: A limit in dB that the power must keep at every frequency, in place of `aim` and `weight`,
+    #: which take the mean. Either all goals have a limit, or none.
+    below: float | None = None
+    above: float | None = None
 
 
 @dataclass(slots=True)

@@ -13,8 +13,8 @@ from ._values import Array, Numbers, called, plain, received, solved
 from .physics import Box, MaxwellProblem, Vector
 
 __all__ = [
-    "solve", "check", "Options", "Monitors", "Probe", "Snapshots", "Spectra", "FarField",
-    "CustomMonitor", "Result", "Grid", "Lines", "Simulator", "DesignRegion", "Range",
+    "solve", "solve_modes", "check", "Options", "Monitors", "Probe", "Snapshots", "Spectra",
+    "FarField", "CustomMonitor", "Result", "Grid", "Lines", "Simulator", "DesignRegion", "Range",
 ]  # fmt: skip
 
 _SECTIONS = {"solver.": "options.", "monitors.": "options.monitors."}
@@ -81,6 +81,20 @@ def solve(problem: MaxwellProblem, options: Options | None = None) -> Result:
     return _run(problem, options, only_checks=False)
 
 
+def solve_modes(problem: MaxwellProblem, options: Options) -> Result:
+    """Finds the modes of the wave ports at the options' frequencies, without a run in time.
+
+    The result's datasets start with "modes/".
+    """
+    return solved(
+        Result,
+        _core.solve_modes,
+        _SECTIONS,
+        plain(MaxwellProblem, problem, "problem"),
+        plain(Options, options, "options"),
+    )
+
+
 def check(problem: MaxwellProblem, options: Options | None = None) -> Result:
     """Gives the grid that `solve` would use and the warnings that it would start with."""
     return _run(problem, options, only_checks=True)
@@ -108,6 +122,8 @@ class DesignRegion:
     #: The highest frequency that will be taken from the traces, in Hz, if the default cell must
     #: resolve more than the sources' band.
     max_frequency: float = 0
+    #: The least width in m of any line, gap, dot or hole of a design.
+    min_feature: float | None = None
 
 
 def _inputs(*values: Array | None) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ._geometry import (
 from ._maxwell_problem import (
     AnyMaterial, AnySource, Boundaries, BoundaryCondition, Current, Debye, Dielectric, Domain,
     Drude, Equation, Field, Lorentz, LumpedElement, LumpedPort, MaxwellProblem, PerfectConductor,
-    PlaneWave, ResistiveSheet, Symmetry, named_material,
+    PlaneWave, ResistiveSheet, Symmetry, WavePort, named_material,
 )  # fmt: skip
 from ._parameters import Observations, SweptParameter, Unknown
 from ._values import called, plain
@@ -23,7 +23,7 @@ __all__ = [
     "MaxwellProblem", "Equation", "Field", "Domain", "Boundaries", "BoundaryCondition", "Symmetry",
     "AnyMaterial", "Dielectric", "Drude", "Lorentz", "Debye", "named_material",
     "PerfectConductor", "ResistiveSheet",
-    "AnySource", "Current", "PlaneWave", "LumpedPort", "LumpedElement",
+    "AnySource", "Current", "PlaneWave", "LumpedPort", "WavePort", "LumpedElement",
     "AnyWaveform", "Gaussian", "Modulated", "Ricker", "Continuous", "Tabulated",
     "CustomProblem", "CustomDomain", "CustomBoundary", "BoundaryPart",
     "AnyCondition", "Residual", "Dirichlet", "Neumann", "Robin",

@@ -24,7 +24,8 @@ READ_STRUCT(fdtd::Options, to.precision, to.cell, to.courant, to.time_step, to.s
             to.conformal)
 READ_ENUM(fdtd::Property, "permittivity", "conductivity", "permeability")
 READ_STRUCT(fdtd::DesignRegion::Range, to.min, to.max)
-READ_STRUCT(fdtd::DesignRegion, to.min, to.max, to.property, to.bounds, to.max_frequency)
+READ_STRUCT(fdtd::DesignRegion, to.min, to.max, to.property, to.bounds, to.max_frequency,
+            to.min_feature)
 READ_STRUCT(fdtd::Simulator::Inputs, to.permittivity, to.conductivity, to.permeability,
             to.amplitudes)
 WRITE_STRUCT(physics::Box, from.min, from.max)
@@ -35,7 +36,8 @@ WRITE_DERIVED(fdtd::Result, SolverResult, from.grid, from.fields, from.shots, fr
               from.labels)
 
 READ_ENUM(design::Goal::Aim, "minimize", "maximize")
-READ_STRUCT(design::Goal, to.aim, to.frequencies, to.probe, to.field, to.shot, to.s, to.weight)
+READ_STRUCT(design::Goal, to.aim, to.frequencies, to.probe, to.field, to.shot, to.s, to.weight,
+            to.below, to.above)
 READ_STRUCT(design::Projection, to.sharpness, to.threshold)
 READ_STRUCT(design::TopologyOptions, to.goals, to.traces, to.interval, to.start, to.filter_radius,
             to.projection, to.smoothing, to.iterations, to.max_seconds, to.callbacks)
@@ -109,6 +111,12 @@ void bind_design(nb::module_& module) {
 }  // namespace
 
 void bind_simulations(nb::module_& module) {
+  module.def("solve_modes", [](nb::handle problem, nb::handle options) {
+    const auto solver = [](const MaxwellProblem& given, const fdtd::Options& chosen) {
+      return fdtd::solve_modes(given, chosen);
+    };
+    return written(Loan(), solved<MaxwellProblem, fdtd::Options>(solver, problem, options));
+  });
   module.def("solve_fdtd", [](nb::handle problem, nb::handle options, bool only_checks) {
     const auto solver = [&](const auto&... all) {
       return only_checks ? fdtd::check(all...) : fdtd::solve(all...);

@@ -10,8 +10,10 @@ foreach(header include/poynting/fdtd/internal/kernels/stencil.h src/kernels/laun
 endforeach()
 configure_file(src/engine/gpu_text.cpp.in gpu_text.cpp @ONLY)
 
-poynting_layer(fdtd HOT "engine|grid|geometry" ALONE "kernels/cpu|monitors/pencil|grid/highest_mode")
+poynting_layer(fdtd HOT "engine|grid|geometry" ALONE "kernels/cpu|monitors/pencil|grid/highest_mode|modes/eigenmodes")
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_path(SPECTRA_INCLUDE_DIR Spectra/GenEigsSolver.h REQUIRED)
+target_include_directories(poynting_fdtd SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
 target_sources(poynting_fdtd PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/gpu_text.cpp)
 target_link_libraries(poynting_fdtd PUBLIC poynting_common PRIVATE hwy::hwy OpenMP::OpenMP_CXX
                                                 $<BUILD_INTERFACE:Eigen3::Eigen>)

@@ -12,8 +12,13 @@ void write_touchstone(const std::filesystem::path& file, const Network& network,
   const std::size_t ports = network.impedances.size();
   const bool needs_version_2 =
       std::ranges::min(network.impedances) != std::ranges::max(network.impedances);
-  std::string text = fmt::format("{}\n{}# Hz S RI R {}\n", comment,
-                                 needs_version_2 ? "[Version] 2.0\n" : "", network.impedances[0]);
+  std::string text = fmt::format("{}\n", comment);
+  for (std::size_t port = 0; port < network.descriptions.size(); ++port)
+    text += fmt::format("! Terminal {}: {}\n", port + 1, network.descriptions[port]);
+  if (!network.references.empty())
+    text += "! The references below are those at mid-band. Each frequency's own follow its data.\n";
+  text += fmt::format("{}# Hz S RI R {}\n", needs_version_2 ? "[Version] 2.0\n" : "",
+                      network.impedances[0]);
   if (needs_version_2) {
     text += fmt::format(
         "[Number of Ports] {}\n{}[Number of Frequencies] {}\n[Reference] {}\n[Network Data]\n",
@@ -30,6 +35,14 @@ void write_touchstone(const std::filesystem::path& file, const Network& network,
             ports == 2 ? network.at(f, column, row) : network.at(f, row, column);
         text += fmt::format(" {} {}", s.real(), s.imag());
       }
+    }
+    text += '\n';
+    if (network.references.empty()) continue;
+    // Field solvers commonly write this comment, and network tools read it.
+    text += "! Port Impedance";
+    for (std::size_t port = 0; port < ports; ++port) {
+      const std::complex<double> reference = network.references[f * ports + port];
+      text += fmt::format(" {} {}", reference.real(), reference.imag());
     }
     text += '\n';
   }

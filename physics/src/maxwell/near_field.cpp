@@ -32,7 +32,7 @@ Fields from_te(Field source, const std::array<Tensor, 3>& te) {
 }  // namespace
 
 Drive drive_at(const Waveform::Form& form, double amplitude, const Tensor& t) {
-  const auto [kind, width, delay, frequency] = form;
+  const auto [kind, width, delay, frequency, plateau] = form;
   const double omega = 2 * pi * frequency;
   const Tensor since = t - delay;
   const auto on_carrier = [&](const Tensor& envelope, const Tensor& slope) {

@@ -12,7 +12,7 @@ namespace {
 using namespace fdtd;
 
 constexpr std::size_t max_stages = 32;
-constexpr double max_kernel_cells = 1e5;
+constexpr double max_kernel_cells = 1e5, min_feature_cells = 3;
 
 /// The design's range. Without an upper bound it is a change that doubles the vacuum's admittance.
 double range_of(const SimulationSetup& setup) {
@@ -24,11 +24,11 @@ double range_of(const SimulationSetup& setup) {
           shortest_wavelength(setup.problem, highest_frequency(setup.problem)));
 }
 
-Tensor cone_of(double radius, const Mesh& mesh, const IndexBox& nodes) {
-  const Key key("design.filter_radius");
+Tensor cone_of(double radius, const Mesh& mesh, const IndexBox& nodes, int dimensions,
+               const Key& key) {
   key.require(radius, physics::spans);
   Tensor squared = zeros({1, 1}, DType::float64);
-  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+  for (int axis = 0; axis < dimensions; ++axis) {
     const double cell = mesh.width(axis, nodes.first[axis]);
     const double reach = std::ceil(radius / cell - 1e-9) - 1;
     if (static_cast<double>(squared.size()) * (2 * reach + 1) > max_kernel_cells) {
@@ -42,12 +42,49 @@ Tensor cone_of(double radius, const Mesh& mesh, const IndexBox& nodes) {
   return cone / sum(cone);
 }
 
+std::shared_ptr<const FeatureSize> features_for(const design::TopologyOptions& options,
+                                                const SimulationSetup& setup) {
+  const PlacedRegion& region = setup.region.value();
+  if (!region.min_feature) return nullptr;
+  const Key key("design.min_feature");
+  const double size = *region.min_feature;
+  if (!region.upper) Key("design.bounds.max").fail("is missing; min_feature needs both bounds");
+  for (const int axis : {0, 1}) {
+    if (size < (min_feature_cells - 1e-6) * setup.mesh.width(axis, region.nodes.first[axis]))
+      key.fail(
+          fmt::format("must be at least {} cells; make solver.cell smaller", min_feature_cells));
+  }
+  const double radius = Key("design.filter_radius")
+                            .require(options.filter_radius.value_or(size), {size / 2, 4 * size});
+  if (options.projection && options.projection->threshold != 0.5)
+    Key("design.projection.threshold").fail("must be 0.5 with min_feature");
+  return std::make_shared<FeatureSize>(setup, cone_of(radius, setup.mesh, region.nodes, 2, key),
+                                       radius);
+}
+
+/// A symmetric design converts nothing between even and odd modes, and its gradient is symmetric
+/// too. So the start of such a search leans a little to one corner.
+Tensor tilt_of(const Shape& shape) {
+  Tensor tilt = zeros({}, DType::float64);
+  for (const Int count : shape)
+    tilt = unsqueeze(tilt, -1) + (arange(count, DType::float64) + 0.5) / count - 0.5;
+  return 0.01 * tilt;
+}
+
 }  // namespace
 
 Density::Density(const design::TopologyOptions& options, const SimulationSetup& setup)
-    : lower_(setup.region.value().lower), range_(range_of(setup)) {
+    : lower_(setup.region.value().lower),
+      range_(range_of(setup)),
+      features_(features_for(options, setup)),
+      cells_(cells_in(setup.mesh, setup.region.value().nodes)) {
   const PlacedRegion& region = setup.region.value();
-  if (options.filter_radius) kernel_ = cone_of(*options.filter_radius, setup.mesh, region.nodes);
+  if (features_) {
+    sharpnesses_ = {8, 16, 32, 64, 128, 256};
+  } else if (options.filter_radius) {
+    kernel_ = cone_of(*options.filter_radius, setup.mesh, region.nodes, setup.mesh.dimensions(),
+                      Key("design.filter_radius"));
+  }
   if (options.projection) {
     if (!region.upper) Key("design.bounds.max").fail("is missing; a projection needs both bounds");
     const Key key("design.projection");
@@ -58,17 +95,26 @@ Density::Density(const design::TopologyOptions& options, const SimulationSetup& 
       key["sharpness"][i++].require(sharpness, {1e-3, 1e4});
     threshold_ = key["threshold"].require(options.projection->threshold, {0, 1});
   }
+  if (features_) sharpnesses_.push_back(sharpnesses_.back());
   if (options.start.defined()) {
     require_region_values(options.start, setup, Key("design.start"));
     start_ = (cast(detach(options.start), DType::float64) - lower_) / range_;
-    return;
+  } else {
+    // A fit starts from nothing, and a shape from the middle.
+    const bool is_shaped = region.upper && !options.goals.empty();
+    start_ = full(cells_, is_shaped ? 0.5 : 0, DType::float64);
+    if (is_shaped && setup.problem.has_wave_port()) start_ = start_ + tilt_of(cells_);
   }
-  // A fit starts from nothing, and a shape from the middle.
-  const bool is_shaped = region.upper && !options.goals.empty();
-  start_ = full(cells_in(setup.mesh, region.nodes), is_shaped ? 0.5 : 0, DType::float64);
+  if (features_ && start_.rank() == 3) start_ = mean(start_, 2);
+}
+
+Tensor Density::material(const Tensor& shaped) const {
+  const Tensor values = lower_ + shaped * range_;
+  return values.shape() == cells_ ? values : unsqueeze(values, 2) * ones(cells_, DType::float64);
 }
 
 Tensor Density::shaped(const Tensor& density, double sharpness) const {
+  if (features_) return features_->projected(density, sharpness);
   Tensor values = density;
   if (kernel_.defined()) {
     for (int axis = 0; axis < density.rank(); ++axis) {

@@ -32,7 +32,8 @@ data::Network empty_network(const fdtd::SimulationSetup& setup) {
     Key("solver.frequencies").fail("must give the band of the S-parameters, as {min, max, count}");
   data::Network network{setup.frequencies};
   for (const physics::Port& port : setup.problem.ports)
-    network.impedances.push_back(port.whole_impedance());
+    network.impedances.push_back(port.wave ? port.wave->impedance.value_or(1)
+                                           : port.whole_impedance());
   network.s.resize(setup.frequencies.size() * network.impedances.size() *
                    network.impedances.size());
   return network;
@@ -118,9 +119,12 @@ std::optional<DesignEvaluation> DimensionSearch::simulated(const Tensor& design,
   if (result.status == RunStatus::diverged)
     throw RunError(fmt::format("the simulation of {} diverged", space.described(design)));
   result_.status = result.status;
-  const std::optional<data::Network> network = network_of(result);
-  if (!network) return std::nullopt;
-  return DesignEvaluation{design, *network, result.diagnostics, result.estimated_error};
+  const std::optional<data::Network> simulated = network_of(result);
+  if (!simulated) return std::nullopt;
+  // A line's own impedance changes with the design, so its S counts as normalised.
+  data::Network network = empty_network(first_setup);
+  network.s = simulated->s;
+  return DesignEvaluation{design, network, result.diagnostics, result.estimated_error};
 }
 
 // Simulates again the best of the earlier designs that may be chosen, to see that they are of this

@@ -66,7 +66,7 @@ DesignObjective fit_of(const design::TopologyOptions& options, const SimulationS
           true};
 }
 
-/// Computes from the traces the mean of a squared magnitude over a goal's frequencies.
+/// Computes from the traces a squared magnitude at each of a goal's frequencies.
 using Power = std::function<Tensor(const Tensor& traces)>;
 
 Tensor squared_magnitude(const Tensor& x) { return square(real(x)) + square(imag(x)); }
@@ -86,10 +86,14 @@ Power scattered_power(const design::Goal& goal, const Simulator& simulator, cons
   std::array<Int, 2> pair = goal.s.value();
   for (std::size_t i = 0; i < pair.size(); ++i)
     pair[i] = key["s"][i].require(pair[i], 1, ports) - 1;
-  require_driven(goal, setup, std::ssize(setup.shots) - ports + pair[1], key);
+  const auto shot = std::ranges::find(setup.shots, static_cast<std::size_t>(pair[1]), &Shot::port);
+  require_driven(goal, setup, shot - setup.shots.begin(), key);
+  if (!setup.covers_with_modes(goal.frequencies))
+    key["frequencies"].fail(
+        "must lie within solver.frequencies, the band of the wave ports' modes");
   return [=](const Tensor& traces) {
-    return mean(squared_magnitude(
-        simulator.sparameters(traces, goal.frequencies)[{Range{}, pair[0], pair[1]}]));
+    return squared_magnitude(
+        simulator.sparameters(traces, goal.frequencies)[{Range{}, pair[0], pair[1]}]);
   };
 }
 
@@ -112,9 +116,64 @@ Power probed_power(const design::Goal& goal, const Simulator& simulator, const K
   return [=](const Tensor& traces) {
     const SimulationSetup& own = simulator.setup();
     const Tensor probed = take(traces[{Range{}, shot}], Tensor(columns, {std::ssize(columns)}), 1);
-    return mean(
-        sum(squared_magnitude(phasors_of(probed, own, own.shots[shot], goal.frequencies)), 1));
+    return sum(squared_magnitude(phasors_of(probed, own, own.shots[shot], goal.frequencies)), 1);
   };
+}
+
+bool has_limit(const design::Goal& goal) { return goal.below || goal.above; }
+
+void check_limit(const design::Goal& goal, const design::Goal& first, const Key& key) {
+  if (has_limit(goal) != has_limit(first))
+    key.fail("and the first goal must both have a limit, below or above, or both an aim");
+  if (goal.below && goal.above) key.fail("has both below and above; make it two goals");
+  if (goal.below) key["below"].require(*goal.below, {-300, 300});
+  if (goal.above) key["above"].require(*goal.above, {-300, 300});
+  if (!goal.probe && goal.above >= 0)
+    key["above"].fail("must be under 0 dB, as no passive device gives back more than it gets");
+}
+
+/// An amplitude over the most that its limit allows, by frequency. For a fraction of the incident
+/// wave that is to be high, it is what the amplitude lacks of 1.
+Tensor excess_of(const design::Goal& goal, const Tensor& power) {
+  const double limit = std::pow(10, goal.below.value_or(goal.above.value_or(0)) / 20);
+  const Tensor amplitude = sqrt(power + 1e-12 * limit * limit);
+  if (goal.below) return amplitude / limit;
+  return goal.probe ? limit / amplitude : (1 - amplitude) / (1 - limit);
+}
+
+/// The loss is the logarithm of the worst excess, with a norm in place of the maximum.
+DesignObjective worst_case_of(const std::vector<design::Goal>& goals,
+                              const std::vector<Power>& powers) {
+  constexpr double order = 6;
+  const auto loss = [=](const Tensor& traces, const Tensor& /*first*/) {
+    Tensors excesses;
+    for (std::size_t i = 0; i < goals.size(); ++i)
+      excesses.push_back(excess_of(goals[i], powers[i](traces)));
+    return log(mean(pow(square(concatenate(excesses, 0)), order / 2)) + 1e-30) / order;
+  };
+  const auto worst_level = [=](std::size_t i, const Tensor& traces) {
+    const Tensor power = powers[i](traces);
+    return 10 * std::log10(std::max((goals[i].below ? max(power) : min(power)).item(), 1e-30));
+  };
+  const auto figures = [=](const Tensor& traces) {
+    std::map<std::string, double> levels;
+    for (std::size_t i = 0; i < goals.size(); ++i)
+      levels[fmt::format("goal_{}_db", i + 1)] = worst_level(i, traces);
+    return levels;
+  };
+  const auto misses = [=](const Tensor& traces) {
+    std::vector<std::string> found;
+    for (std::size_t i = 0; i < goals.size(); ++i) {
+      const double level = worst_level(i, traces);
+      const auto &below = goals[i].below, &above = goals[i].above;
+      if (below ? level > *below : level < above)
+        found.push_back(fmt::format("goal {} is at worst {:.4g} dB, and not {} {:.4g} dB", i + 1,
+                                    level, below ? "below" : "above",
+                                    below.value_or(above.value_or(0))));
+    }
+    return found;
+  };
+  return {loss, figures, false, misses};
 }
 
 /// Logarithms need no common scale. Nothing is gained by lowering a power beyond 40 dB.
@@ -128,14 +187,16 @@ DesignObjective goals_of(const std::vector<design::Goal>& goals, const Simulator
     if (goal.frequencies.empty()) key["frequencies"].fail("is missing");
     require_frequencies(goal.frequencies, key["frequencies"]);
     key["weight"].require(goal.weight, {0, 1e12, true});
+    check_limit(goal, goals[0], key);
     powers.push_back((goal.s ? scattered_power : probed_power)(goal, simulator, key));
   }
+  if (has_limit(goals[0])) return worst_case_of(goals, powers);
   const auto loss = [=](const Tensor& traces, const Tensor& first) {
     Tensor total = zeros({}, DType::float64);
     for (std::size_t i = 0; i < goals.size(); ++i) {
-      const Tensor start = powers[i](first);
+      const Tensor start = mean(powers[i](first));
       if (start.item() == 0) list[i].fail("sees no field within the run's duration");
-      const Tensor ratio = powers[i](traces) / start;
+      const Tensor ratio = mean(powers[i](traces)) / start;
       const bool is_maximized = goals[i].aim == design::Goal::Aim::maximize;
       total = total + goals[i].weight * (is_maximized ? -log(ratio) : log(ratio + 1e-4));
     }
@@ -144,13 +205,33 @@ DesignObjective goals_of(const std::vector<design::Goal>& goals, const Simulator
   const auto figures = [=](const Tensor& traces) {
     std::map<std::string, double> levels;
     for (std::size_t i = 0; i < goals.size(); ++i)
-      levels[fmt::format("goal_{}_db", i + 1)] = 10 * std::log10(powers[i](traces).item());
+      levels[fmt::format("goal_{}_db", i + 1)] = 10 * std::log10(mean(powers[i](traces)).item());
     return levels;
   };
   return {loss, figures};
 }
 
 }  // namespace
+
+// Without its shot, a port counts as matched, as it is before a CPML. The absorber of
+// a closed guide reflects too much for that.
+Simulator with_needed_shots(const Simulator& simulator, const std::vector<design::Goal>& goals) {
+  SimulationSetup setup = simulator.setup();
+  const auto is_between_ports = [&](const design::Goal& goal) {
+    return goal.s && !goal.probe && (*goal.s)[1] >= 1 &&
+           (*goal.s)[1] <= std::ssize(setup.problem.ports);
+  };
+  if (goals.empty() || !std::ranges::all_of(goals, is_between_ports) ||
+      !setup.problem.lumped_ports().empty() ||
+      setup.mesh.is_guide_along(setup.problem.ports[0].axis))
+    return simulator;
+  std::erase_if(setup.shots, [&](const Shot& shot) {
+    return std::ranges::none_of(goals, [&](const design::Goal& goal) {
+      return shot.port == static_cast<std::size_t>(goal.s.value()[1] - 1);
+    });
+  });
+  return Simulator(std::move(setup));
+}
 
 DesignObjective objective_for(const design::TopologyOptions& options, const Simulator& simulator) {
   if (options.traces.defined() != options.goals.empty())

@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <poynting/autodiff/derivatives.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/autodiff/optim.h>
 #include <poynting/data/error.h>
@@ -15,6 +17,10 @@ using fdtd::Int;
 
 /// The fraction of the traces that a fit may leave unexplained.
 constexpr double max_trace_error = 0.25;
+/// The weight of a least feature size's violation, over the square of the sharpness.
+constexpr double violation_weight = 10;
+/// The largest change of a density in a step of the painted stage.
+constexpr double max_repainting_step = 0.05;
 
 /// The finished design must pass a simulation's checks. A search will gladly meet a goal by holding
 /// the wave back until the run is over.
@@ -35,8 +41,8 @@ void check_finished_design(fdtd::SimulationSetup setup, const Tensor& values, bo
 
 }  // namespace
 
-TopologySearch::TopologySearch(fdtd::Simulator given, const design::TopologyOptions& options)
-    : simulator(std::move(given)),
+TopologySearch::TopologySearch(const fdtd::Simulator& given, const design::TopologyOptions& options)
+    : simulator(with_needed_shots(given, options.goals)),
       objective(objective_for(options, simulator)),
       density(options, simulator.setup()),
       state{Variable(density.start())},
@@ -47,8 +53,15 @@ TopologySearch::TopologySearch(fdtd::Simulator given, const design::TopologyOpti
                        ? Key("design.max_seconds").require(*options.max_seconds, positive)
                        : std::numeric_limits<double>::infinity()) {}
 
-Tensor TopologySearch::shaped() const {
-  return density.shaped(state.density, density.sharpnesses()[state.stage]);
+bool TopologySearch::is_painted() const {
+  return density.features() != nullptr && state.stage + 1 == std::ssize(density.sharpnesses());
+}
+
+// A painted design has no gradient of its own, and takes that of the projection.
+Tensor TopologySearch::shaped(const Tensor& values) const {
+  Tensor smooth = density.shaped(values, density.sharpnesses()[state.stage]);
+  if (!is_painted()) return smooth;
+  return density.features()->painted(values).pixels + (smooth - detach(smooth));
 }
 
 Tensor TopologySearch::traces_of(const Tensor& shaped) const {
@@ -61,12 +74,42 @@ Tensor TopologySearch::traces_of(const Tensor& shaped) const {
 
 // A fit's smoothing is a factor, as in van den Berg and Abubakar (2001): it fades with the misfit,
 // and so needs no weight to be tuned to the noise.
-Tensor TopologySearch::loss() const {
-  const Tensor now = shaped();
+Tensor TopologySearch::loss(const Tensor& values) {
+  ++state.evaluations;
+  const Tensor now = shaped(values);
   Tensor own = objective.loss(traces_of(now), first_traces_);
+  if (const FeatureSize* const features = density.features();
+      features != nullptr && !is_painted()) {
+    const double sharpness = density.sharpnesses()[state.stage];
+    const Tensor penalty =
+        violation_weight * sharpness * sharpness * features->violation(values, sharpness);
+    own = objective.is_fit ? own * (1 + penalty) : own + penalty;
+  }
   if (smoothing_ == 0) return own;
   const Tensor roughness = smoothing_ * total_variation(now);
   return objective.is_fit ? own * (1 + roughness) : own + roughness;
+}
+
+// The loss is a staircase here. So the steps follow a running mean of the gradients whether or not
+// it falls, and grow shorter while it does not. The state keeps the best design.
+double TopologySearch::repaint(Int iterations, const std::function<bool(Int, double)>& goes_on) {
+  Tensor values = detach(state.density), direction = zeros(values.shape(), DType::float64);
+  double best = INFINITY, last = INFINITY, step = max_repainting_step;
+  for (Int iteration = 0;; ++iteration) {
+    Variable trial(values);
+    const Tensor own = loss(trial);
+    step = own.item() > last ? 0.7 * step : std::min(1.2 * step, max_repainting_step);
+    last = own.item();
+    if (last < best) {
+      const NoGrad no_grad;
+      best = last;
+      state.density.assign(values);
+    }
+    if ((iteration > 0 && !goes_on(iteration, best)) || iteration >= iterations) return best;
+    backward(own);
+    direction = 0.6 * direction + trial.grad();
+    values = clamp(values - step * direction / (max(abs(direction)).item() + 1e-300), 0, 1);
+  }
 }
 
 void TopologySearch::begin() {
@@ -96,23 +139,22 @@ RunStatus TopologySearch::descend(const SolverCallbacks& callbacks,
     if (callbacks.should_stop && callbacks.should_stop()) status = RunStatus::interrupted;
     return status == RunStatus::finished && seconds < stage_end;
   };
-  const auto counted_loss = [&] {
-    ++state.evaluations;
-    return loss();
-  };
   const bool has_upper = simulator.setup().region.value().upper.has_value();
   for (const Int stages = std::ssize(density.sharpnesses());; ++state.stage) {
     stage_end = max_seconds_ * static_cast<double>(state.stage + 1) / static_cast<double>(stages);
     const Int last = state.stage_start + (iterations_ - state.stage_start) / (stages - state.stage);
     const bool is_over = state.iterations() > state.stage_start && state.seconds >= stage_end;
-    state.loss = optim::minimize(
-                     {{"density", state.density}}, counted_loss,
-                     {.max_iterations = is_over ? 0 : std::max<Int>(last - state.iterations(), 0),
-                      .gradient_tolerance = 0,
-                      .on_iteration = on_iteration,
-                      .lower = 0,
-                      .upper = has_upper ? std::optional(1.0) : std::nullopt})
-                     .loss;
+    const Int count = is_over ? 0 : std::max<Int>(last - state.iterations(), 0);
+    state.loss =
+        is_painted()
+            ? repaint(count, on_iteration)
+            : optim::minimize({{"density", state.density}}, [&] { return loss(state.density); },
+                              {.max_iterations = count,
+                               .gradient_tolerance = 0,
+                               .on_iteration = on_iteration,
+                               .lower = 0,
+                               .upper = has_upper ? std::optional(1.0) : std::nullopt})
+                  .loss;
     if (status != RunStatus::finished || state.stage + 1 == stages) break;
     state.stage_start = state.iterations();
   }
@@ -132,7 +174,8 @@ design::TopologyResult TopologySearch::run(const SolverCallbacks& callbacks,
   result.seconds = state.seconds;
   result.step_ms = 1e3 * result.seconds / static_cast<double>(std::max<Int>(result.steps, 1));
   result.losses = state.losses;
-  result.figures = objective.figures(traces_of(shaped()));
+  const Tensor design = shaped(state.density), traces = traces_of(design);
+  result.figures = objective.figures(traces);
   for (const auto& [name, value] : objective.figures(first_traces_))
     result.figures["first_" + name] = value;
   result.figures["loss"] = state.loss;
@@ -143,10 +186,24 @@ design::TopologyResult TopologySearch::run(const SolverCallbacks& callbacks,
         "no step from the start lowers the loss: the start may be the best within the bounds, "
         "the field may not reach the region, or the projection may be too sharp");
   const fdtd::PlacedRegion& region = simulator.setup().region.value();
-  result.values = clamp(density.material(shaped()), region.lower,
+  result.values = clamp(density.material(design), region.lower,
                         region.upper.value_or(std::numeric_limits<double>::max()));
   if (result.status != RunStatus::finished) return result;
   check_finished_design(simulator.setup(), result.values, objective.is_fit, reporter);
+  if (const auto misses = objective.misses ? objective.misses(traces) : std::vector<std::string>();
+      !misses.empty()) {
+    reporter.fail(
+        "goals_missed", "design.goals",
+        fmt::format("{}; raise design.iterations, or widen the region", fmt::join(misses, "; ")));
+  }
+  if (const Int faults = is_painted() ? density.features()->painted(state.density).faults : 0;
+      faults > 0) {
+    reporter.fail(
+        "feature_too_small", "design.min_feature",
+        fmt::format("{} cells at the region's edge lie in a feature under the least size, "
+                    "which the materials around the region force; move its edge",
+                    faults));
+  }
   if (objective.is_fit && result.figures.at("trace_error") > max_trace_error) {
     reporter.fail("traces_unexplained", "design.traces",
                   fmt::format("the design leaves {:.0f}% of the traces unexplained; check their "

@@ -26,26 +26,6 @@ Int step_up(Int refinement) { return (13 * refinement + 9) / 10; }
 /// The scheme is of second order, but the fields at the corners of ports lower that.
 double best_order_of(const SimulationSetup& setup) { return setup.has_sparameters() ? 1.5 : 2; }
 
-/// The error of the last of two or more passes. Three show whether the order is below the best.
-double error_of(std::span<const Pass> passes, double best_order) {
-  const auto error_at = [&](std::size_t back, double order) {
-    return std::pow(passes[passes.size() - back].refinement, -order);
-  };
-  const auto change_at = [&](std::size_t back, double order) {
-    return error_at(back + 1, order) - error_at(back, order);
-  };
-  const double change = passes.back().change;
-  double order = passes.size() == 2 ? std::min(best_order, 1.75) : best_order;
-  if (passes.size() == 2) return change * error_at(1, order) / change_at(1, order);
-  // Results that are far off have nothing in common, and so show no order.
-  const double before = passes[passes.size() - 2].change;
-  while (order > 1 && before < 0.3 && before * change_at(1, order) < change * change_at(2, order))
-    order -= 0.0625;
-  // Two grids may agree by chance.
-  const double expected = std::min(before, 0.3) * error_at(1, 2) / change_at(2, 2);
-  return std::max(change * error_at(1, order) / change_at(1, order), expected / 3);
-}
-
 std::string cause_of_cost(const SimulationSetup& setup) {
   const std::string feature =
       costliest_feature(*setup.automatic->plan, setup.automatic->refinement);
@@ -182,6 +162,25 @@ void judge(const Assessment& assessment, const SimulationSetup& setup,
 }
 
 }  // namespace
+
+double error_of(std::span<const Pass> passes, double best_order) {
+  const auto error_at = [&](std::size_t back, double order) {
+    return std::pow(passes[passes.size() - back].refinement, -order);
+  };
+  const auto change_at = [&](std::size_t back, double order) {
+    return error_at(back + 1, order) - error_at(back, order);
+  };
+  const double change = passes.back().change;
+  double order = passes.size() == 2 ? std::min(best_order, 1.75) : best_order;
+  if (passes.size() == 2) return change * error_at(1, order) / change_at(1, order);
+  // Results that are far off have nothing in common, and so show no order.
+  const double before = passes[passes.size() - 2].change;
+  while (order > 1 && before < 0.3 && before * change_at(1, order) < change * change_at(2, order))
+    order -= 0.0625;
+  // Two grids may agree by chance.
+  const double expected = std::min(before, 0.3) * error_at(1, 2) / change_at(2, 2);
+  return std::max(change * error_at(1, order) / change_at(1, order), expected / 3);
+}
 
 Int Refinement::steps() const {
   return std::transform_reduce(passes.begin(), passes.end(), Int{0}, std::plus(),

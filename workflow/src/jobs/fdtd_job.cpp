@@ -53,6 +53,7 @@ class FdtdJob final : public Job {
     add_if(has_network, {touchstone_file(setup_.problem.ports.size()), sparameters_picture});
     add_if(!snapshots.at.empty() && snapshots.lattice.size() > 1, {fields_picture});
     add_if(!spectra.at.empty() && spectra.lattice.size() > 1, {spectra_picture});
+    add_if(setup_.problem.has_wave_port(), {modes_picture, dispersion_picture});
     add_if(has_traces(setup_), {traces_picture});
     add_if(!setup_.monitors.flux.empty(), {flux_picture});
     add_if(setup_.monitors.far_field.has_value(), {far_field_picture});

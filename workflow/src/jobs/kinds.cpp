@@ -53,6 +53,11 @@ constexpr std::array job_kinds{
             .recognises = [](const Setting& root) { return root["design"].given(); },
             .resolved_key = "design.iterations",
             .checkpoint = design_checkpoint},
+    JobKind{.name = "modes",
+            .program = simulate_program,
+            .read = modes_job,
+            .recognises = [](const Setting& root) { return root["solver"]["type"].is("modes"); },
+            .checkpoint = modes_checkpoint},
     JobKind{.name = "fdtd",
             .program = simulate_program,
             .read = fdtd_job,
@@ -111,7 +116,10 @@ const JobKind& solver_for(const Setting& root) {
 }
 
 const JobKind* kind_of_run(const Setting& resolved) {
-  return first_kind([&](const JobKind& kind) { return resolved.at(kind.resolved_key).given(); });
+  return first_kind([&](const JobKind& kind) {
+    return kind.resolved_key.empty() ? kind.recognises(resolved)
+                                     : resolved.at(kind.resolved_key).given();
+  });
 }
 
 const CheckpointFormat* format_with_tag(std::string_view tag) {
@@ -121,7 +129,7 @@ const CheckpointFormat* format_with_tag(std::string_view tag) {
 }
 
 std::vector<std::string_view> keys_of_other_solver(const Setting& type) {
-  std::vector<std::string_view> names{"fdtd"};
+  std::vector<std::string_view> names{"fdtd", "modes"};
   for (const JobKind& kind : job_kinds) {
     if (kind.solver_keys == nullptr) continue;
     if (type.is(kind.name)) return kind.solver_keys();

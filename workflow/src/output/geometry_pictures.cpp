@@ -147,7 +147,10 @@ std::vector<data::Heatmap::Mark> marks_of(const SimulationSetup& setup, int norm
                        fmt::format("{}{}", kind, index + 1)});
   };
   const Problem& problem = setup.problem;
-  for (std::size_t i = 0; i < problem.ports.size(); ++i) add(problem.ports[i].box, "port ", i);
+  for (std::size_t i = 0; i < problem.ports.size(); ++i) {
+    const physics::Port& port = problem.ports[i];
+    if (!port.wave || port.wave->mode == 0) add(port.box, "port ", i);
+  }
   for (std::size_t i = 0; i < problem.sources.size(); ++i) {
     if (problem.sources[i].kind == physics::Source::Kind::current)
       add({problem.sources[i].position, problem.sources[i].position}, "S", i);

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <set>
 
+#include "output/mode_pictures.h"
 #include "output/simulation_pictures.h"
 #include "output/slices.h"
 
@@ -26,7 +27,7 @@ constexpr Int max_curves = 12;
 /// the first port, at the port's upper end, where a board has its traces.
 double outlined_place(const SimulationSetup& setup, const Lattice& lattice, int normal) {
   const double place = lattice.points(normal)[lattice.counts[normal] / 2];
-  for (const physics::Port& port : setup.problem.ports) {
+  for (const physics::Port& port : setup.problem.lumped_ports()) {
     if (port.axis == normal && place > port.box.min[normal] && place < port.box.max[normal])
       return port.box.max[normal];
   }
@@ -87,8 +88,8 @@ std::set<Int> lively_frames(const Tensor& frames) {
 /// Ports' voltages if there are any, and otherwise E and Z0 H at the probes.
 void draw_traces(const path& file, const SimulationSetup& setup, const Result& results) {
   const TraceMonitor traces(setup);
-  const Int probes = std::ssize(probe_columns(setup)),
-            first = setup.problem.ports.empty() ? 0 : probes;
+  const Int ports = std::ssize(setup.problem.ports),
+            first = ports == 0 ? 0 : std::ssize(traces.names) - ports;
   std::vector<Curve> curves;
   for (Int c = first; c < std::min(std::ssize(traces.names), first + max_curves); ++c) {
     const Field field = traces.columns[c][0].first.field;
@@ -133,6 +134,7 @@ void draw_results(const SimulationSetup& setup, const Result& results,
   }
   if (results.has("traces/values")) draw_traces(name(traces_picture), setup, results);
   if (results.has("sparameters/values")) draw_network(name(sparameters_picture), results);
+  if (results.has("modes/port")) draw_modes(setup.problem, results, name);
   if (results.has("flux/values")) draw_flux(name(flux_picture), setup, results);
   if (results.has("far_field/power")) draw_pattern(name(far_field_picture), setup, results);
 }

@@ -31,7 +31,7 @@ Dimension dimension_of(Property property) {
 DesignRegion read_design_region(const Setting& section, const Problem& problem) {
   section.allow_keys({"region", "property", "bounds", "start", "values", "traces", "interval",
                       "goals", "filter_radius", "projection", "smoothing", "iterations",
-                      "max_seconds"});
+                      "max_seconds", "min_feature"});
   section["region"].allow_keys({"min", "max"});
   const Box box = read_box(section["region"], problem.dimensions());
   DesignRegion region{box.min, box.max};
@@ -45,6 +45,7 @@ DesignRegion read_design_region(const Setting& section, const Problem& problem) 
   for (const Setting& item : section["goals"].items(max_goals))
     region.max_frequency =
         std::max(region.max_frequency, read_frequencies(item["frequencies"]).back());
+  region.min_feature = read_if_given(section["min_feature"], Dimension::length);
   return region;
 }
 
@@ -149,13 +150,22 @@ void read_traces(const Setting& root, const fdtd::Simulator& simulator,
 }
 
 design::Goal read_goal(const Setting& item, const Problem& problem) {
-  item.allow_keys({"probe", "field", "shot", "s", "frequencies", "aim", "weight"});
+  item.allow_keys(
+      {"probe", "field", "shot", "s", "frequencies", "aim", "weight", "below", "above"});
   design::Goal goal{.frequencies = read_frequencies(item["frequencies"])};
-  goal.weight = item["weight"].number(Dimension::none, {}, goal.weight);
-  goal.aim = static_cast<design::Goal::Aim>(item["aim"].choice({"minimize", "maximize"}));
+  goal.below = read_if_given(item["below"], Dimension::level);
+  goal.above = read_if_given(item["above"], Dimension::level);
+  if (goal.below || goal.above) {
+    for (const std::string_view key : {"aim", "weight"}) {
+      if (item[key].given()) item[key].fail("cannot go with a limit, below or above; leave it out");
+    }
+  } else {
+    goal.weight = item["weight"].number(Dimension::none, {}, goal.weight);
+    goal.aim = static_cast<design::Goal::Aim>(item["aim"].choice({"minimize", "maximize"}));
+  }
   overlay(item["probe"], goal.probe);
   if (item["s"].given()) {
-    item.allow_keys({"probe", "s", "frequencies", "aim", "weight"});
+    item.allow_keys({"probe", "s", "frequencies", "aim", "weight", "below", "above"});
     const std::vector<Setting> pair = item["s"].items(2);
     if (pair.size() != 2)
       item["s"].fail("must be the numbers of two of the problem's ports, as [to, from]");

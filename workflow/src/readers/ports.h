@@ -6,7 +6,9 @@
 
 namespace poynting::solvers {
 
-physics::LumpedPort read_port(const data::Setting& section, const physics::Problem& problem);
+/// Adds the lumped and the wave ports of the list to `given`.
+void read_ports(const data::Setting& list, const physics::Problem& known,
+                physics::MaxwellProblem& given);
 physics::LumpedElement read_element(const data::Setting& section, const physics::Problem& problem);
 
 }  // namespace poynting::solvers

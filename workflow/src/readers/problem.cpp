@@ -142,8 +142,7 @@ MaxwellSection read_problem(const Setting& section, physics::Duration duration) 
     given.materials.push_back(read_material(item, known));
   for (const Setting& item : section["sources"].items(any_count))
     given.sources.push_back(read_source(item, known, given.frequency.has_value()));
-  for (const Setting& item : section["ports"].items(any_count))
-    given.ports.push_back(read_port(item, known));
+  read_ports(section["ports"], known, given);
   for (const Setting& item : section["elements"].items(any_count))
     given.elements.push_back(read_element(item, known));
   section["initial"].allow_keys(known.names_of_fields());

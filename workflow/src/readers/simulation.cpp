@@ -92,6 +92,19 @@ fdtd::Options read_fdtd_options(const Setting& root, const physics::Problem& pro
   return options;
 }
 
+// An FDTD config may be run for its modes as it is, so its other keys are passed over.
+fdtd::Options read_mode_options(const Setting& section) {
+  allow_fdtd_keys(section);
+  fdtd::Options options{.frequencies = read_frequencies(section["frequencies"])};
+  read_choice_of_grid(section, options);
+  options.tolerance = read_if_given(section["tolerance"], Dimension::none);
+  for (const std::string_view key : {"cell", "lines"}) {
+    if (section[key].given())
+      section[key].fail("cannot go with type: modes, which makes a grid of its own for each port");
+  }
+  return options;
+}
+
 fdtd::SimulationSetup read_simulation(const Setting& root, physics::Problem problem, Device device,
                                       const std::optional<fdtd::DesignRegion>& region) {
   fdtd::Options options = read_fdtd_options(root, problem);

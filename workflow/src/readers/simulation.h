@@ -20,4 +20,7 @@ fdtd::SimulationSetup read_simulation(const data::Setting& root, physics::Proble
 /// The steps from one checkpoint to the next, if the config gives them.
 std::optional<std::int64_t> read_checkpoint_interval(const data::Setting& root);
 
+/// Reads `solver` for the mode solver.
+fdtd::Options read_mode_options(const data::Setting& section);
+
 }  // namespace poynting::solvers

@@ -88,6 +88,25 @@ struct LumpedPort {
   AnyWaveform waveform{};
 };
 
+/// Launches and measures the modes of a guide or a line, in 2D or 3D. Each mode is a port of the
+/// S-parameters, which are between modes of unit power.
+struct WavePort {
+  /// The corners of a flat box across the guide, in m. The modes' fields are zero outside it.
+  Vector min{}, max{};
+  /// The direction into the device, along an axis.
+  Vector direction{};
+  /// The number of modes, from the highest effective index down.
+  std::int64_t modes = 1;
+  /// How far the reference plane lies from the box along `direction`, in m.
+  double reference_shift = 0;
+  /// If given, a line's S-parameters refer to this impedance in Ω, and not to its own.
+  std::optional<double> impedance{};
+  /// The incident wave's course in time; by default a pulse that keeps clear of the cutoffs.
+  AnyWaveform waveform{};
+  /// Its place among all ports, from 0. By default the wave ports follow the lumped ones.
+  std::optional<std::int64_t> place{};
+};
+
 /// A resistor, an inductor and a capacitor across a gap, as for a port. Give at least one.
 struct LumpedElement {
   enum class Connection : std::uint8_t { parallel, series };
@@ -117,6 +136,7 @@ struct MaxwellProblem {
   std::vector<SweptParameter> parameters{};
   std::vector<Unknown> unknowns{};
   std::optional<Observations> observations{};
+  std::vector<WavePort> wave_ports{};
 };
 
 /// Throws an InputError that names the first faulty value, such as problem.sources[0].sigma.

@@ -64,7 +64,7 @@ Placement::Placement(const Problem& problem, const Mesh& on_mesh)
   for (Material& material : materials) {
     if (mesh.is_conformal && is_conductor(&material)) replace_wires(material.solid);
   }
-  for (const physics::Port& port : problem.ports) add_gap(problem, port.box, port.axis);
+  for (const physics::Port& port : problem.lumped_ports()) add_gap(problem, port.box, port.axis);
   for (const physics::Element& element : problem.elements)
     add_gap(problem, element.box, element.axis);
   place_faces();

@@ -9,7 +9,7 @@ namespace {
 
 bool has_metal_between_nodes(const Problem& problem, const Mesh& mesh) {
   return mesh.is_conformal &&
-         ((mesh.is_graded() && !(problem.ports.empty() && problem.elements.empty())) ||
+         ((mesh.is_graded() && !(problem.lumped_ports().empty() && problem.elements.empty())) ||
           std::ranges::any_of(problem.materials, [&](const Material& material) {
             return is_conductor(&material) &&
                    (mesh.is_graded() || material.metal.conductivity > 0 ||

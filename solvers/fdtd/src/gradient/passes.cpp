@@ -124,10 +124,14 @@ Int Adjoint::BackwardPass::paired_row(Int adjoint_step, bool magnetic, Int first
 }
 
 double Adjoint::BackwardPass::cotangent_unit() const {
-  const std::vector<Footprint>& columns = adjoint_.traces_.columns;
+  std::vector<double> weights;
+  for (const Footprint& column : adjoint_.traces_.columns) {
+    double& weight = weights.emplace_back();
+    for (const auto& entry : column) weight = std::max(weight, std::abs(entry.second));
+  }
   double largest = 0;
   for (std::size_t i = 0; i < cotangent_.size(); ++i) {
-    const double size = std::abs(cotangent_[i] * columns[i % columns.size()][0].second);
+    const double size = std::abs(cotangent_[i] * weights[i % weights.size()]);
     largest = std::isfinite(size) ? std::max(largest, size) : std::max(largest, 1.0);
   }
   return power_of_two_near(largest);

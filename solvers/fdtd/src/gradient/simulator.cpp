@@ -157,6 +157,8 @@ Tensor Simulator::phasors(const Tensor& traces, const std::vector<double>& frequ
 Tensor Simulator::sparameters(const Tensor& traces, const std::vector<double>& frequencies) const {
   if (setup().problem.ports.empty()) refuse("S-parameters need a problem with ports");
   require_traces(traces, setup(), state_->adjoint(), frequencies);
+  if (!setup().covers_with_modes(frequencies))
+    refuse("with a wave port, the frequencies must lie within those of the options");
   return scattering_matrix(traces, setup(), state_->adjoint().grid(), frequencies);
 }
 

@@ -58,7 +58,7 @@ Footprint edges_across(const Mesh& mesh, const Box& gap, int axis) {
 
 void add_circuits(const Problem& problem, const Mesh& mesh, Loading& loading) {
   for (const physics::Element& element : problem.elements) add_element(element, mesh, loading);
-  for (const physics::Port& port : problem.ports)
+  for (const physics::Port& port : problem.lumped_ports())
     add_element({port.box, port.axis, port.impedance}, mesh, loading);
 }
 

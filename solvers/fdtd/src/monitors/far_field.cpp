@@ -111,12 +111,9 @@ class FarFieldMonitor final : public DftMonitor {
       add("far_field/directivity", pattern.intensity,
           each.peak_energy > 0 ? pattern.power : Tensor());
       if (!setup_.problem.ports.empty()) {
-        const Tensor accepted = accepted_power(each, result.traces());
+        const auto [available, accepted] = powers_at_port(each, result.traces());
         add("far_field/gain", pattern.intensity, accepted);
-        add("far_field/realized_gain", pattern.intensity,
-            each.shot.port
-                ? row_of({1 / (8 * setup_.problem.ports[*each.shot.port].whole_impedance())})
-                : Tensor());
+        add("far_field/realized_gain", pattern.intensity, available);
         add("far_field/efficiency", pattern.power, accepted);
       }
       if (setup_.problem.has_plane_wave())
@@ -125,13 +122,18 @@ class FarFieldMonitor final : public DftMonitor {
     for (const auto& [name, parts] : ratios) result.datasets[name] = stack(parts, 0);
   }
 
-  /// What a port delivers, from a generator of 1 V; undefined for another shot.
-  [[nodiscard]] Tensor accepted_power(const GatheredShot& each, const Tensor& traces) const {
+  /// The incident and the accepted power at a shot's port; undefined for another shot.
+  [[nodiscard]] std::pair<Tensor, Tensor> powers_at_port(const GatheredShot& each,
+                                                         const Tensor& traces) const {
     const std::optional<std::size_t> port = each.shot.port;
     if (!port) return {};
-    const Tensor reflection = scattering_column(traces[{Range{}, each.index}], setup_, each.shot,
-                                                frequencies_)[{Range{}, static_cast<Int>(*port)}];
-    return (1 - square(abs(reflection))) / (8 * setup_.problem.ports[*port].whole_impedance());
+    const PortWaves waves =
+        waves_at_ports(phasors_of(traces[{Range{}, each.index}], setup_, each.shot, frequencies_),
+                       setup_, each.shot, frequencies_);
+    const auto power_of = [&](const Tensor& wave) {
+      return square(abs(wave[{Range{}, static_cast<Int>(*port)}])) / 2;
+    };
+    return {power_of(waves.incident), power_of(waves.incident) - power_of(waves.outgoing)};
   }
 
   /// The incident intensity in W/m², for a shot that has just a plane wave; undefined for another.

@@ -6,7 +6,9 @@
 
 #include <numbers>
 
+#include "modes/wave_ports.h"
 #include "monitors/pencil.h"
+#include "monitors/ports.h"
 
 namespace poynting::fdtd {
 namespace {
@@ -36,7 +38,7 @@ Ringing::Ringing(const SimulationSetup& setup, const TraceMonitor& monitor, cons
     band = std::min(band, waveform->band_limit);
   stride_ = static_cast<Int>(std::clamp(1 / (2.2 * band * setup.mesh.time_step), 1.0, 1e9));
   const std::vector<double> peaks = max(abs(traces_), 0).values();
-  const std::size_t probes = peaks.size() - setup.problem.ports.size();
+  const std::size_t probes = probe_columns(setup).size();
   std::array<double, 2> largest{1e-300, 1e-300};
   for (std::size_t c = 0; c < peaks.size(); ++c) {
     scales_.push_back(1 / si_scale_of(monitor.columns[c][0].first.field));
@@ -143,15 +145,16 @@ bool Ringing::is_confirmed(const Modes& modes) const {
   const Int first = earlier_end();
   const Modes before = modes_before(first);
   if (before.empty() || modes.empty()) return false;
-  const Band band = setup_.mesh.band;
+  const Band band = setup_.wave_ports ? setup_.wave_ports->band : setup_.mesh.band;
   std::vector<double> frequencies = evenly_spaced(band.min, band.max, 32);
   for (const Mode& mode : modes)
     frequencies.push_back(std::clamp(mode.rate.imag() / (2 * pi), band.min, band.max));
-  const Range ports{std::ssize(scales_) - std::ssize(setup_.problem.ports)};
   if (shot_.port && setup_.has_sparameters()) {
     const Tensor change =
         extension_of(modes, steps_, frequencies) - extension_of(before, first, frequencies);
-    const Tensor in_s = 2 * change[{Range{}, ports}];
+    const PortWaves waves = waves_at_ports(change, setup_, {}, frequencies);
+    const Tensor in_s = concatenate({waves.incident, waves.outgoing}, 1) /
+                        launched_wave(setup_.problem.ports[*shot_.port]);
     // A line's loss is least at low frequencies, so S must be closer there to show it.
     return max(max(abs(in_s), 1) / maximum(row_of(frequencies) / band.max, 0.1)).item() <
            setup_.tolerance / 20;

@@ -17,8 +17,11 @@ Lattice preview_lattice(const SimulationSetup& setup) {
     int normal = 2;
     Vector through = problem.domain.centre();
     if (setup.shots[0].port) {
-      normal = problem.ports[0].axis;
-      through = problem.ports[0].box.centre();
+      const physics::Port& port = problem.ports[0];
+      // The plane has a wave port's direction and its longer side.
+      const int u = (port.axis + 1) % 3, v = (port.axis + 2) % 3;
+      normal = !port.wave ? port.axis : port.box.extent(u) < port.box.extent(v) ? u : v;
+      through = port.box.centre();
     } else if (!problem.sources.empty() &&
                problem.sources[0].kind == physics::Source::Kind::current) {
       through = problem.sources[0].position;

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
+#include <poynting/autodiff/derivatives.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/fdtd/internal/engine/batch.h>
 #include <poynting/fdtd/internal/monitors/traces.h>
 #include <poynting/fdtd/internal/setup/symmetry.h>
 
+#include "modes/wave_ports.h"
 #include "monitors/ports.h"
 #include "monitors/ringing.h"
 
@@ -11,6 +13,8 @@ namespace poynting::fdtd {
 namespace {
 
 constexpr Int max_searched_shots = 8;
+/// A column with more samples is summed by a matrix product.
+constexpr std::size_t max_looped_samples = 256;
 
 /// A resonance that several shots see is listed once.
 void add_resonances(std::vector<Resonance> all, Result& result) {
@@ -79,31 +83,72 @@ TraceMonitor::TraceMonitor(const SimulationSetup& setup) : Monitor(setup) {
     names.push_back(
         fmt::format("probe {} {}", probe.number + 1, physics::field_names[probe.field]));
   }
-  for (std::size_t i = 0; i < setup.problem.ports.size(); ++i) {
-    const physics::Port& port = setup.problem.ports[i];
-    for (auto& entry : columns.emplace_back(edges_across(mesh, port.box, port.axis)))
-      entry.second *= -port.sign * mesh.length(entry.first, port.axis) / port.voltage_fraction;
+  std::vector<Footprint> voltages;
+  for (const physics::Port& port : setup.problem.ports) {
+    if (!port.wave) {
+      for (auto& entry : voltages.emplace_back(edges_across(mesh, port.box, port.axis)))
+        entry.second *= -port.sign * mesh.length(entry.first, port.axis) / port.voltage_fraction;
+      continue;
+    }
+    std::vector<Footprint> projections = setup.wave_ports->at(voltages.size()).projections();
+    voltages.push_back(std::move(projections[0]));
+    for (std::size_t i = 1; i < projections.size(); ++i) {
+      names.push_back(fmt::format("port {} projection {}", voltages.size(), i));
+      columns.push_back(std::move(projections[i]));
+    }
+  }
+  for (std::size_t i = 0; i < voltages.size(); ++i) {
+    columns.push_back(std::move(voltages[i]));
     names.push_back(fmt::format("port {} V", i + 1));
+  }
+  group_columns();
+}
+
+void TraceMonitor::group_columns() {
+  std::map<std::vector<Sample>, std::size_t> numbers;
+  for (Int column = 0; column < std::ssize(columns); ++column) {
+    std::vector<Sample> samples;
+    for (const auto& entry : columns[column]) samples.push_back(entry.first);
+    const auto [found, is_new] = numbers.try_emplace(samples, groups_.size());
+    if (is_new) groups_.push_back({std::move(samples)});
+    groups_[found->second].columns.push_back(column);
+  }
+  for (Group& group : groups_) {
+    if (group.samples.size() <= max_looped_samples) continue;
+    std::vector<double> weights;
+    for (std::size_t i = 0; i < group.samples.size(); ++i) {
+      for (const Int column : group.columns) weights.push_back(columns[column][i].second);
+    }
+    group.weights = Tensor(weights, {std::ssize(group.samples), std::ssize(group.columns)});
   }
 }
 
 std::vector<Block> TraceMonitor::blocks() const {
   std::vector<Sample> samples;
-  for (const Footprint& column : columns) {
-    for (const auto& entry : column) samples.push_back(entry.first);
-  }
+  for (const Group& group : groups_) std::ranges::copy(group.samples, std::back_inserter(samples));
   return blocks_of(samples);
 }
 
 void TraceMonitor::absorb(Tensors& held, const Recorded& recorded) const {
-  const std::vector<double> samples = recorded.values.values();
-  const double* sample = samples.data();
-  for (const Int step : recorded.steps) {
-    double* trace = address<double>(held[0]) + step * std::ssize(columns);
-    for (const Footprint& column : columns) {
-      for (const auto& entry : column) *trace += entry.second * *sample++;
-      ++trace;
+  const NoGrad no_grad;
+  const Tensor all = to(recorded.values, Device::cpu());
+  for (Int first = 0; const Group& group : groups_) {
+    const Int size = std::ssize(group.samples), count = std::ssize(group.columns);
+    const Tensor own = slice(all, 1, first, first + size);
+    const bool is_summed = group.weights.defined();
+    const std::vector<double> values =
+        (is_summed ? matmul(cast(own, DType::float64), group.weights) : own).values();
+    for (Int row = 0; const Int step : recorded.steps) {
+      double* const trace = address<double>(held[0]) + step * std::ssize(columns);
+      for (Int c = 0; c < count; ++c) {
+        const Int column = group.columns[c];
+        if (is_summed) trace[column] += values[row * count + c];
+        for (Int i = 0; !is_summed && i < size; ++i)
+          trace[column] += columns[column][i].second * values[row * size + i];
+      }
+      ++row;
     }
+    first += size;
   }
 }
 
@@ -129,18 +174,8 @@ void TraceMonitor::add_results(const GatheredShots& shots, const UpdateCoefficie
   }
   add_resonances(std::move(resonances), result);
   if (frequencies().empty()) return;
-  const Tensor matrix = scattering_matrix(result.traces(), setup_, grid, setup_.frequencies, tails),
-               s = as_pairs(matrix);
-  require_finite("sparameters/values", s, "the ports");
-  std::vector<double> impedances;
-  for (const physics::Port& port : setup_.problem.ports)
-    impedances.push_back(port.whole_impedance());
-  result.datasets.insert({{"sparameters/frequency", row_of(setup_.frequencies)},
-                          {"sparameters/impedance", row_of(impedances)},
-                          {"sparameters/values", s}});
-  const Tensor reflections = sum(matrix * eye(std::ssize(impedances), DType::float64), 2);
-  result.datasets["sparameters/input_impedance"] =
-      as_pairs(row_of(impedances) * (1 + reflections) / (1 + 1e-15 - reflections));
+  add_sparameters(scattering_matrix(result.traces(), setup_, grid, setup_.frequencies, tails),
+                  setup_, result);
 }
 
 Tensor TraceMonitor::at_whole_steps(const Tensor& traces) const {

@@ -22,7 +22,7 @@ std::optional<Diagnostic> diagnose_spectra(const SimulationSetup& setup, const S
   };
   if (const auto weak = weak_frequency(setup, shot, frequencies)) {
     const Key driver =
-        shot.port ? Key("problem.ports")[*shot.port] : Key("problem.sources")[shot.sources[0]];
+        shot.port ? setup.problem.ports[*shot.port].key() : Key("problem.sources")[shot.sources[0]];
     return fault(
         driver["waveform"],
         fmt::format(

@@ -76,8 +76,13 @@ void add_datasets(const Simulation& finished, Result& result) {
 
 std::optional<data::Network> network_of(const Result& result) {
   if (!result.has("sparameters/values")) return std::nullopt;
-  return data::Network{result.frequencies().values(), result["sparameters/impedance"].values(),
-                       result.sparameters().values<std::complex<double>>()};
+  data::Network network{result.frequencies().values(), result["sparameters/impedance"].values(),
+                        result.sparameters().values<std::complex<double>>()};
+  if (result.has("sparameters/reference"))
+    network.references = result.phasors("sparameters/reference").values<std::complex<double>>();
+  if (const auto found = result.labels.find("sparameters/ports"); found != result.labels.end())
+    network.descriptions = found->second;
+  return network;
 }
 
 }  // namespace poynting::fdtd

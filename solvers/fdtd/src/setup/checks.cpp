@@ -142,6 +142,14 @@ void require_clear_of_wave(const IndexBox& nodes, const physics::Source& wave, c
   }
 }
 
+void require_clear_of_port(const IndexBox& nodes, const physics::Port& port, const Mesh& mesh) {
+  IndexBox used = mesh.snapped(port.box);
+  if (port.sign > 0) used.first[port.axis] -= 2;
+  if (port.sign < 0) used.last[port.axis] += 2;
+  if (!mesh.are_apart(mesh.box_of(used), mesh.box_of(nodes)))
+    Key("design.region").fail(fmt::format("touches the wave port {}", port.key().text()));
+}
+
 void check_on_grid(const SimulationSetup& setup, const UpdateCoefficients& grid) {
   check_mur_boundaries(setup);
   require_stable_profiles(setup, grid.media);
@@ -151,10 +159,10 @@ void check_on_grid(const SimulationSetup& setup, const UpdateCoefficients& grid)
             "cannot be chosen for so large a grid with this metal between its nodes; set "
             "solver.conformal: false");
   const Problem& problem = setup.problem;
-  const Key ports("problem.ports"), elements("problem.elements"), sources("problem.sources");
+  const Key elements("problem.elements"), sources("problem.sources");
   std::vector<std::tuple<Box, int, Key>> gaps;
-  for (std::size_t i = 0; i < problem.ports.size(); ++i)
-    gaps.emplace_back(problem.ports[i].box, problem.ports[i].axis, ports[i]);
+  for (const physics::Port& port : problem.lumped_ports())
+    gaps.emplace_back(port.box, port.axis, port.key());
   for (std::size_t i = 0; i < problem.elements.size(); ++i)
     gaps.emplace_back(problem.elements[i].box, problem.elements[i].axis, elements[i]);
   std::multiset<Sample> wired;
@@ -168,8 +176,10 @@ void check_on_grid(const SimulationSetup& setup, const UpdateCoefficients& grid)
     frequency = std::max(frequency, source.waveform.max_frequency);
   const GapCheck check_gap(problem, grid, frequency, std::move(wired));
   for (const auto& [box, axis, key] : gaps) check_gap(box, axis, key);
-  for (std::size_t i = 0; i < problem.ports.size(); ++i)
-    require_sampled(*problem.ports[i].waveform, grid.mesh, ports[i]);
+  for (const physics::Port& port : problem.ports) {
+    require_sampled(*port.waveform, grid.mesh, port.key());
+    if (setup.region && port.wave) require_clear_of_port(setup.region->nodes, port, grid.mesh);
+  }
   for (std::size_t i = 0; i < problem.sources.size(); ++i) {
     const physics::Source& source = problem.sources[i];
     if (const std::string fault = fault_of_source(source, problem, grid); !fault.empty())

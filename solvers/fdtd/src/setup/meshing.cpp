@@ -73,7 +73,7 @@ struct Features {
         }
       });
     }
-    for (const physics::Port& port : problem.ports) add_gap(port.box, port.axis);
+    for (const physics::Port& port : problem.lumped_ports()) add_gap(port.box, port.axis);
     for (const physics::Element& element : problem.elements) add_gap(element.box, element.axis);
   }
 

@@ -7,6 +7,7 @@
 
 #include <numeric>
 
+#include "modes/wave_ports.h"
 #include "setup/absorbers.h"
 #include "setup/grid_options.h"
 #include "setup/materials.h"
@@ -24,6 +25,8 @@ constexpr double default_s_tolerance = 0.02, default_field_tolerance = 0.01;
 /// The updates of a cell, in all shots, that the default cell may spend on accuracy. A design takes
 /// hundreds of runs.
 constexpr double run_budget = 1e10, design_budget = 1e8;
+/// The fewest default cells across a design's least feature.
+constexpr double feature_cells_2d = 8, feature_cells_3d = 5;
 
 Key solver_key(std::string_view name) { return Key("solver")[name]; }
 
@@ -44,14 +47,30 @@ std::vector<Shot> shots_of(const Problem& problem, Shots choice) {
   return shots;
 }
 
-void give_ports_pulses(Problem& problem, const std::vector<double>& frequencies) {
-  for (physics::Port& port : problem.ports) {
+/// A wave port's pulse keeps clear of cutoffs, where waves stand still and never leave. It is about
+/// 4 / margin long, so the margin has a floor.
+physics::Waveform pulse_for_modes(const Band& band, double cutoff_distance) {
+  const double widest = std::clamp(band.max - band.min, band.max / 4, band.max / 2);
+  return physics::pulse_within(band.min, band.max,
+                               std::clamp(cutoff_distance, band.max / 30, widest));
+}
+
+/// Gives the ports whose pulse must be narrowed once the cutoffs of the wave ports are known.
+std::vector<std::size_t> give_ports_pulses(Problem& problem, const Options& options) {
+  const std::vector<double>& frequencies = options.frequencies;
+  std::vector<std::size_t> provisional;
+  for (std::size_t i = 0; i < problem.ports.size(); ++i) {
+    physics::Port& port = problem.ports[i];
     if (port.waveform) continue;
     if (frequencies.empty())
       solver_key("frequencies")
           .fail("is missing; a port without a waveform needs it for its pulse");
     port.waveform = physics::pulse_covering(frequencies.front(), frequencies.back());
+    if (!problem.has_wave_port()) continue;
+    port.waveform = pulse_for_modes(band_of_wave_ports(frequencies, options.monitors), INFINITY);
+    provisional.push_back(i);
   }
+  return provisional;
 }
 
 /// The checked region without its nodes, which need the mesh.
@@ -62,6 +81,8 @@ PlacedRegion checked_bounds(const DesignRegion& region) {
                                     {region.property == conductivity ? 0 : 1e-3, 1e9});
   if (placed.upper) key["max"].require(*placed.upper, {placed.lower, 1e9, true});
   Key("design.max_frequency").require(region.max_frequency, {0, physics::frequencies.max});
+  if (region.min_feature)
+    placed.min_feature = Key("design.min_feature").require(*region.min_feature, physics::spans);
   return placed;
 }
 
@@ -95,6 +116,11 @@ Vector chosen_cell(const SimulationSetup& setup, const Options& options, double 
     cell = default_cell(
         problem, shortest_wavelength(problem, frequency, index_in_region(setup)),
         (setup.region ? design_budget : run_budget) / static_cast<double>(setup.shots.size()));
+    if (const auto feature = setup.region ? setup.region->min_feature : std::nullopt) {
+      const double least = problem.dimensions() == 2 ? feature_cells_2d : feature_cells_3d;
+      cell[0] = cell[1] =
+          *feature / std::max(std::ceil(*feature / std::min(cell[0], cell[1])), least);
+    }
   }
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
     if (options.cell) {
@@ -155,6 +181,7 @@ void lay_out(SimulationSetup& setup, Mesh mesh, const Options& options, const Ba
                               ? assumed_stable_fraction
                               : 1;
   choose_steps(options, setup);
+  if (setup.problem.has_wave_port()) setup.wave_ports = std::make_shared<const WavePorts>(setup);
 }
 
 /// The absorber of a coarse grid needs to be no better than the rest of it.
@@ -184,6 +211,13 @@ std::vector<double> Lattice::points(int axis) const {
 const physics::Waveform* SimulationSetup::waveform_of(const Shot& shot) const {
   if (shot.port) return &*problem.ports[*shot.port].waveform;
   return shot.sources.empty() ? nullptr : &problem.sources[shot.sources[0]].waveform;
+}
+
+bool SimulationSetup::covers_with_modes(const std::vector<double>& wanted) const {
+  return !wave_ports || std::ranges::all_of(wanted, [&](double frequency) {
+    return frequency > wave_ports->band.min * (1 - 1e-6) &&
+           frequency < wave_ports->band.max * (1 + 1e-6);
+  });
 }
 
 double SimulationSetup::end_of(const Shot& shot) const {
@@ -224,7 +258,7 @@ SimulationSetup set_up(Problem problem, const Options& options,
     solver_key("precision").fail("must be float32 or float64");
   require_frequencies(options.frequencies, solver_key("frequencies"));
   if (options.stop_below) solver_key("stop_below").require(*options.stop_below, {0, 1, true});
-  give_ports_pulses(problem, options.frequencies);
+  const std::vector<std::size_t> provisional = give_ports_pulses(problem, options);
   SimulationSetup setup{.problem = std::move(problem),
                         .precision = options.precision,
                         .device = options.device,
@@ -280,8 +314,13 @@ SimulationSetup set_up(Problem problem, const Options& options,
   }
   lay_out(setup, std::move(mesh), options, band, frequency);
   if (region) require_uniform(setup.region->nodes = checked_nodes(*region, setup), setup.mesh);
+  for (const std::size_t port : provisional)
+    setup.problem.ports[port].waveform =
+        pulse_for_modes(setup.wave_ports->band, setup.wave_ports->cutoff_distance);
 
   setup.diagnostics = diagnose_resolution(setup, shortest_wavelength(setup.problem, frequency));
+  if (setup.wave_ports)
+    std::ranges::copy(setup.wave_ports->diagnostics, std::back_inserter(setup.diagnostics));
   if (options.tolerance && !setup.refines()) {
     setup.diagnostics.push_back(
         Diagnostic::warning("key_ignored", "solver.tolerance",

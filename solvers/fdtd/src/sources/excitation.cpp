@@ -2,6 +2,7 @@
 #include <poynting/fdtd/internal/setup/symmetry.h>
 #include <poynting/fdtd/internal/sources/excitation.h>
 
+#include "modes/launching.h"
 #include "setup/conductors.h"
 
 namespace poynting::fdtd {
@@ -133,8 +134,8 @@ std::vector<double> Signals::next(const Mesh& mesh, Int steps) {
   for (const Int end = step_ + steps; step_ < end; ++step_) {
     for (auto& maker : makers_) {
       if (const Direct* const direct = std::get_if<Direct>(&maker)) {
-        *column++ =
-            direct->waveform->at(mesh.time_after(step_, direct->magnetic) - mesh.time_step / 2);
+        *column++ = direct->waveform->at(mesh.time_after(step_, direct->magnetic) -
+                                         mesh.time_step / 2 - direct->delay);
       } else {
         std::get<IncidentLine>(maker).advance(step_, column);
         column += std::get<IncidentLine>(maker).columns();
@@ -173,10 +174,16 @@ Excitation::Excitation(const SimulationSetup& setup, const UpdateCoefficients& g
       add(wave.feeds, index, source.waveform);
     }
   }
-  if (shot.port) {
-    const physics::Port& port = setup.problem.ports[*shot.port];
+  if (!shot.port) return;
+  const physics::Port& port = setup.problem.ports[*shot.port];
+  if (!port.wave) {
     signals.add(*port.waveform, false);
     add(feeds_of(port, grid.mesh), std::nullopt, *port.waveform);
+    return;
+  }
+  for (const CurrentSheet& sheet : launching_sheets(setup.wave_ports->at(*shot.port))) {
+    signals.add(*port.waveform, sheet.is_magnetic, sheet.delay);
+    add(sheet.feeds, std::nullopt, *port.waveform);
   }
 }
 

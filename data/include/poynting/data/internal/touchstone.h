@@ -3,6 +3,7 @@
 #include <complex>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,11 @@ struct Network {
   std::vector<double> impedances;
   /// The S-parameters as [frequency, to, from], for the time dependence exp(jωt).
   std::vector<std::complex<double>> s;
+  /// If the references change with frequency, they are here as [frequency, port], and `impedances`
+  /// has their values in the middle of the band.
+  std::vector<std::complex<double>> references{};
+  /// What each port is, for the reader of a file; it may be empty.
+  std::vector<std::string> descriptions{};
 
   [[nodiscard]] std::complex<double> at(std::size_t frequency, std::size_t to,
                                         std::size_t from) const {

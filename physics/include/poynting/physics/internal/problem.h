@@ -53,8 +53,17 @@ struct Element {
 };
 
 /// A generator with its resistance across a gap. Its voltage is that of the end to which `sign`
-/// points along the axis, against the other.
+/// points along the axis, against the other. Or one mode of a wave port, where the box is the
+/// guide's cross-section and `sign` points into the device. A wave port's modes follow each other.
 struct Port {
+  /// See WavePort.
+  struct Wave {
+    /// The mode's number from 0, and how many the port has.
+    std::size_t mode = 0, modes = 1;
+    double reference_shift = 0;
+    std::optional<double> impedance;
+  };
+
   Box box;
   int axis = 2;
   double sign = 1;
@@ -63,7 +72,11 @@ struct Port {
   std::optional<Waveform> waveform;
   /// The fractions of the whole port's voltage and current that this part has.
   double voltage_fraction = 1, current_fraction = 1;
+  std::optional<Wave> wave;
+  /// Its place in the user's list, where a wave port stands once for all its modes.
+  std::size_t place = 0;
 
+  [[nodiscard]] Key key() const { return Key("problem.ports")[place]; }
   /// The reference of the S-parameters, as the user gave it.
   [[nodiscard]] double whole_impedance() const {
     return impedance * current_fraction / voltage_fraction;
@@ -100,6 +113,8 @@ struct Problem {
   [[nodiscard]] Vocabulary vocabulary() const;
   [[nodiscard]] double longest_side() const;
   [[nodiscard]] bool has_plane_wave() const;
+  [[nodiscard]] std::vector<Port> lumped_ports() const;
+  [[nodiscard]] bool has_wave_port() const { return lumped_ports().size() < ports.size(); }
   [[nodiscard]] bool has_boundary(BoundaryCondition condition) const;
   [[nodiscard]] bool is_harmonic() const { return frequency > 0; }
   /// The problem with numbers in place of all its parameters.

@@ -30,6 +30,8 @@ struct Waveform {
     Kind kind;
     /// The width of a sine is that of its ramp.
     double width, delay, frequency = 0;
+    /// The bandwidth of a sinc that multiplies a modulated pulse, and so flattens its spectrum.
+    double plateau = 0;
   };
   std::optional<Form> form;
 
@@ -42,5 +44,8 @@ Waveform checked(const AnyWaveform& waveform, double duration, const Key& key);
 
 /// A short pulse whose spectrum is at least a tenth of its peak over this band.
 Waveform pulse_covering(double min_frequency, double max_frequency);
+/// A pulse without a mean, whose spectrum is flat over this band and under 1e-3 of that from
+/// `margin` beyond its ends.
+Waveform pulse_within(double min_frequency, double max_frequency, double margin);
 
 }  // namespace poynting::physics

@@ -6,7 +6,7 @@
 
 namespace poynting::design {
 
-/// A power to raise or to lower: the mean over some frequencies of a squared magnitude. Give either
+/// A power to raise or to lower: a squared magnitude at some frequencies. Give either
 /// `probe` or `s`. Probes, shots and ports count from 1, as in the names of the traces.
 struct Goal {
   enum class Aim : std::uint8_t { minimize, maximize };
@@ -21,6 +21,9 @@ struct Goal {
   /// An S-parameter, as the ports {to, from}.
   std::optional<std::array<std::int64_t, 2>> s{};
   double weight = 1;
+  /// A limit in dB that the power must keep at every frequency, in place of `aim` and `weight`,
+  /// which take the mean. Either all goals have a limit, or none.
+  std::optional<double> below{}, above{};
 };
 
 /// Drives each cell to one of the bounds.
@@ -39,7 +42,7 @@ struct TopologyOptions {
   std::optional<double> interval{};
   /// A value for each cell. By default goals start between the bounds, and a fit at the lower one.
   Tensor start{};
-  /// The radius of a cone that smooths the design, in m.
+  /// The radius of a cone that smooths the design, in m; by default the region's `min_feature`.
   std::optional<double> filter_radius{};
   std::optional<Projection> projection{};
   /// The weight of the total variation; by default 1 for a fit, and 0 for goals.
@@ -50,7 +53,8 @@ struct TopologyOptions {
 };
 
 /// A step is an iteration of L-BFGS. Its figures are `loss`, `gradient_ms`, and `trace_error` or
-/// each `goal_N_db`, which are given for the start too, with `first_` before them.
+/// each `goal_N_db`, the worst over its frequencies if it has a limit, which are given for the
+/// start too, with `first_` before them.
 struct TopologyResult : SolverResult {
   /// The region's property in each cell.
   Tensor values;

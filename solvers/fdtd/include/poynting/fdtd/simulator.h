@@ -26,6 +26,9 @@ struct DesignRegion {
   /// The highest frequency that will be taken from the traces, in Hz, if the default cell must
   /// resolve more than the sources' band.
   double max_frequency = 0;
+  /// The least width in m of any line, gap, dot or hole of a design. The default cell is a whole
+  /// fraction of it.
+  std::optional<double> min_feature{};
 };
 
 struct SimulationSetup;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <poynting/autodiff/ops.h>
+#include <poynting/design/internal/feature_size.h>
 #include <poynting/design/topology.h>
 #include <poynting/fdtd/internal/setup/setup.h>
 
@@ -17,7 +18,10 @@ class Density {
   [[nodiscard]] Tensor start() const { return start_; }
   /// The density, filtered and then projected.
   [[nodiscard]] Tensor shaped(const Tensor& density, double sharpness) const;
-  [[nodiscard]] Tensor material(const Tensor& shaped) const { return lower_ + shaped * range_; }
+  /// With a least feature size there is one more stage, whose designs have that size exactly.
+  [[nodiscard]] const FeatureSize* features() const { return features_.get(); }
+  /// The material of each cell.
+  [[nodiscard]] Tensor material(const Tensor& shaped) const;
 
  private:
   double lower_, range_;
@@ -26,6 +30,8 @@ class Density {
   std::vector<double> sharpnesses_{0};
   double threshold_ = 0.5;
   Tensor start_;
+  std::shared_ptr<const FeatureSize> features_;
+  Shape cells_;
 };
 
 /// The mean size of the change from a cell to its neighbours.

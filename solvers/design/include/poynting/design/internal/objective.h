@@ -11,7 +11,13 @@ struct DesignObjective {
   /// What a user wants to know of traces, by name.
   std::function<std::map<std::string, double>(const Tensor& traces)> figures;
   bool is_fit = false;
+  /// What the traces miss of the goals' limits, for a message; it may be null.
+  std::function<std::vector<std::string>(const Tensor& traces)> misses{};
 };
+
+/// The simulator without the shots of wave ports that no goal looks at.
+fdtd::Simulator with_needed_shots(const fdtd::Simulator& simulator,
+                                  const std::vector<design::Goal>& goals);
 
 /// Throws a KeyError for faulty traces or goals.
 DesignObjective objective_for(const design::TopologyOptions& options,

@@ -25,7 +25,7 @@ class TopologySearch {
   };
 
   /// Throws a KeyError for a faulty option.
-  TopologySearch(fdtd::Simulator given, const design::TopologyOptions& options);
+  TopologySearch(const fdtd::Simulator& given, const design::TopologyOptions& options);
 
   /// Simulates the first design, to which the goals refer. Call it once, before `run`.
   void begin();
@@ -39,9 +39,13 @@ class TopologySearch {
   State state;
 
  private:
-  [[nodiscard]] Tensor shaped() const;
+  /// Whether this is the last stage of a design with a least feature size.
+  [[nodiscard]] bool is_painted() const;
+  [[nodiscard]] Tensor shaped(const Tensor& values) const;
   [[nodiscard]] Tensor traces_of(const Tensor& shaped) const;
-  [[nodiscard]] Tensor loss() const;
+  [[nodiscard]] Tensor loss(const Tensor& values);
+  /// Runs that last stage, and gives its least loss.
+  double repaint(std::int64_t iterations, const std::function<bool(std::int64_t, double)>& goes_on);
   RunStatus descend(const SolverCallbacks& callbacks, const std::function<void(bool)>& on_change);
 
   double smoothing_;

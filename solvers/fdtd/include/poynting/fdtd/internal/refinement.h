@@ -33,6 +33,9 @@ struct Refinement {
   ResultSamples samples;
 };
 
+/// The error of the last of two or more passes. Three show whether the order is below the best.
+double error_of(std::span<const Refinement::Pass> passes, double best_order);
+
 /// How a caller runs its grids. All ranks make each call together.
 struct GridRuns {
   /// The set-up in hand, which `move_to` replaces.

@@ -33,4 +33,8 @@ Result solve(Simulation& simulation, const SolverCallbacks& callbacks, const Run
 Result solve(const SimulationSetup& first, const SolverCallbacks& callbacks = {},
              const autodiff::Ranks& ranks = {}, double fraction_here = 1);
 
+/// The two functions take a held problem, and throw a KeyError at the first fault.
+void check_modes(const Problem& problem, const Options& options);
+Result solve_modes(const Problem& problem, const Options& options);
+
 }  // namespace poynting::fdtd

@@ -15,6 +15,8 @@ inline constexpr CheckpointFormat training_checkpoint{
     {checkpoint_format.tag, checkpoint_format.version, "a training's checkpoint"}, true};
 inline constexpr CheckpointFormat simulation_checkpoint{
     {"poynting-simulation", 2, "a simulation's checkpoint"}};
+inline constexpr CheckpointFormat modes_checkpoint{
+    {"poynting-modes-checkpoint", 1, "a mode solver's checkpoint"}};
 inline constexpr CheckpointFormat design_checkpoint{
     {"poynting-design-checkpoint", 1, "an optimisation's checkpoint"}};
 
@@ -28,7 +30,7 @@ struct JobKind {
   std::unique_ptr<Job> (*read)(RunContext& run);
   /// Whether a user's config asks for this kind, if it asks for no earlier one.
   bool (*recognises)(const data::Setting& root);
-  /// A key that its resolved configs have, and those of no later kind.
+  /// A key that its resolved configs have, and those of no later kind; empty if `recognises` tells.
   std::string_view resolved_key;
   CheckpointFormat checkpoint;
   /// Whether this kind of job can divide its work among ranks.
@@ -42,6 +44,7 @@ struct JobKind {
 std::unique_ptr<Job> pinn_job(RunContext& run);
 std::unique_ptr<Job> surrogate_job(RunContext& run);
 std::unique_ptr<Job> fdtd_job(RunContext& run);
+std::unique_ptr<Job> modes_job(RunContext& run);
 std::unique_ptr<Job> topology_job(RunContext& run);
 std::unique_ptr<Job> dimension_search_job(RunContext& run);
 std::unique_ptr<Job> surrogate_search_job(RunContext& run);

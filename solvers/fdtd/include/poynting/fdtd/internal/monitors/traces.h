@@ -14,8 +14,8 @@ struct ProbeColumn {
 /// Throws a KeyError for a faulty probe.
 std::vector<ProbeColumn> probe_columns(const SimulationSetup& setup);
 
-/// The probes' fields and then the ports' voltages, after every step, and the S-parameters that
-/// follow from those. It holds [steps, columns].
+/// The probes' fields, the wave ports' further projections and then the ports' voltages, after
+/// every step, and the S-parameters that follow from those. It holds [steps, columns].
 class TraceMonitor : public Monitor {
  public:
   explicit TraceMonitor(const SimulationSetup& setup);
@@ -41,6 +41,18 @@ class TraceMonitor : public Monitor {
   std::vector<Footprint> columns;
   /// The columns' names, such as "probe 1 Ez" and "port 2 V".
   std::vector<std::string> names;
+
+ private:
+  /// Columns that have the same samples, which are recorded once for all of them.
+  struct Group {
+    std::vector<Sample> samples;
+    std::vector<Int> columns;
+    /// [samples, columns]; undefined for a few samples, which a loop sums sooner.
+    Tensor weights;
+  };
+  void group_columns();
+
+  std::vector<Group> groups_;
 };
 
 inline bool has_traces(const SimulationSetup& setup) {

@@ -49,6 +49,7 @@ struct PlacedRegion {
   std::optional<double> upper;
   /// The cells' values of each property in a plain run; undefined where the problem's own hold.
   std::array<Tensor, property_count> values;
+  std::optional<double> min_feature;
 };
 
 /// Which of a plan's grids a set-up has.
@@ -56,6 +57,8 @@ struct AutomaticGrid {
   std::shared_ptr<const GridPlan> plan;
   Int refinement;
 };
+
+class WavePorts;
 
 struct SimulationSetup {
   /// The problem has no parameters, every port has a waveform, and the materials are as FDTD models
@@ -86,6 +89,8 @@ struct SimulationSetup {
   std::optional<AutomaticGrid> automatic;
   /// The model is null for a grid so large that making it would delay a refusal.
   std::shared_ptr<const Subcell> subcell;
+  /// The modes of the wave ports on this grid; null if there are none.
+  std::shared_ptr<const WavePorts> wave_ports;
   /// The fraction of Courant's limit that is stable. On a graded grid it may be over 1.
   double stable_fraction = 1;
   /// Whether each shot runs until its results have settled.
@@ -98,6 +103,8 @@ struct SimulationSetup {
   [[nodiscard]] bool has_sparameters() const {
     return !problem.ports.empty() && !frequencies.empty();
   }
+  /// Whether the modes of any wave ports are known at all of these frequencies.
+  [[nodiscard]] bool covers_with_modes(const std::vector<double>& wanted) const;
   /// The waveform of a shot's port or first source, by which spectra are divided; null if none.
   [[nodiscard]] const physics::Waveform* waveform_of(const Shot& shot) const;
   /// When a shot's last source has ended.
