@@ -1,7 +1,7 @@
 # Turns the first mode of a silicon guide into the second, with no feature under 100 nm.
 problem:
   equation: maxwell_tm
-  domain: {coord_min: [-1.1 um, -1.1 um], coord_max: [1.1 um, 1.1 um], duration: 400 fs}
+  domain: {coord_min: [-1.1 um, -1.1 um], coord_max: [1.1 um, 1.1 um], duration: 300 fs}
   boundary: pml
   materials:
     - {shape: {type: box, min: [-1.1 um, -1.1 um], max: [1.1 um, 1.1 um]}, permittivity: 2.25}
@@ -18,4 +18,4 @@ design:
   goals:
     - {s: [3, 1], above: -0.12 dB, frequencies: *band}
     - {s: [1, 1], below: -35 dB, frequencies: *band}
-  iterations: 700
+  iterations: 280

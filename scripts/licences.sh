@@ -3,7 +3,7 @@
 #   scripts/licences.sh BINARY FOLDER
 set -euo pipefail
 binary=$1 folder=$2
-compiled_in=(libcli11-dev libeigen3-dev libhwy-dev libprotozero-dev libstb-dev nlohmann-json3-dev fonts-dejavu-core)
+compiled_in=(libcli11-dev libeigen3-dev libhwy-dev libprotozero-dev libspectra-dev libstb-dev nlohmann-json3-dev fonts-dejavu-core)
 
 mkdir -p "$folder"
 unknown=()

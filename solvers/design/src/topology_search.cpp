@@ -17,10 +17,11 @@ using fdtd::Int;
 
 /// The fraction of the traces that a fit may leave unexplained.
 constexpr double max_trace_error = 0.25;
-/// The weight of a least feature size's violation, over the square of the sharpness.
-constexpr double violation_weight = 10;
-/// The largest change of a density in a step of the painted stage.
-constexpr double max_repainting_step = 0.05;
+/// The weight of a least feature size's violation, over the square of the sharpness. Below the
+/// least sharpness it is 0, as the design is still grey and free to change its topology.
+constexpr double violation_weight = 10, least_penalized_sharpness = 32;
+/// The largest change of a density in the first step of the painted stage.
+constexpr double first_repainting_step = 0.003;
 
 /// The finished design must pass a simulation's checks. A search will gladly meet a goal by holding
 /// the wave back until the run is over.
@@ -78,9 +79,9 @@ Tensor TopologySearch::loss(const Tensor& values) {
   ++state.evaluations;
   const Tensor now = shaped(values);
   Tensor own = objective.loss(traces_of(now), first_traces_);
-  if (const FeatureSize* const features = density.features();
-      features != nullptr && !is_painted()) {
-    const double sharpness = density.sharpnesses()[state.stage];
+  const FeatureSize* const features = density.features();
+  const double sharpness = density.sharpnesses()[state.stage];
+  if (features != nullptr && !is_painted() && sharpness >= least_penalized_sharpness) {
     const Tensor penalty =
         violation_weight * sharpness * sharpness * features->violation(values, sharpness);
     own = objective.is_fit ? own * (1 + penalty) : own + penalty;
@@ -90,25 +91,35 @@ Tensor TopologySearch::loss(const Tensor& values) {
   return objective.is_fit ? own * (1 + roughness) : own + roughness;
 }
 
-// The loss is a staircase here. So the steps follow a running mean of the gradients whether or not
-// it falls, and grow shorter while it does not. The state keeps the best design.
+// The loss is a staircase here. A step that raises it is taken back and shortened, and the gradient
+// that it found joins the direction, which so turns along a narrow valley. A step that changes no
+// pixel is lengthened, and costs no simulation.
 double TopologySearch::repaint(Int iterations, const std::function<bool(Int, double)>& goes_on) {
-  Tensor values = detach(state.density), direction = zeros(values.shape(), DType::float64);
-  double best = INFINITY, last = INFINITY, step = max_repainting_step;
+  const FeatureSize& features = *density.features();
+  Tensor values = detach(state.density), direction;
+  double best = INFINITY, step = first_repainting_step;
   for (Int iteration = 0;; ++iteration) {
     Variable trial(values);
     const Tensor own = loss(trial);
-    step = own.item() > last ? 0.7 * step : std::min(1.2 * step, max_repainting_step);
-    last = own.item();
-    if (last < best) {
+    const bool is_better = own.item() < best;
+    if (is_better) {
       const NoGrad no_grad;
-      best = last;
+      best = own.item();
       state.density.assign(values);
     }
     if ((iteration > 0 && !goes_on(iteration, best)) || iteration >= iterations) return best;
     backward(own);
-    direction = 0.6 * direction + trial.grad();
-    values = clamp(values - step * direction / (max(abs(direction)).item() + 1e-300), 0, 1);
+    const NoGrad no_grad;
+    const Tensor downhill = trial.grad() / (-norm(trial.grad()).item() - 1e-300);
+    direction =
+        iteration == 0 ? downhill : direction + (is_better ? 0.7 : 0.3) * (downhill - direction);
+    const Tensor now = detach(state.density), pixels = features.painted(now).pixels;
+    const Tensor unit = direction / (max(abs(direction)).item() + 1e-300);
+    for (step *= is_better ? 1.5 : 0.5;; step *= 1.4) {
+      if (step > 1) return best;
+      values = clamp(now + step * unit, 0, 1);
+      if (any(features.painted(values).pixels != pixels)) break;
+    }
   }
 }
 

@@ -27,6 +27,7 @@ using Column = Eigen::VectorXcd;
 /// The shift, over the highest ε μ.
 constexpr double shift_factor = 1.02;
 constexpr Eigen::Index krylov_size = 12, max_restarts = 300;
+constexpr int max_polishing_steps = 3000;
 constexpr double eigenvalue_tolerance = 1e-9;
 
 Sparse sparse_of(const SparseEntries& entries, Eigen::Index rows, Eigen::Index columns) {
@@ -95,10 +96,18 @@ class ModeFinder::Operator {
 
   std::optional<Eigenmode> next() {
     if (factors_.info() != Eigen::Success || std::ssize(found_) >= size_) return std::nullopt;
-    const std::optional<Column> first = largest_eigenvector();
-    if (!first) return std::nullopt;
-    const Column before = iterated(*first).normalized(), displacement = iterated(before);
-    const Complex inverse = before.dot(displacement);
+    // Applying the operator damps the roughness that the curl would amplify, and shows the
+    // residual.
+    Column displacement = iterated(largest_eigenvector());
+    Complex inverse;
+    for (int step = 0;; ++step) {
+      const Column before = displacement.normalized();
+      displacement = iterated(before);
+      inverse = before.dot(displacement);
+      const double residual = (displacement / inverse - before).norm();
+      if (residual < 100 * eigenvalue_tolerance) break;
+      if (step == max_polishing_steps || !std::isfinite(residual)) return std::nullopt;
+    }
     const Column electric = elastance_ * displacement, magnetic = magnetic_ * displacement;
     const Column dual = elastance_.transpose() * areas_.cwiseProduct(magnetic);
     found_.emplace_back(displacement, dual / dual.cwiseProduct(displacement).sum());
@@ -118,18 +127,16 @@ class ModeFinder::Operator {
     return deflated(factors_.solve(elastance_ * deflated(vector)));
   }
 
-  std::optional<Column> largest_eigenvector() {
+  /// Gives the start back if the iteration fails, as it may with hardly more unknowns than vectors.
+  Column largest_eigenvector() {
     // A real start keeps the modes of a lossless guide real.
     Eigen::VectorXd start = Eigen::VectorXd::Zero(rows());
     for (double& value : start.head(size_)) value = static_cast<double>(random_()) * 0x1p-31 - 0.5;
-    if (std::ssize(found_) + 1 == size_) return Column(start.head(size_).cast<Complex>());
-    ::Spectra::GenEigsSolver<Operator> arnoldi(
-        *this, 1, std::min(krylov_size, 2 * (size_ - std::ssize(found_))));
-    Eigen::VectorXd smooth(rows());
-    perform_op(start.data(), smooth.data());
-    arnoldi.init(smooth.data());
+    if (size_ - std::ssize(found_) <= 2 * krylov_size) return start.head(size_).cast<Complex>();
+    ::Spectra::GenEigsSolver<Operator> arnoldi(*this, 1, krylov_size);
+    arnoldi.init(start.data());
     arnoldi.compute(::Spectra::SortRule::LargestMagn, max_restarts, eigenvalue_tolerance);
-    if (arnoldi.info() != ::Spectra::CompInfo::Successful) return std::nullopt;
+    if (arnoldi.info() != ::Spectra::CompInfo::Successful) return start.head(size_).cast<Complex>();
     // The real operator has each eigenvalue and its conjugate, and only one of these is not zero.
     const Column both = arnoldi.eigenvectors().col(0);
     const Column own = both.head(size_) + Complex(0, 1) * both.tail(size_),
