@@ -82,7 +82,12 @@ struct Row {
                                              others[Other], L::load(fields + own + place.adjacent))
                                        : L::load(fields + to_neighbours[Axis] + own);
     const Vector change = (beside - others[Other]) * profile<Axis>(scale, place);
-    if (!is_absorbed) return change;
+    return is_absorbed ? absorbed<Axis, Other>(place, change) : change;
+  }
+
+  /// A difference within the absorber of `Axis`, whose memory it advances.
+  template <int Axis, int Other>
+  [[nodiscard]] Vector absorbed(const Place& place, Vector change) const {
     T* const past =
         memories[Axis] + at({Axis == last ? place.absorber_group : place.group, place.lane}, last,
                             last == 2 && Other == (Axis + 1) % 3 ? 1 : 0);
@@ -118,15 +123,25 @@ struct Row {
     return L::load(table + at(place, fields_in(Which, Magnetic), rank_of(Which, Axis)));
   }
 
+  /// What the losses leave of the field.
+  template <int Axis>
+  [[nodiscard]] Vector damped(const Place& place) const {
+    const Vector value = field<Axis, Magnetic>(place);
+    if (Magnetic && !has_magnetic_loss) return value;
+    return L::subtract_product(value, coefficient<Axis>(losses, place), value);
+  }
+
+  template <int Axis>
+  void store_field(const Place& place, Vector value) const {
+    L::store(value, fields + at(place, slots_of(Which), slot_of(Which, Magnetic, Axis)));
+  }
+
   template <int Axis>
   void update_field(const Place& place, const Vector* others, const bool* is_absorbed) const {
     if constexpr (has_field(Which, Magnetic, Axis)) {
-      Vector value = field<Axis, Magnetic>(place);
-      if (!Magnetic || has_magnetic_loss)
-        value = L::subtract_product(value, coefficient<Axis>(losses, place), value);
-      L::store(L::multiply_add(coefficient<Axis>(gains, place),
-                               curl<Axis>(place, others, is_absorbed), value),
-               fields + at(place, slots_of(Which), slot_of(Which, Magnetic, Axis)));
+      const Vector value = damped<Axis>(place);
+      store_field<Axis>(place, L::multiply_add(coefficient<Axis>(gains, place),
+                                               curl<Axis>(place, others, is_absorbed), value));
     }
   }
 
