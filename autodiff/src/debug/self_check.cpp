@@ -93,6 +93,19 @@ Tensors training_step(const Tensors& in) {
   return joined({loss}, grad(loss, part_of(in, 1)));
 }
 
+/// Runs a check unless that of this name has passed on the GPU. Other threads wait for its end.
+/// Each caller has its own instance and lock, so one kind of check never waits for another.
+template <class Run>
+void check_once(Device gpu, std::string_view name, Run run) {
+  static auto& mutex = *new std::mutex;
+  static auto& passed = *new std::set<std::pair<int, std::string>>;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains({gpu.index, std::string(name)})) return;
+  const Untimed untimed;
+  run();
+  passed.emplace(gpu.index, name);
+}
+
 }  // namespace
 
 void check_operations(Device gpu) {
@@ -109,59 +122,47 @@ void check_operations(Device gpu) {
 }
 
 void check_mixed_gemm(Device gpu, MixedPrecision format) {
-  static auto& mutex = *new std::mutex;
-  static auto& passed = *new std::set<std::pair<int, MixedPrecision>>;
-  const std::scoped_lock lock(mutex);
-  if (passed.contains({gpu.index, format})) return;
-  const Untimed untimed;
-  // Both formats hold these whole numbers, and round the nudged ones back to them.
-  const Tensor whole = floor(sample(5, 301, 37) * 64);
-  const Array nudged = array_of(whole * (1 + 0x1p-13)).on(gpu);
-  const Array found = Array::allocate(nudged.shaped({37, 37}));
-  matmul(nudged.transposed(), nudged, found, Write::over, format);
-  require_match(fmt::format("a matrix product of {} numbers", name_of(format)), constant(found),
-                poynting::matmul(transpose(whole), whole), gpu);
-  passed.emplace(gpu.index, format);
+  check_once(gpu, name_of(format), [&] {
+    // Both formats hold these whole numbers, and round the nudged ones back to them.
+    const Tensor whole = floor(sample(5, 301, 37) * 64);
+    const Array nudged = array_of(whole * (1 + 0x1p-13)).on(gpu);
+    const Array found = Array::allocate(nudged.shaped({37, 37}));
+    matmul(nudged.transposed(), nudged, found, Write::over, format);
+    require_match(fmt::format("a matrix product of {} numbers", name_of(format)), constant(found),
+                  poynting::matmul(transpose(whole), whole), gpu);
+  });
 }
 
 void check_generated_kernels(Device gpu, const std::shared_ptr<CompileCache>& kernel_cache) {
-  static auto& mutex = *new std::mutex;
-  static auto& passed = *new std::set<int>;
-  const std::scoped_lock lock(mutex);
-  if (passed.contains(gpu.index)) return;
-  const Tf32Mode exactly(false);
-  const Untimed untimed;
-  const Tensors inputs{sample(1, 301, 5), sample(2, 5, 70), sample(3, 1, 70), sample(4, 70, 3)};
-  const Body function = function_of("main", capture(training_step, types_of(inputs)));
-  const Tensors expected = replay(function->graph(), inputs);
-  // The schedule is that of a tiny GPU, so that the tiles are the largest and each block takes
-  // several.
-  Properties properties = Context::at(gpu).properties();
-  properties.multiprocessors = 1;
-  const CompileOptions options{.batched_inputs = {0}, .kernel_cache = kernel_cache};
-  GpuExecutor executor(function, schedule_for(*function, options, properties), options, gpu);
-  for (const std::string_view name : {"a generated kernel", "a CUDA graph"}) {
-    const Arrays found = executor.run(operands_of(inputs));
-    for (std::size_t i = 0; i < found.size(); ++i)
-      require_match(name, constant(found[i]), expected[i], gpu);
-  }
-  passed.insert(gpu.index);
+  check_once(gpu, "generated kernels", [&] {
+    const Tf32Mode exactly(false);
+    const Tensors inputs{sample(1, 301, 5), sample(2, 5, 70), sample(3, 1, 70), sample(4, 70, 3)};
+    const Body function = function_of("main", capture(training_step, types_of(inputs)));
+    const Tensors expected = replay(function->graph(), inputs);
+    // The schedule is that of a tiny GPU, so that the tiles are the largest and each block takes
+    // several.
+    Properties properties = Context::at(gpu).properties();
+    properties.multiprocessors = 1;
+    const CompileOptions options{.batched_inputs = {0}, .kernel_cache = kernel_cache};
+    GpuExecutor executor(function, schedule_for(*function, options, properties), options, gpu);
+    for (const std::string_view name : {"a generated kernel", "a CUDA graph"}) {
+      const Arrays found = executor.run(operands_of(inputs));
+      for (std::size_t i = 0; i < found.size(); ++i)
+        require_match(name, constant(found[i]), expected[i], gpu);
+    }
+  });
 }
 
 }  // namespace poynting::autodiff::gpu
 
 void poynting::autodiff::check_gpu_factorizations(Device gpu) {
-  static auto& mutex = *new std::mutex;
-  static auto& passed = *new std::set<int>;
-  const std::scoped_lock lock(mutex);
-  if (passed.contains(gpu.index)) return;
-  const Untimed untimed;
-  const Tensor x = gpu::sample(6, 301, 37, DType::float64),
-               b = gpu::sample(7, 37, 1, DType::float64);
-  const Tensor matrix = poynting::matmul(transpose(x), x), there = to(matrix, gpu);
-  const std::optional<Array> factor = gpu::cholesky_if_definite(array_of(there));
-  const Tensor found =
-      factor ? constant(gpu::cholesky_solve(*factor, array_of(to(b, gpu)))) : b * NAN;
-  gpu::require_match("a Cholesky solve", found, poynting::solve(matrix, b), gpu);
-  passed.insert(gpu.index);
+  gpu::check_once(gpu, "factorisations", [&] {
+    const Tensor x = gpu::sample(6, 301, 37, DType::float64),
+                 b = gpu::sample(7, 37, 1, DType::float64);
+    const Tensor matrix = poynting::matmul(transpose(x), x), there = to(matrix, gpu);
+    const std::optional<Array> factor = gpu::cholesky_if_definite(array_of(there));
+    const Tensor found =
+        factor ? constant(gpu::cholesky_solve(*factor, array_of(to(b, gpu)))) : b * NAN;
+    gpu::require_match("a Cholesky solve", found, poynting::solve(matrix, b), gpu);
+  });
 }
