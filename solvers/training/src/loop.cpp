@@ -85,9 +85,18 @@ class Loop {
       clock_ = {};
       saved_at_ = 0;
     }
-    state_.seconds = ranks_.of_first(earlier_seconds_ + clock_.seconds());
+    read_clock();
+    // A stage's time includes the steps that its GPU has yet to run.
+    if (device_.is_gpu() && has_stage_ended()) {
+      const Stopwatch waiting;
+      synchronize(device_);
+      backlog_.spend(waiting.seconds());
+      read_clock();
+    }
     backlog_.newest().seconds = state_.seconds;
   }
+
+  void read_clock() { state_.seconds = ranks_.of_first(earlier_seconds_ + clock_.seconds()); }
 
   void pace_reports() {
     const std::int64_t own = steps_between_reports(settings_.seconds_between_reports,
