@@ -51,9 +51,13 @@ one_test() {
 }
 
 tests() {
+  # The processes share the cores, as OpenMP's threads spin while they wait for one that has none.
+  local cores processes
+  cores=$(nproc)
+  processes=$((cores < 8 ? cores : 8))
   "$POYNTING_PROGRAMS/gpu_tests" --gtest_list_tests "--gtest_filter=${TESTS:-*}" |
     awk '/^[^ ]+\.( |$)/ { suite = $1 } /^  / { print suite $1 }' |
-    xargs -r -n 1 -P $(($(nproc) < 8 ? $(nproc) : 8)) bash -c 'one_test "$@"' - |
+    OMP_NUM_THREADS=$((cores / processes)) xargs -r -n 1 -P "$processes" bash -c 'one_test "$@"' - |
     awk '{ print; fflush(); ++count[$2] }
          END { printf "%d passed, %d skipped, %d failed\n", count["passed"], count["skipped"], count["FAILED"]
                exit count["FAILED"] > 0 || count["passed"] == 0 }'
