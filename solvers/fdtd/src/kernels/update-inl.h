@@ -85,12 +85,16 @@ struct Row {
     return is_absorbed ? absorbed<Axis, Other>(place, change) : change;
   }
 
+  template <int Axis, int Other>
+  [[nodiscard]] T* memory_of(const Place& place) const {
+    return memories[Axis] + at({Axis == last ? place.absorber_group : place.group, place.lane},
+                               last, last == 2 && Other == (Axis + 1) % 3 ? 1 : 0);
+  }
+
   /// A difference within the absorber of `Axis`, whose memory it advances.
   template <int Axis, int Other>
   [[nodiscard]] Vector absorbed(const Place& place, Vector change) const {
-    T* const past =
-        memories[Axis] + at({Axis == last ? place.absorber_group : place.group, place.lane}, last,
-                            last == 2 && Other == (Axis + 1) % 3 ? 1 : 0);
+    T* const past = memory_of<Axis, Other>(place);
     const Vector kept = L::multiply_add(profile<Axis>(decay, place), L::load(past),
                                         profile<Axis>(uptake, place) * change);
     L::store(kept, past);
