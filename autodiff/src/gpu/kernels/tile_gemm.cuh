@@ -11,6 +11,27 @@ inline constexpr int strip = 64;
 
 POYNTING_ANYWHERE constexpr int smaller(int a, int b) { return a < b ? a : b; }
 
+/// Copies four numbers from global to shared memory. From sm_80 on, floats go past the registers,
+/// and have arrived only after `await_copies`.
+template <class T>
+POYNTING_DEVICE void begin_copy(const T* from, T* to) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(T) == 4) {
+    const auto place = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(from) : "memory");
+  } else
+#endif
+  {
+    Pack<T, 4>::load(from).store(to);
+  }
+}
+
+POYNTING_DEVICE void await_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 /// A warp as 8 × 4 threads. Neighbouring lanes agree in one of the two coordinates, which lets
 /// shared memory answer their 16-byte reads together.
 struct WarpPlace {
@@ -105,9 +126,10 @@ class TileGemm {
       T* const own = staged_values(channel) + 4 * thread;
 #pragma unroll
       for (int done = 0; done < count * points; done += 4 * block_threads) {
-        if (done + 4 * thread < count * points) V::load(values + done).store(own + done);
+        if (done + 4 * thread < count * points) begin_copy(values + done, own + done);
       }
     }
+    await_copies();
     __syncthreads();
   }
 
