@@ -32,13 +32,21 @@ def self_check(device: str, brief: bool) -> str:
     return described(run, f"the first step ends after {run['first_step_s']:.1f} s")
 
 
-def published_step(device: str, brief: bool) -> str:
-    changes = [f"training.steps={2 if brief else 500 if device == 'GPU' else 20}", UNSCORED]
+def published(device: str, brief: bool, *changes: str) -> str:
+    changes += (f"training.steps={2 if brief else 500 if device == 'GPU' else 20}", UNSCORED)
     if brief:
-        changes += [*TINY_NETWORK, "solver.network.scales=[10]"]
-        changes += [f"solver.points.{term}=32" for term in PUBLISHED_TERMS]
+        changes += (*TINY_NETWORK, "solver.network.scales=[10]")
+        changes += tuple(f"solver.points.{term}=32" for term in PUBLISHED_TERMS)
     run = train(ROOT / "configs/pulse_published.yaml", changes, device=device)
     return described(run, f"{run['step_ms']:.2f} ms a step")
+
+
+def published_step(device: str, brief: bool) -> str:
+    return published(device, brief)
+
+
+def bfloat16_step(device: str, brief: bool) -> str:
+    return published(device, brief, "training.mixed_precision=bfloat16")
 
 
 def trained(config: str, changes: list[str], device: str) -> str:
@@ -63,18 +71,35 @@ def burgers(device: str, brief: bool) -> str:
     )
 
 
-def fdtd(device: str, brief: bool) -> str:
-    """A cube of 512³ cells, with its absorbing layers."""
-    side, steps = (8, 4) if brief else (496, 512 if device == "GPU" else 32)
-    changes = [f"problem.domain.coord_max={[side * 1e-3] * 3}", f"solver.steps={steps}"]
-    changes += [f"problem.sources[0].position={[side * 0.5e-3] * 3}"]
+def simulated(program: str, config: str, changes: list[str], device: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         flags = [f"--device={device}", *(f"--set={change}" for change in changes)]
-        config = ROOT / "configs/cube_benchmark.yaml"
-        run = run_program("maxwell_simulate", config, Path(folder), *flags)
+        return run_program(program, ROOT / f"configs/{config}.yaml", Path(folder), *flags)
+
+
+def fdtd(device: str, brief: bool) -> str:
+    """A cube of 512³ cells, with its absorbing layers."""
+    side, steps = (8, 4) if brief else (496, 1024 if device == "GPU" else 128)
+    changes = [f"problem.domain.coord_max={[side * 1e-3] * 3}", f"solver.steps={steps}"]
+    changes += [f"problem.sources[0].position={[side * 0.5e-3] * 3}"]
+    run = simulated("maxwell_simulate", "cube_benchmark", changes, device)
     return described(
         run, f"{run['mcells_per_s']:.0f} million cells a second on {run['cells']:,.0f}"
     )
+
+
+def small_configs(device: str, brief: bool) -> str:
+    """Shipped configs that are far too small to fill a GPU."""
+    if brief:
+        return "skipped: a brief check"
+    figures = [
+        f"{config} {simulated('maxwell_simulate', config, [], device)['seconds']:.2f} s"
+        for config in ("cube_benchmark", "patch_antenna", "microstrip_filter")
+    ]
+    run = simulated("maxwell_optimize", "lens", ["design.iterations=10"], device)
+    figures.append(f"lens {run['gradient_ms']:.0f} ms a gradient")
+    run = train(ROOT / "configs/pulse.yaml", [UNSCORED], device=device)
+    return ", ".join([*figures, f"pulse {run['seconds']:.2f} s"])
 
 
 def pytorch(peer: str) -> Callable[[str, bool], str]:
@@ -88,7 +113,10 @@ def pytorch(peer: str) -> Callable[[str, bool], str]:
     return time_step
 
 
-CASES = {case.__name__: case for case in (self_check, published_step, pulse, burgers, fdtd)} | {
+CASES = {
+    case.__name__: case
+    for case in (self_check, published_step, bfloat16_step, pulse, burgers, fdtd, small_configs)
+} | {
     "pytorch_step": pytorch("torch-eager"),
     "compiled_pytorch_step": pytorch("torch-compile"),
 }

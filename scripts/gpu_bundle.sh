@@ -10,7 +10,7 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{build/bin,lib,libexec}
 cp -r --parents configs benchmarks/{runs,gpu_speed,peers/pinn_step}.py \
   scripts/gpu_check.sh "$bundle"
-for program in build/bin/maxwell_{train,simulate,predict} build/tests/gpu/gpu_tests; do
+for program in build/bin/maxwell_{train,simulate,optimize,predict} build/tests/gpu/gpu_tests; do
   name=$(basename "$program")
   strip -o "$bundle/libexec/$name" "$program"
   # All libraries but the C library's own, which must be those of the machine's loader.

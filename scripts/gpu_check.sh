@@ -19,8 +19,8 @@ fi
 
 # Each part, with the seconds after which it is stopped.
 schedule=(self_check:60 published_step:60 pulse:60 fdtd:70 tests:150 burgers:50
-  published_step_on_cpu:30 pytorch_step:40 pulse_on_cpu:45 fdtd_on_cpu:60 burgers_on_cpu:30
-  compiled_pytorch_step:90 sanitizer:120)
+  small_configs:40 bfloat16_step:40 published_step_on_cpu:30 pytorch_step:40 pulse_on_cpu:45
+  fdtd_on_cpu:60 burgers_on_cpu:30 small_configs_on_cpu:40 compiled_pytorch_step:90 sanitizer:120)
 for part in ${PARTS:-}; do
   [[ " ${schedule[*]}" == *" $part:"* ]] && continue
   echo "PARTS has $part, which is not one of: ${schedule[*]%:*}" >&2
@@ -63,23 +63,27 @@ tests() {
                exit count["FAILED"] > 0 || count["passed"] == 0 }'
 }
 
+# Takes a tool, a program and its flags. So short a run fails its checks, and ends with status 3.
+sanitize() {
+  compute-sanitizer --tool "$1" --target-processes all --error-exitcode 1 "$POYNTING_PROGRAMS/maxwell_$2" \
+    --device GPU --output "$TMPDIR/$1_$2" "${@:3}" 2>&1 | tee "$TMPDIR/report" || (($? == 3))
+}
+
 sanitizer() {
   if [[ -n ${BRIEF:-} ]] || ! command -v compute-sanitizer >/dev/null; then
     echo "skipped: a brief check, or no compute-sanitizer" && return
   fi
-  for tool in memcheck racecheck; do
-    # So short a training fails its checks, and ends with status 3.
-    compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 1 "$POYNTING_PROGRAMS/maxwell_train" \
-      --config "$POYNTING_SOURCE_DIR/configs/pulse_deep.yaml" --device GPU --output "$TMPDIR/$tool" \
-      --set 'training={steps: 3}' --set 'solver.points={interior: 256}' --set evaluation=null 2>&1 |
-      tee "$TMPDIR/report" || (($? == 3)) || {
-      grep -q 'Device not supported' "$TMPDIR/report" || return
-      echo "skipped: compute-sanitizer does not support this machine" && return
-    }
-  done
+  local train=(--config "$POYNTING_SOURCE_DIR/configs/pulse_deep.yaml" --set 'training={steps: 3}'
+    --set 'solver.points={interior: 256}' --set evaluation=null)
+  local simulate=(--config "$POYNTING_SOURCE_DIR/configs/microstrip_filter.yaml" --set solver.steps=32)
+  if ! { sanitize memcheck train "${train[@]}" && sanitize racecheck train "${train[@]}" &&
+    sanitize memcheck simulate "${simulate[@]}"; }; then
+    grep -q 'Device not supported' "$TMPDIR/report" || return
+    echo "skipped: compute-sanitizer does not support this machine" && return
+  fi
   echo "memcheck and racecheck found nothing"
 }
-export -f one_test tests sanitizer
+export -f one_test tests sanitize sanitizer
 
 failed=() finished=0
 for entry in "${schedule[@]}"; do
