@@ -22,11 +22,6 @@ if(TARGET stand_in)
   add_dependencies(gpu_counts stand_in)
 endif()
 
-add_executable(fdtd_model fdtd_model.cpp)
-poynting_configure(fdtd_model)
-target_include_directories(fdtd_model PRIVATE ../workflow/src)
-target_link_libraries(fdtd_model PRIVATE poynting_workflow fmt::fmt)
-
 add_executable(fma_peak fma_peak.cpp)
 poynting_configure(fma_peak)
 target_compile_options(fma_peak PRIVATE -O2 -march=native -ffp-contract=fast)

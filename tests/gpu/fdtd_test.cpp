@@ -31,8 +31,8 @@ TEST(GpuFdtd, GivesTheResultsOfTheCpuWithEveryBoundaryConditionAndMonitor) {
   }
 }
 
-// Longer rows make several strips of tiles in 3D, and several slices in a tile in 2D.
-TEST(GpuFdtd, GivesThemAcrossTheSeamsOfEveryKindOfTile) {
+// On these grids a step has many blocks, and their threads several vectors each.
+TEST(GpuFdtd, GivesThemAcrossTheRowsOfManyBlocks) {
   for (const auto& [text, cell] :
        {std::pair{mixed_2d, "2 mm"}, std::pair{mixed_3d, "[1 cm, 1 cm, 2 mm]"}}) {
     const Changes changes{"solver.steps=5",

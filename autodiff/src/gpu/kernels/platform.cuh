@@ -43,6 +43,13 @@ POYNTING_DEVICE T* at_address(Bits64 address) {
   return static_cast<T*>(__cvta_global_to_generic(address));
 }
 
+/// Begins to bring global memory into the L2 cache.
+POYNTING_DEVICE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 /// An entry that holds a number in its first bytes.
 template <class T>
 POYNTING_DEVICE T immediate(Bits64 bits) {

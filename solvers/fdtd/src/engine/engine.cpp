@@ -41,8 +41,7 @@ Engine::Engine(const UpdateCoefficients& grid, DType precision, Device device)
   loads_.first_loaded = keep(grid.first_loaded);
   if (!device.is_gpu()) return;
   kernels_.emplace(device, gpu_source(grid.mesh.mode, precision), kernel_folder().get());
-  stepper_ = std::make_shared<GpuStepper>(*kernels_, stencil_for({}), loads_, grid.mesh.mode,
-                                          precision, device);
+  stepper_ = std::make_shared<GpuStepper>(*kernels_, stencil_for({}), loads_, precision, device);
 }
 
 Tensor Engine::table_of(const std::vector<double>& values) const {

@@ -14,6 +14,8 @@ using autodiff::GpuKernels;
 /// A batch is made up of graphs whose steps are powers of two, up to this one.
 constexpr std::uint64_t max_graph_steps = 64;
 
+Int quotient_up(Int value, Int divisor) { return (value + divisor - 1) / divisor; }
+
 /// Some batches as the kernels read them, in four uploads.
 class ResidentBatches {
  public:
@@ -63,49 +65,51 @@ class ResidentBatches {
 
 }  // namespace
 
-GpuStepper::GpuStepper(GpuKernels kernels, const Stencil& stencil, const Loads& loads, Mode mode,
+GpuStepper::GpuStepper(GpuKernels kernels, const Stencil& stencil, const Loads& loads,
                        DType precision, Device device)
     : kernels_(std::move(kernels)),
       stencil_(stencil),
       loads_(loads),
-      mode_(mode),
       device_(device),
-      blocks_(Int{kernels_.multiprocessors()} *
-              blocks_per_multiprocessor(static_cast<int>(element_bytes(precision)))),
+      resident_threads_(Int{kernels_.multiprocessors()} * resident_blocks *
+                        GpuKernels::block_threads),
+      row_vectors_(quotient_up(stencil.layout.length * static_cast<Int>(element_bytes(precision)),
+                               vector_bytes)),
       cursor_(autodiff::own_zeros({{sizeof(Cursor) / sizeof(Int)}, DType::int64, device})) {}
 
 Int GpuStepper::states_at_once() const {
-  // With fewer samples for each thread, a step's time is mostly that of its launches.
-  constexpr Int samples_per_thread = 16;
+  // With fewer vectors for each thread, a step's time is mostly that of its launches.
+  constexpr Int vectors_per_thread = 8;
   const Layout& layout = stencil_.layout;
-  return std::max<Int>(blocks_ * GpuKernels::block_threads * samples_per_thread /
-                           (layout.planes * layout.rows * layout.groups * granule),
-                       1);
+  return std::max<Int>(
+      resident_threads_ * vectors_per_thread / (layout.planes * layout.rows * row_vectors_), 1);
+}
+
+// A small grid is fastest if all its blocks run at once. On a large one, an H100 is fastest with
+// three or four vectors for each thread.
+Int GpuStepper::rows_of_a_block(Int states) const {
+  constexpr Int max_vectors_per_thread = 3;
+  const Int rows = states * stencil_.layout.planes * stencil_.layout.rows;
+  const Int blocks = resident_threads_ / GpuKernels::block_threads;
+  const Int per_thread =
+      std::min(quotient_up(quotient_up(rows, blocks) * row_vectors_, GpuKernels::block_threads),
+               max_vectors_per_thread);
+  return std::max<Int>(per_thread * GpuKernels::block_threads / row_vectors_, 1);
 }
 
 const std::function<void()>& GpuStepper::graph_for(Int states, Int steps) {
-  Plan& plan = plans_by_states_[states];
-  if (!plan.first_in_block[1].defined()) {
-    plan.launches = launches_of_a_step(stencil_.layout, mode_, std::max<Int>(blocks_ / states, 1));
-    for (const int which : {0, 1}) {
-      plan.slices[which] = resident(plan.launches[which].slices, device_);
-      plan.first_in_block[which] = resident(plan.launches[which].first_in_block, device_);
-    }
-  }
-  std::function<void()>& graph = plan.graphs_by_steps[steps];
+  std::function<void()>& graph = graphs_by_states_and_steps_[{states, steps}];
   if (graph) return graph;
-  std::vector<SweepLaunch> arguments;
-  for (Int step = 0; step < steps; ++step) {
-    for (const int which : {0, 1}) {
-      arguments.push_back({stencil_, loads_, address<RowSlice>(plan.slices[which]),
-                           address<Int>(plan.first_in_block[which]), plan.launches[which].blocks(),
-                           address<Cursor>(cursor_), step});
-    }
-  }
+  const Int rows = rows_of_a_block(states);
+  const Int blocks = quotient_up(stencil_.layout.planes * stencil_.layout.rows, rows);
+  std::vector<HalfStepLaunch> arguments;
+  arguments.reserve(steps);
   std::vector<GpuKernels::Launch> launches;
-  launches.reserve(arguments.size());
-  for (const SweepLaunch& own : arguments)
-    launches.push_back({"sweep_slices", states * own.blocks * GpuKernels::block_threads, &own});
+  for (Int step = 0; step < steps; ++step) {
+    arguments.push_back({stencil_, loads_, blocks, rows, address<Cursor>(cursor_), step});
+    for (const char* kernel : {"advance_h", "advance_e"})
+      launches.push_back({kernel, states * blocks * GpuKernels::block_threads, &arguments.back()});
+  }
   graph = kernels_.capture(launches);
   return graph;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <poynting/fdtd/internal/engine/batch.h>
-#include <poynting/fdtd/internal/engine/gpu_tiles.h>
 
 #include <map>
 #include <mutex>
@@ -14,7 +13,7 @@ namespace poynting::fdtd {
 class GpuStepper {
  public:
   /// The tables of the stencil and the loads must outlive it.
-  GpuStepper(autodiff::GpuKernels kernels, const Stencil& stencil, const Loads& loads, Mode mode,
+  GpuStepper(autodiff::GpuKernels kernels, const Stencil& stencil, const Loads& loads,
              DType precision, Device device);
 
   /// Advances the states side by side, with these coefficients. It neither waits nor downloads.
@@ -24,24 +23,17 @@ class GpuStepper {
   [[nodiscard]] Int states_at_once() const;
 
  private:
-  /// The launches and the graphs for some number of states.
-  struct Plan {
-    std::array<BlockSlices, 2> launches;
-    std::array<Tensor, 2> slices, first_in_block;
-    std::map<Int, std::function<void()>> graphs_by_steps;
-  };
-
+  [[nodiscard]] Int rows_of_a_block(Int states) const;
   const std::function<void()>& graph_for(Int states, Int steps);
 
   autodiff::GpuKernels kernels_;
   Stencil stencil_;
   Loads loads_;
-  Mode mode_;
   Device device_;
-  /// The blocks that the GPU runs at once.
-  Int blocks_;
+  /// The threads that the GPU runs at once, and the vectors of samples in a row.
+  Int resident_threads_, row_vectors_;
   Tensor cursor_;
-  std::map<Int, Plan> plans_by_states_;
+  std::map<std::pair<Int, Int>, std::function<void()>> graphs_by_states_and_steps_;
   std::mutex mutex_;
 };
 

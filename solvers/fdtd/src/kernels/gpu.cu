@@ -9,55 +9,178 @@
 namespace poynting::fdtd::device {
 
 using autodiff::gpu::block_threads;
+using autodiff::gpu::device::prefetch;
 using autodiff::gpu::device::thread_in_grid;
 using Real = POYNTING_REAL;
 constexpr Mode mode = static_cast<Mode>(POYNTING_MODE);
 
-template <class T>
-struct Lanes {
-  using Vector = T;
-  static T load(const T* from) { return *from; }
-  static void store(T value, T* to) { *to = value; }
-  static T set(T value) { return value; }
-  static T multiply_add(T a, T b, T c) { return fma(a, b, c); }
-  static T subtract_product(T c, T a, T b) { return fma(-a, b, c); }
+/// Neighbouring samples of a row, which move as one access.
+template <class T, int Count>
+struct alignas(Count * sizeof(T)) Samples {
+  template <class Make>
+  static Samples of(Make make) {
+    Samples samples;
+#pragma unroll
+    for (int lane = 0; lane < Count; ++lane) samples.at[lane] = make(lane);
+    return samples;
+  }
+  Samples operator+(Samples b) const {
+    return of([&](int i) { return at[i] + b.at[i]; });
+  }
+  Samples operator-(Samples b) const {
+    return of([&](int i) { return at[i] - b.at[i]; });
+  }
+  Samples operator*(Samples b) const {
+    return of([&](int i) { return at[i] * b.at[i]; });
+  }
+  Samples operator/(Samples b) const {
+    return of([&](int i) { return at[i] / b.at[i]; });
+  }
+
+  T at[Count];
+};
+
+template <class T, int Count>
+struct LanesOf {
+  using Vector = Samples<T, Count>;
+  static constexpr int count = Count;
+
+  static Vector load(const T* from) { return *in_global_memory(from); }
+  static void store(Vector value, T* to) { *in_global_memory(to) = value; }
+  static Vector set(T value) {
+    return Vector::of([&](int) { return value; });
+  }
+  static Vector multiply_add(Vector a, Vector b, Vector c) {
+    return Vector::of([&](int i) { return fma(a.at[i], b.at[i], c.at[i]); });
+  }
+  static Vector subtract_product(Vector c, Vector a, Vector b) {
+    return Vector::of([&](int i) { return fma(-a.at[i], b.at[i], c.at[i]); });
+  }
   template <bool Forwards>
-  static T shifted(T /*own*/, T adjacent) {
-    return adjacent;
+  static Vector shifted(Vector own, Vector adjacent) {
+    return Vector::of([&](int i) {
+      const int from = Forwards ? i + 1 : i - 1;
+      return from < 0 ? adjacent.at[Count - 1] : from == Count ? adjacent.at[0] : own.at[from];
+    });
+  }
+
+ private:
+  static Vector* in_global_memory(const T* first) {
+    return autodiff::gpu::device::at_address<Vector>(reinterpret_cast<autodiff::Bits64>(first));
   }
 };
 
+namespace narrow {
+template <class T>
+using Lanes = LanesOf<T, 1>;
 #include "kernels/update-inl.h"
+}  // namespace narrow
 
-template <bool Magnetic>
-POYNTING_DEVICE Row<Real, mode, Magnetic> row_at(const Stencil& stencil, unsigned number) {
-  const auto rows = static_cast<unsigned>(stencil.layout.rows);
-  return {stencil, number / rows, number % rows};
-}
+namespace wide {
+template <class T>
+using Lanes = LanesOf<T, vector_bytes / sizeof(T)>;
+#include "kernels/update-inl.h"
+}  // namespace wide
 
-POYNTING_DEVICE Place place_at(const Stencil& stencil, unsigned k, bool magnetic) {
-  const Layout& layout = stencil.layout;
-  const Int group = k / granule;
-  return {group, k % granule,
-          stencil.links[table_start(layout, dimensions_of(mode) - 1, magnetic, link_count) +
-                        k * link_count + neighbour],
-          absorber_group_of(layout, group)};
-}
-
-/// Yee's update of some rows, by a block.
-template <bool Magnetic>
-POYNTING_DEVICE void update(const Stencil& stencil, Int first, Int end) {
+/// Calls visit(row, place) for every `threads`-th vector of some rows, from the `own`-th on.
+template <class Row, class Place, bool Magnetic, class Visit>
+POYNTING_DEVICE void for_each_vector_of(const Stencil& stencil, Int first, Int end, unsigned own,
+                                        unsigned threads, Visit visit) {
+  constexpr int count = Row::L::count;
   const Layout& layout = stencil.layout;
   // Division is much faster in 32 bits, which hold the rows of any grid that fits.
-  const auto length = static_cast<unsigned>(layout.groups * granule);
-  const auto count = static_cast<unsigned>(end - first) * length;
-  for (unsigned n = threadIdx.x; n < count; n += block_threads) {
-    if (n % length >= layout.length) continue;
-    Row<Real, mode, Magnetic> row = row_at<Magnetic>(stencil, first + n / length);
-    const Place place = place_at(stencil, n % length, Magnetic);
-    row.absorbs[row.last] = place.group < layout.low_end || place.group >= layout.high_start;
-    row.update(place, row.absorbs);
+  const auto rows = static_cast<unsigned>(layout.rows);
+  const auto vectors = static_cast<unsigned>(layout.length + count - 1) / count;
+  const auto low_end = static_cast<unsigned>(layout.low_end_sample);
+  const auto high_start = static_cast<unsigned>(layout.high_start_sample);
+  auto number = static_cast<unsigned>(first) + own / vectors;
+#pragma unroll 1
+  for (unsigned vector = own % vectors; number < end;) {
+    Row row(stencil, number / rows, number % rows);
+    const unsigned k = vector * count;
+    const int group = k / granule, lane = k % granule;
+    constexpr int leap = Row::group_size - granule;
+    Int adjacent =
+        Magnetic ? count + (lane + count == granule ? leap : 0) : -count - (lane == 0 ? leap : 0);
+    if constexpr (count == 1)
+      adjacent = stencil.links[table_start(layout, Row::last, Magnetic, link_count) +
+                               k * link_count + neighbour];
+    row.absorbs[Row::last] = k < low_end || (k + count > high_start && high_start < layout.length);
+    visit(row, Place{group, lane, adjacent, absorber_group_of(layout, group)});
+    vector += threads;
+    number += vector / vectors;
+    vector %= vectors;
   }
+}
+
+/// A periodic row may end within a vector, so its samples are taken singly.
+template <bool Magnetic, class Visit>
+POYNTING_DEVICE void for_each_vector(const Stencil& stencil, Int first, Int end, unsigned own,
+                                     unsigned threads, Visit visit) {
+  if (stencil.layout.is_row_periodic != 0) {
+    for_each_vector_of<narrow::Row<Real, mode, Magnetic>, narrow::Place, Magnetic>(
+        stencil, first, end, own, threads, visit);
+  } else {
+    for_each_vector_of<wide::Row<Real, mode, Magnetic>, wide::Place, Magnetic>(stencil, first, end,
+                                                                               own, threads, visit);
+  }
+}
+
+template <int Value>
+struct Constant {
+  static constexpr int value = Value;
+};
+
+template <class Visit>
+POYNTING_DEVICE void for_each_axis(Visit visit) {
+  visit(Constant<0>());
+  visit(Constant<1>());
+  visit(Constant<2>());
+}
+
+/// Row::update, with all that it reads asked for before anything is stored. No load can pass a
+/// store, so in the CPU's order a thread would wait for the memory many times over.
+template <bool Magnetic, class Row, class Place>
+POYNTING_DEVICE void update(const Row& row, const Place& place) {
+  typename Row::Vector others[3], values[3], differences[3][3] = {};
+  const auto for_each_field = [](auto visit) {
+    for_each_axis([&](auto axis) {
+      if constexpr (has_field(mode, Magnetic, axis.value)) visit(axis);
+    });
+  };
+  const auto for_each_difference = [](auto visit) {
+    for_each_axis([&](auto axis) {
+      for_each_axis([&](auto other) {
+        constexpr int along = decltype(axis)::value;
+        if constexpr (along <= Row::last && other.value != along &&
+                      has_field(mode, !Magnetic, other.value))
+          visit(axis, other);
+      });
+    });
+  };
+  for_each_axis(
+      [&](auto axis) { others[axis.value] = row.template field<axis.value, !Magnetic>(place); });
+  for_each_difference([&](auto axis, auto other) {
+    differences[axis.value][other.value] =
+        row.template difference<axis.value, other.value>(place, others, false);
+  });
+  for_each_field([&](auto axis) { values[axis.value] = row.template damped<axis.value>(place); });
+  for_each_difference([&](auto axis, auto other) {
+    if (row.absorbs[axis.value]) prefetch(row.template memory_of<axis.value, other.value>(place));
+  });
+  for_each_difference([&](auto axis, auto other) {
+    auto& difference = differences[axis.value][other.value];
+    if (row.absorbs[axis.value])
+      difference = row.template absorbed<axis.value, other.value>(place, difference);
+  });
+  for_each_field([&](auto axis) {
+    constexpr int next = (axis.value + 1) % 3, previous = (axis.value + 2) % 3;
+    values[axis.value] = Row::L::multiply_add(
+        row.template coefficient<axis.value>(row.gains, place),
+        differences[previous][next] - differences[next][previous], values[axis.value]);
+  });
+  for_each_field(
+      [&](auto axis) { row.template store_field<axis.value>(place, values[axis.value]); });
 }
 
 /// The entries that a list has for some rows. A block visits them after all its earlier work.
@@ -92,7 +215,9 @@ template <bool Magnetic>
 POYNTING_DEVICE void advance(const Stencil& stencil, const Loads& loads, const ResidentBatch& batch,
                              Int step, Int first, Int end) {
   constexpr int half = Magnetic ? 1 : 0;
-  update<Magnetic>(stencil, first, end);
+  for_each_vector<Magnetic>(
+      stencil, first, end, threadIdx.x, block_threads,
+      [](const auto& row, const auto& place) { update<Magnetic>(row, place); });
   if (const DrivenList& drive = batch.drives[half]; drive.samples != nullptr) {
     Entries(drive.first_in_row, first, end).for_each([&](Int n) {
       drive_sample<Real>(stencil, drive, n, batch.signals + step * batch.signal_columns);
@@ -105,7 +230,7 @@ POYNTING_DEVICE void advance(const Stencil& stencil, const Loads& loads, const R
       .for_each_by_thread_groups([&](Int n, int own, int threads) {
         const PoleRun run = loads.poles[half][n];
         for (int k = own; k < run.groups * granule; k += threads)
-          polarize<Real, mode, Magnetic>(stencil, run, k / granule, k % granule);
+          narrow::polarize<Real, mode, Magnetic>(stencil, run, k / granule, k % granule);
       });
   if constexpr (!Magnetic) {
     Entries(loads.first_loaded, first, end).for_each([&](Int n) {
@@ -124,32 +249,30 @@ POYNTING_DEVICE void record(const Real* state, const ResidentRecording& recordin
         const Run run = recording.runs[n];
         const Int lane = run.sample % granule;
         for (int k = own; k < run.count; k += threads) {
-          tap_samples<Lanes<Real>>(
+          narrow::tap_samples<narrow::Lanes<Real>>(
               state + run.sample - lane + interleaved(lane + k, slots_of(mode), 0), to,
               run.column + k);
         }
       });
 }
 
-// No barrier separates two slices, as H in the second needs nothing that E in the first writes.
-POYNTING_DEVICE void sweep(const SweepLaunch& launch) {
+template <bool Magnetic>
+POYNTING_DEVICE void half_step(const HalfStepLaunch& launch) {
   const auto blocks = static_cast<unsigned>(launch.blocks);
   const ResidentBatch& batch = launch.cursor->batches[blockIdx.x / blocks];
   const Int step = launch.cursor->steps_done + launch.step;
   Stencil stencil = launch.stencil;
   stencil.state = batch.state;
   stencil.coefficients = batch.coefficients;
-  const Int* const own = launch.first_in_block + blockIdx.x % blocks;
-  for (Int n = own[0]; n < own[1]; ++n) {
-    const RowSlice slice = launch.slices[n];
-    advance<true>(stencil, launch.loads, batch, step, slice.first, slice.end_of_h);
-    if (slice.end_of_e == slice.first) continue;
-    if (slice.end_of_h > slice.first) __syncthreads();
-    advance<false>(stencil, launch.loads, batch, step, slice.first, slice.end_of_e);
-    for (Int r = 0; r < batch.recording_count; ++r) {
-      record(static_cast<const Real*>(stencil.state), batch.recordings[r], step, slice.first,
-             slice.end_of_e);
-    }
+  // Each launch begins where the last one ended, as those rows are still in the L2 cache.
+  const unsigned block = Magnetic ? blockIdx.x % blocks : blocks - 1 - blockIdx.x % blocks;
+  const Int rows = stencil.layout.planes * stencil.layout.rows;
+  const Int first = block * launch.rows_of_a_block;
+  const Int end = block + 1 < blocks ? first + launch.rows_of_a_block : rows;
+  advance<Magnetic>(stencil, launch.loads, batch, step, first, end);
+  if constexpr (!Magnetic) {
+    for (Int r = 0; r < batch.recording_count; ++r)
+      record(static_cast<const Real*>(stencil.state), batch.recordings[r], step, first, end);
   }
 }
 
@@ -171,14 +294,17 @@ POYNTING_DEVICE void add_energy(const EnergyLaunch& launch) {
   const Int part = thread_in_grid() / layout.length, k = thread_in_grid() % layout.length;
   if (part >= launch.parts) return;
   double sum = 0;
-  for (Int number = launch.first_row + part; number < launch.end_row; number += launch.parts) {
-    sum += row_at<false>(launch.stencil, number).energy(place_at(launch.stencil, k, false)) +
-           row_at<true>(launch.stencil, number).energy(place_at(launch.stencil, k, true));
-  }
+  const Int threads = launch.parts * layout.length;
+  const auto add = [&](const auto& row, const auto& place) {
+    for (const Real energy : row.energy(place).at) sum += energy;
+  };
+  for_each_vector<false>(launch.stencil, launch.first_row, launch.end_row, thread_in_grid(),
+                         threads, add);
+  for_each_vector<true>(launch.stencil, launch.first_row, launch.end_row, thread_in_grid(), threads,
+                        add);
   const auto entries = [&](const Int* first_in_row) {
     return Entries(first_in_row, launch.first_row, launch.end_row);
   };
-  const Int threads = launch.parts * layout.length;
   const Entries loaded = entries(launch.loads.first_loaded);
   for (Int index = loaded.first + thread_in_grid(); index < loaded.end; index += threads)
     sum += energy_of_branches<Real>(launch.stencil, launch.loads, index);
@@ -199,9 +325,9 @@ POYNTING_DEVICE void add_energy(const EnergyLaunch& launch) {
 
 using namespace poynting::fdtd;
 
-POYNTING_KERNEL(sweep_slices, SweepLaunch, blocks_per_multiprocessor(sizeof(device::Real)),
-                device::sweep)
+POYNTING_KERNEL(advance_h, HalfStepLaunch, resident_blocks, device::half_step<true>)
+POYNTING_KERNEL(advance_e, HalfStepLaunch, resident_blocks, device::half_step<false>)
 POYNTING_KERNEL(set_cursor, CursorLaunch, 1, device::set_cursor)
 POYNTING_KERNEL(take_samples, CopyLaunch, 1, device::copy<false>)
 POYNTING_KERNEL(place_samples, CopyLaunch, 1, device::copy<true>)
-POYNTING_KERNEL(add_energy, EnergyLaunch, 1, device::add_energy)
+POYNTING_KERNEL(add_energy, EnergyLaunch, 2, device::add_energy)

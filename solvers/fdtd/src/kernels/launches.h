@@ -35,14 +35,17 @@ struct CursorLaunch {
   Cursor value;
 };
 
-/// One of a step's two launches; see engine/gpu_tiles.h. It has `blocks` blocks for each batch,
-/// whose state and coefficients take the place of the stencil's.
-struct SweepLaunch {
+/// A thread updates the samples of so many bytes together.
+inline constexpr int vector_bytes = 16;
+/// The blocks of a half step that fit into the registers of a multiprocessor.
+inline constexpr int resident_blocks = 2;
+
+/// The launch for H or for E. It has `blocks` blocks for each batch, whose state and coefficients
+/// take the place of the stencil's. A block takes consecutive rows.
+struct HalfStepLaunch {
   Stencil stencil;
   Loads loads;
-  const RowSlice* slices;
-  const Int* first_in_block;
-  Int blocks;
+  Int blocks, rows_of_a_block;
   const Cursor* cursor;
   /// The step's number in its graph.
   Int step;
@@ -55,8 +58,8 @@ struct CopyLaunch {
   Int columns;
 };
 
-/// A thread adds up the samples of every `parts`-th row that have one place in their rows, and
-/// its turn of the loaded samples, the runs of poles and the fluxes.
+/// There are `parts` threads for each sample of a row. Each adds up its turn of the samples, the
+/// loaded samples, the runs of poles and the fluxes.
 struct EnergyLaunch {
   Stencil stencil;
   Loads loads;
