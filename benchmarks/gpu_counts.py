@@ -1,6 +1,6 @@
 """Counts the GPU's work in a step of each shipped maxwell_train config, and prints Markdown.
 
-The counts come from the host stand-in, set up as an H100. The times are only a model.
+The counts come from the host stand-in, set up as an H100.
 """
 
 from __future__ import annotations
@@ -14,12 +14,6 @@ from typing import Any
 from runs import ROOT, benchmark_program, json_from, print_heading, print_row
 
 CONFIGS = sorted(ROOT.glob("configs/pulse*.yaml")) + sorted(ROOT.glob("configs/gallery/*.yaml"))
-
-# An H100 SXM: float32 without tensor cores, or float64 with them, and its memory.
-OPERATIONS_PER_S = 67e12
-BYTES_PER_S = 3.35e12
-# The least time that a launch is assumed to take.
-LAUNCH_S = 1.5e-6
 
 
 def counts_of(config: Path) -> dict[str, Any]:
@@ -42,7 +36,6 @@ def main() -> None:
         "bytes (10⁶)",
         "downloads between reports",
         "waits between reports",
-        "least time, modelled (µs)",
     )
     for config in configs:
         counts = counts_of(config)
@@ -51,7 +44,6 @@ def main() -> None:
         )
         # A report itself takes one download and one wait.
         between = (f"{counts[name] / counts['reports'] - 1:.0f}" for name in ("downloads", "waits"))
-        seconds = max(launches * LAUNCH_S, operations / OPERATIONS_PER_S, size / BYTES_PER_S)
         print_row(
             f"`{config.stem}`",
             counts["network"],
@@ -59,7 +51,6 @@ def main() -> None:
             f"{operations / 1e6:,.0f}",
             f"{size / 1e6:,.0f}",
             *between,
-            f"{seconds * 1e6:,.0f}",
         )
 
 
