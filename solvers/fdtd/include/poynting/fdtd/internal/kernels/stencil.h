@@ -298,15 +298,6 @@ inline double energy_of_branches(const Stencil& stencil, const Loads& loads, Int
   return loads.samples[index].volume * sum;
 }
 
-/// Rows with consecutive numbers, which a GPU's block updates together: H in those before
-/// `end_of_h`, and then E in those before `end_of_e`.
-struct RowSlice {
-  Int first, end_of_h, end_of_e;
-};
-
-/// How many blocks the GPU's sweep leaves registers for.
-constexpr int blocks_per_multiprocessor(int element_bytes) { return element_bytes == 4 ? 3 : 2; }
-
 /// Samples that follow each other in a row, and their columns in a table.
 struct Run {
   Int sample, column, count;
