@@ -10,8 +10,8 @@ endif()
 nanobind_add_module(poynting_python NB_SUPPRESS_WARNINGS
   src/module.cpp src/conversions.cpp src/derivatives.cpp src/graphs.cpp src/layers.cpp
   src/models.cpp src/operations.cpp src/optimizers.cpp src/problems.cpp src/programs.cpp
-  src/results.cpp src/runs.cpp src/simulations.cpp src/tensors.cpp src/trainers.cpp src/values.cpp
-  src/variables.cpp)
+  src/results.cpp src/runs.cpp src/shapes.cpp src/simulations.cpp src/tensors.cpp src/trainers.cpp
+  src/values.cpp src/variables.cpp)
 poynting_configure(poynting_python)
 set_target_properties(poynting_python PROPERTIES UNITY_BUILD ${POYNTING_UNITY} UNITY_BUILD_BATCH_SIZE 9)
 # Python's traceback names the line of the user.

@@ -2,14 +2,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "checks.h"
+#include "shapes/making.h"
 
 namespace poynting::physics {
 namespace {
 
 constexpr std::size_t max_vertices = 10'000, max_combined_shapes = 1000;
+constexpr int max_shape_depth = 64;
 constexpr double endless = 1e30;
+
+Solid solid_at_depth(const AnyShape& shape, int dimensions, const Key& key, int depth);
+
+void set_min_feature(Solid& solid, double size) {
+  solid.min_feature = std::max(solid.min_feature, size);
+  for (Solid& part : solid.parts) set_min_feature(part, size);
+}
 
 /// Gives the solid of each type of shape.
 struct SolidMaker {
@@ -40,28 +50,42 @@ struct SolidMaker {
   }
 
   Solid operator()(const Polygon& polygon) const {
-    require_shape_type("polygon", dimensions, key);
-    const auto [from, to] = polygon.range;
-    if (dimensions == 2 && (polygon.axis != Axis::z || from != 0 || to != 0))
-      key.fail("has an axis or a range, but the problem is 2D");
-    checked_point({from, to}, 2, key["range"]);
-    if (to < from) key["range"].fail("must give the lower end first");
-    Solid solid{Kind::polygon, {}, static_cast<int>(polygon.axis), polygon.vertices};
-    solid.bounds.min[solid.axis] = from;
-    solid.bounds.max[solid.axis] = to;
-    const Key list = key["vertices"];
-    checked_items(solid.vertices, max_vertices, list, [](const auto& vertex, const Key& item) {
-      return checked_point({vertex[0], vertex[1]}, 2, item);
-    });
-    if (solid.vertices.size() < 3) list.fail("must list at least 3 points");
-    for (int axis = 0, own = 0; axis < 3; ++axis) {
-      if (axis == solid.axis) continue;
-      const auto [low, high] =
-          std::ranges::minmax(solid.vertices, {}, [&](const auto& vertex) { return vertex[own]; });
-      if (low[own] == high[own]) list.fail("lie on a line, and so enclose nothing");
-      solid.bounds.min[axis] = low[own];
-      solid.bounds.max[axis] = high[own++];
+    check_extrusion(polygon.axis, polygon.range);
+    require_count(polygon.vertices.size(), max_vertices, key["vertices"]);
+    check_outline(polygon.vertices, key["vertices"]);
+    return polygon_solid({polygon.vertices}, static_cast<int>(polygon.axis), polygon.range);
+  }
+
+  Solid operator()(const PlanarRegion& region) const {
+    check_extrusion(region.axis, region.range);
+    const Key list = key["outlines"];
+    if (region.outlines.empty()) list.fail("must list at least one outline");
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < region.outlines.size(); ++i) {
+      if ((total += region.outlines[i].size()) > max_facets)
+        list.fail(fmt::format("have over {} vertices", max_facets));
+      check_outline(region.outlines[i], list[i]);
     }
+    return polygon_solid(region.outlines, static_cast<int>(region.axis), region.range);
+  }
+
+  Solid operator()(const TriangleMesh& mesh) const {
+    if (dimensions != 3) key.fail("is a triangle mesh, which needs a 3D problem");
+    return checked_mesh(mesh, key);
+  }
+
+  Solid operator()(const Pixels& pixels) const {
+    require_shape_type("pixels", dimensions, key);
+    return checked_pixels(pixels, dimensions, key);
+  }
+
+  Solid operator()(const Transformed& all) const {
+    return checked_transform(wrapped(all.shapes), all, dimensions, key);
+  }
+
+  Solid operator()(const Coarse& all) const {
+    Solid solid = wrapped(all.shapes);
+    set_min_feature(solid, key["min_feature"].require(all.min_feature, spans));
     return solid;
   }
 
@@ -84,21 +108,101 @@ struct SolidMaker {
     return solid;
   }
 
+  void check_extrusion(Axis axis, const std::array<double, 2>& range) const {
+    require_shape_type("polygon", dimensions, key);
+    const auto [from, to] = range;
+    if (dimensions == 2 && (axis != Axis::z || from != 0 || to != 0))
+      key.fail("has an axis or a range, but the problem is 2D");
+    checked_point({from, to}, 2, key["range"]);
+    if (to < from) key["range"].fail("must give the lower end first");
+  }
+
+  static void check_outline(const Outline& outline, const Key& list) {
+    for (std::size_t i = 0; i < outline.size(); ++i) {
+      const auto [u, v] = outline[i];
+      if (coordinates.broken_by(u) || coordinates.broken_by(v)) checked_point({u, v}, 2, list[i]);
+    }
+    if (outline.size() < 3) list.fail("must list at least 3 points");
+    for (const int own : {0, 1}) {
+      if (std::ranges::all_of(outline, [&](const auto& at) { return at[own] == outline[0][own]; }))
+        list.fail("lie on a line, and so enclose nothing");
+    }
+  }
+
   [[nodiscard]] Solid combination(Kind kind, const std::vector<AnyShape>& shapes) const {
     if (shapes.empty()) key["shapes"].fail("must list at least one shape");
     Solid solid{kind};
-    solid.parts = checked_items(
-        shapes, max_combined_shapes, key["shapes"],
-        [&](const AnyShape& shape, const Key& item) { return checked(shape, dimensions, item); });
+    solid.parts = checked_items(shapes, kind == Kind::any ? max_primitives : max_combined_shapes,
+                                key["shapes"], [&](const AnyShape& shape, const Key& item) {
+                                  return solid_at_depth(shape, dimensions, item, depth + 1);
+                                });
+    if (kind == Kind::any) return union_of(std::move(solid.parts));
     solid.bound_parts();
     return solid;
   }
 
+  /// A config puts the keys of a transform beside those of its one shape.
+  [[nodiscard]] Solid wrapped(const std::vector<AnyShape>& shapes) const {
+    return shapes.size() == 1 ? solid_at_depth(shapes[0], dimensions, key, depth + 1)
+                              : combination(Kind::any, shapes);
+  }
+
   int dimensions;
   const Key& key;
+  int depth;
 };
 
+Solid solid_at_depth(const AnyShape& shape, int dimensions, const Key& key, int depth) {
+  if (depth > max_shape_depth)
+    key.fail(fmt::format("lies within over {} other shapes", max_shape_depth));
+  Solid solid = std::visit(SolidMaker{dimensions, key, depth}, shape);
+  if (dimensions == 2) {
+    solid.bounds.min[2] = -endless;
+    solid.bounds.max[2] = endless;
+  }
+  return solid;
+}
+
 }  // namespace
+
+Solid polygon_solid(std::vector<Outline> outlines, int axis, std::array<double, 2> range) {
+  Solid solid{
+      Solid::Kind::polygon, {{endless, endless, endless}, {-endless, -endless, -endless}}, axis};
+  solid.bounds.min[axis] = range[0];
+  solid.bounds.max[axis] = range[1];
+  for (const Outline& outline : outlines) {
+    for (const auto& vertex : outline) {
+      for (int own = 0; const int across : axes_normal_to(axis)) {
+        solid.bounds.min[across] = std::min(solid.bounds.min[across], vertex[own]);
+        solid.bounds.max[across] = std::max(solid.bounds.max[across], vertex[own++]);
+      }
+    }
+  }
+  solid.facets = indexed_outlines(std::move(outlines), axis);
+  return solid;
+}
+
+Solid union_of(std::vector<Solid> parts) {
+  constexpr std::size_t max_flat_parts = 16;
+  Solid solid{.kind = Solid::Kind::any, .parts = std::move(parts)};
+  if (solid.parts.size() > max_flat_parts) {
+    Vector spread{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto centre = [&](const Solid& part) { return part.bounds.centre(axis); };
+      const auto [low, high] = std::ranges::minmax_element(solid.parts, {}, centre);
+      spread[axis] = centre(*high) - centre(*low);
+    }
+    const auto axis = static_cast<int>(std::ranges::max_element(spread) - spread.begin());
+    std::vector<Solid> all = std::exchange(solid.parts, {});
+    const auto first = std::make_move_iterator(all.begin()), middle = first + std::ssize(all) / 2;
+    std::ranges::nth_element(all, middle.base(), {},
+                             [&](const Solid& part) { return part.bounds.centre(axis); });
+    solid.parts.push_back(union_of({first, middle}));
+    solid.parts.push_back(union_of({middle, first + std::ssize(all)}));
+  }
+  solid.bound_parts();
+  return solid;
+}
 
 Vector checked_point(const Vector& point, int dimensions, const Key& key, const Bounds& bounds) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -152,12 +256,7 @@ void require_shape_type(std::string_view type, int dimensions, const Key& shape)
 }
 
 Solid checked(const AnyShape& shape, int dimensions, const Key& key) {
-  Solid solid = std::visit(SolidMaker{dimensions, key}, shape);
-  if (dimensions == 2) {
-    solid.bounds.min[2] = -endless;
-    solid.bounds.max[2] = endless;
-  }
-  return solid;
+  return solid_at_depth(shape, dimensions, key, 0);
 }
 
 }  // namespace poynting::physics

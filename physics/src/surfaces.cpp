@@ -11,9 +11,6 @@ namespace {
 using Kind = Solid::Kind;
 using std::numbers::pi;
 
-/// The two axes across that of a cylinder or polygon.
-std::array<int, 2> axes_across(int axis) { return {axis == 0 ? 1 : 0, axis == 2 ? 1 : 2}; }
-
 double radius_of(const Solid& solid) { return solid.bounds.extent((solid.axis + 1) % 3) / 2; }
 
 Box clipped(Box box, const Box& within) {
@@ -49,8 +46,33 @@ Patch drawn_out(const Solid& solid, const Box& ends, int dimensions, double leng
   return patch_in(ends, length * (dimensions == 3 ? ends.extent(solid.axis) : 1), at, distance);
 }
 
+std::vector<std::array<std::array<double, 2>, 2>> edges_of(const Solid& solid) {
+  std::vector<std::array<std::array<double, 2>, 2>> edges;
+  for (const Outline& outline : solid.outlines()) {
+    for (std::size_t i = 0; i < outline.size(); ++i)
+      edges.push_back({outline[i], outline[(i + 1) % outline.size()]});
+  }
+  return edges;
+}
+
+Patch triangle_patch(const Triangle& corners, const Box& ends) {
+  const Vector normal = area_normal_of(corners);
+  const double twice_area = std::sqrt(dot_product(normal, normal));
+  const auto at = [=](double u, double v) {
+    SurfacePoint point{{}, rescaled(normal, {}, twice_area)};
+    for (int axis = 0; axis < 3; ++axis)
+      point.place[axis] = std::lerp(corners[0][axis],
+                                    std::lerp(corners[1][axis], corners[2][axis], v), std::sqrt(u));
+    return point;
+  };
+  return patch_in(ends, twice_area / 2, at, [=](const Vector& place) {
+    const Vector offset = difference_of(nearest_on(corners, place), place);
+    return std::sqrt(dot_product(offset, offset));
+  });
+}
+
 void add_sides(const Solid& solid, const Box& ends, int dimensions, std::vector<Patch>& patches) {
-  const int a = axes_across(solid.axis)[0], b = axes_across(solid.axis)[1];
+  const int a = axes_normal_to(solid.axis)[0], b = axes_normal_to(solid.axis)[1];
   const SurfacePoint centre{solid.bounds.centre()};
   const double radius = radius_of(solid);
   const auto on_round = [=](double u, double height) {
@@ -73,8 +95,8 @@ void add_sides(const Solid& solid, const Box& ends, int dimensions, std::vector<
         solid, ends, dimensions, 2 * pi * radius, [=](double u) { return on_round(u, 0); },
         from_round));
   }
-  for (std::size_t i = 0; i < solid.vertices.size(); ++i) {
-    const auto from = solid.vertices[i], to = solid.vertices[(i + 1) % solid.vertices.size()];
+  for (const auto& edge : edges_of(solid)) {
+    const auto from = edge[0], to = edge[1];
     const double da = to[0] - from[0], db = to[1] - from[1], length = std::hypot(da, db);
     const auto on_edge = [=](double u) {
       SurfacePoint point{};
@@ -91,6 +113,8 @@ void add_sides(const Solid& solid, const Box& ends, int dimensions, std::vector<
     };
     patches.push_back(drawn_out(solid, ends, dimensions, length, on_edge, from_edge));
   }
+  for (const Triangle& corners : solid.triangles())
+    patches.push_back(triangle_patch(corners, ends));
 }
 
 Tensor as_number(const Tensor& test, const Tensor& like) { return cast(test, like.dtype()); }
@@ -98,14 +122,53 @@ Tensor as_number(const Tensor& test, const Tensor& like) { return cast(test, lik
 /// Decides by the parity of the edges that a ray crosses.
 Tensor is_in_polygon(const Solid& solid, const Tensor& u, const Tensor& v) {
   Tensor inside = zeros_like(u);
-  for (std::size_t i = 0; i < solid.vertices.size(); ++i) {
-    const auto from = solid.vertices[i], to = solid.vertices[(i + 1) % solid.vertices.size()];
+  for (const auto& [from, to] : edges_of(solid)) {
     if (from[1] == to[1]) continue;
     const Tensor spans_it = as_number(v < from[1], v) - as_number(v < to[1], v);
     const Tensor edge = (v - from[1]) * ((to[0] - from[0]) / (to[1] - from[1])) + from[0];
     inside = abs(inside - abs(spans_it) * as_number(u < edge, u));
   }
   return inside;
+}
+
+/// Counts the triangles above each point, all at once along a new last axis.
+Tensor is_in_mesh(const Solid& solid, const Tensors& place) {
+  std::vector<Triangle> seen;
+  std::ranges::copy_if(solid.triangles(), std::back_inserter(seen),
+                       [](const Triangle& corners) { return area_normal_of(corners)[2] != 0; });
+  const auto row = [&](const std::function<double(const Triangle&)>& value) {
+    std::vector<double> values(seen.size());
+    std::ranges::transform(seen, values.begin(), value);
+    return cast(Tensor(values, {std::ssize(values)}), place[0].dtype());
+  };
+  const Tensor x = unsqueeze(place[0], -1), y = unsqueeze(place[1], -1),
+               z = unsqueeze(place[2], -1);
+  Tensor winding = zeros_like(x), height = row([](const Triangle&t) { return t[0][2]; });
+  for (int i = 0; i < 3; ++i) {
+    // An edge is taken from its lower end, so that its two triangles round alike.
+    const auto ends = [i](const Triangle& t) {
+      return t[i][1] < t[(i + 1) % 3][1] ? std::pair(t[i], t[(i + 1) % 3])
+                                         : std::pair(t[(i + 1) % 3], t[i]);
+    };
+    const Tensor slope = row([&](const Triangle& t) {
+      const auto [low, high] = ends(t);
+      return low[1] == high[1] ? 0 : (high[0] - low[0]) / (high[1] - low[1]);
+    });
+    const Tensor edge = (y - row([&](const Triangle& t) { return ends(t).first[1]; })) * slope +
+                        row([&](const Triangle& t) { return ends(t).first[0]; });
+    const Tensor rises =
+        as_number(y < row([i](const Triangle& t) { return t[(i + 1) % 3][1]; }), y) -
+        as_number(y < row([i](const Triangle& t) { return t[i][1]; }), y);
+    winding = winding + rises * as_number(x < edge, x);
+  }
+  for (const int axis : {0, 1}) {
+    height = height - ((axis == 0 ? x : y) - row([=](const Triangle& t) { return t[0][axis]; })) *
+                          row([=](const Triangle& t) {
+                            return area_normal_of(t)[axis] / area_normal_of(t)[2];
+                          });
+  }
+  const Tensor count = abs(sum(winding * as_number(z < height, z), {-1}));
+  return solid.facets->is_oriented() ? as_number(count > 0.5, count) : count - 2 * floor(count / 2);
 }
 
 }  // namespace
@@ -119,7 +182,7 @@ std::vector<Patch> faces_of(const Box& box, int dimensions) {
     const double level = face % 2 == 0 ? box.min[axis] : box.max[axis];
     const auto at = [=](double u, double v) {
       SurfacePoint point{};
-      const auto [a, b] = axes_across(axis);
+      const auto [a, b] = axes_normal_to(axis);
       point.place[a] = std::lerp(box.min[a], box.max[a], u);
       point.place[b] = std::lerp(box.min[b], box.max[b], v);
       point.place[axis] = level;
@@ -192,6 +255,7 @@ Tensor is_inside(const Solid& solid, const Tensors& place) {
     }
     return inside;
   }
+  if (solid.kind == Kind::mesh) return is_in_mesh(solid, place);
   Tensor inside = ones_like(place[0]);
   Tensor squared_radius = zeros_like(place[0]);
   for (int axis = 0; axis < std::ssize(place); ++axis) {
@@ -204,7 +268,7 @@ Tensor is_inside(const Solid& solid, const Tensors& place) {
     }
   }
   if (solid.kind == Kind::box) return inside;
-  const auto [a, b] = axes_across(solid.axis);
+  const auto [a, b] = axes_normal_to(solid.axis);
   if (solid.kind == Kind::polygon) return inside * is_in_polygon(solid, place[a], place[b]);
   return inside * as_number(squared_radius < std::pow(radius_of(solid), 2), inside);
 }
@@ -220,10 +284,20 @@ Box rescaled(const Box& box, const Vector& origin, double unit) {
 
 Solid rescaled(Solid solid, const Vector& origin, double unit) {
   solid.bounds = rescaled(solid.bounds, origin, unit);
-  const auto [a, b] = axes_across(solid.axis);
-  for (auto& [u, v] : solid.vertices) {
-    u = (u - origin[a]) / unit;
-    v = (v - origin[b]) / unit;
+  const auto [a, b] = axes_normal_to(solid.axis);
+  if (solid.kind == Kind::polygon) {
+    std::vector outlines(solid.outlines().begin(), solid.outlines().end());
+    for (Outline& outline : outlines) {
+      for (auto& vertex : outline)
+        vertex = {(vertex[0] - origin[a]) / unit, (vertex[1] - origin[b]) / unit};
+    }
+    solid.facets = indexed_outlines(std::move(outlines), solid.axis);
+  } else if (solid.kind == Kind::mesh) {
+    std::vector triangles(solid.triangles().begin(), solid.triangles().end());
+    for (Triangle& corners : triangles) {
+      for (Vector& corner : corners) corner = rescaled(corner, origin, unit);
+    }
+    solid.facets = indexed_triangles(std::move(triangles), solid.facets->is_oriented());
   }
   for (Solid& part : solid.parts) part = rescaled(std::move(part), origin, unit);
   return solid;

@@ -8,7 +8,8 @@ from ._custom_problem import (
 )  # fmt: skip
 from ._formulas import At, Formula
 from ._geometry import (
-    AnyShape, Axis, Box, Circle, Cylinder, Difference, Intersection, Polygon, Sphere, Union, Vector,
+    AnyShape, Axis, Box, Circle, Coarse, Cylinder, Difference, Intersection, Mirror, Pixels,
+    PlanarRegion, Polygon, Repetition, Rotation, Sphere, Transformed, TriangleMesh, Union, Vector,
 )  # fmt: skip
 from ._maxwell_problem import (
     AnyMaterial, AnySource, Boundaries, BoundaryCondition, Current, Debye, Dielectric, Domain,
@@ -28,7 +29,8 @@ __all__ = [
     "CustomProblem", "CustomDomain", "CustomBoundary", "BoundaryPart",
     "AnyCondition", "Residual", "Dirichlet", "Neumann", "Robin",
     "AnyShape", "Vector", "Axis", "Box", "Circle", "Sphere", "Cylinder", "Polygon", "Union",
-    "Intersection", "Difference",
+    "Intersection", "Difference", "PlanarRegion", "TriangleMesh", "Pixels",
+    "Transformed", "Mirror", "Rotation", "Repetition", "Coarse",
     "SweptParameter", "Unknown", "Observations", "Formula", "At", "validate",
     "speed_of_light", "vacuum_impedance", "vacuum_permittivity", "vacuum_permeability",
 ]  # fmt: skip

@@ -5,36 +5,29 @@
 
 #include <algorithm>
 
+#include "readers/shape_files.h"
+#include "readers/transforms.h"
+
 namespace poynting::solvers {
 namespace {
 
 using data::Setting;
 using physics::AnyShape;
 
-physics::Axis read_axis(const Setting& setting) {
-  using physics::axis_names;
-  return static_cast<physics::Axis>(setting.choice({axis_names.begin(), axis_names.end()}, 2));
-}
-
-std::array<double, 2> read_two_lengths(const Setting& setting) {
-  const physics::Vector both = read_point(setting, 2);
-  return {both[0], both[1]};
-}
-
 AnyShape read_box_shape(const Setting& section, int dimensions) {
-  section.allow_keys({"type", "min", "max"});
+  allow_shape_keys(section, {"min", "max"});
   return read_box(section, dimensions);
 }
 
 template <class Ball>
 AnyShape read_ball(const Setting& section, int dimensions) {
-  section.allow_keys({"type", "center", "radius"});
+  allow_shape_keys(section, {"center", "radius"});
   return Ball{read_point(section["center"], dimensions),
               section["radius"].number(Dimension::length)};
 }
 
 AnyShape read_cylinder(const Setting& section, int dimensions) {
-  section.allow_keys({"type", "center", "radius", "height", "axis"});
+  allow_shape_keys(section, {"center", "radius", "height", "axis"});
   physics::Cylinder cylinder{.center = read_point(section["center"], dimensions),
                              .radius = section["radius"].number(Dimension::length),
                              .axis = read_axis(section["axis"])};
@@ -45,9 +38,9 @@ AnyShape read_cylinder(const Setting& section, int dimensions) {
 AnyShape read_polygon(const Setting& section, int dimensions) {
   physics::Polygon polygon;
   if (dimensions == 2) {
-    section.allow_keys({"type", "vertices"});
+    allow_shape_keys(section, {"vertices"});
   } else {
-    section.allow_keys({"type", "vertices", "axis", "range"});
+    allow_shape_keys(section, {"vertices", "axis", "range"});
     polygon.axis = read_axis(section["axis"]);
     polygon.range = read_two_lengths(section["range"]);
   }
@@ -58,7 +51,7 @@ AnyShape read_polygon(const Setting& section, int dimensions) {
 
 template <class Combination>
 AnyShape read_combination(const Setting& section, int dimensions) {
-  section.allow_keys({"type", "shapes"});
+  allow_shape_keys(section, {"shapes"});
   Combination combination;
   for (const Setting& item : section["shapes"].items(any_count))
     combination.shapes.push_back(read_shape(item, dimensions));
@@ -76,6 +69,7 @@ constexpr std::array shape_readers{
     ShapeReader{"sphere", read_ball<physics::Sphere>},
     ShapeReader{"cylinder", read_cylinder},
     ShapeReader{"polygon", read_polygon},
+    ShapeReader{"pixels", read_pixels_shape},
     ShapeReader{"union", read_combination<physics::Union>},
     ShapeReader{"intersection", read_combination<physics::Intersection>},
     ShapeReader{"difference", read_combination<physics::Difference>}};
@@ -88,6 +82,11 @@ physics::Vector read_point(const Setting& setting, int dimensions) {
   return point;
 }
 
+std::array<double, 2> read_two_lengths(const Setting& setting) {
+  const physics::Vector both = read_point(setting, 2);
+  return {both[0], both[1]};
+}
+
 physics::Box read_box(const Setting& section, int dimensions) {
   return {read_point(section["min"], dimensions), read_point(section["max"], dimensions)};
 }
@@ -97,7 +96,7 @@ AnyShape read_shape(const Setting& section, int dimensions) {
   const ShapeReader& reader = section["type"].pick(shape_readers, std::nullopt);
   // The wrong type is the fault to name, rather than the length of its points.
   section.locating([&] { physics::require_shape_type(reader.name, dimensions, section.key()); });
-  return reader.read(section, dimensions);
+  return read_transforms(section, reader.read(section, dimensions), dimensions);
 }
 
 }  // namespace poynting::solvers

@@ -12,16 +12,15 @@ std::vector<double> cuts_along(const Placement& placement, const Scene& near, co
   std::vector<double> places;
   if (axis >= placement.mesh.dimensions()) return {low, high};
   const bool wraps = low < placement.domain.min[axis] - slack;
+  const Box reach = placement.reach_of(cell);
   bool is_curved = false, is_graded = false;
   for (const Material* material : near.materials) {
     is_graded |= material->medium.is_graded();
-    material->solid.for_each_primitive([&](const physics::Solid& solid) {
-      is_curved |= !solid.has_flat_faces(axis);
+    material->solid.for_each_primitive_in(reach, [&](const physics::Solid& solid) {
+      is_curved |= !solid.has_flat_faces(axis) && !solid.is_staircase;
       if (solid.has_flat_faces(axis))
         places.insert(places.end(), {solid.bounds.min[axis], solid.bounds.max[axis]});
-      for (const auto& vertex : solid.vertices) {
-        if (axis != solid.axis) places.push_back(vertex[axis > (solid.axis == 0 ? 1 : 0) ? 1 : 0]);
-      }
+      if (solid.facets) solid.facets->add_steps(reach, axis, places);
     });
   }
   for (std::size_t i = 0, count = places.size(); wraps && i < count; ++i)

@@ -80,15 +80,18 @@ void Placement::replace_wires(Solid& solid) {
   const double radius =
       found->second > 0 ? found->second : radius_of_a_line(solid.bounds.extent(axis), mesh.band);
   Box line = solid.bounds;
+  int thick_axes = 0;
   for (const int across : {(axis + 1) % 3, (axis + 2) % 3}) {
     const double centre = solid.bounds.centre(across);
     if (centre < domain.min[across] - radius || centre > domain.max[across] + radius) return;
     const Int node = std::lround(mesh.index_of(across, centre));
     if (found->second > 0 && radius >= max_wire_radius * std::min(mesh.width(across, node - 1),
                                                                   mesh.width(across, node)))
-      return;
+      ++thick_axes;
     line.min[across] = line.max[across] = mesh.coordinate(across, static_cast<double>(node));
   }
+  // A coarse rod may have no line of its own, and would be lost between those of either axis.
+  if (thick_axes > (solid.min_feature > 0 ? 1 : 0)) return;
   wires.push_back({axis, mesh.snapped(line), radius, {line.min[axis], line.max[axis]}});
   solid = {Solid::Kind::box, line};
 }

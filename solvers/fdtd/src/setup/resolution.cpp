@@ -23,13 +23,16 @@ constexpr Int max_pairs = 10'000'000, max_probes = 10'000;
 
 bool is_metal(const Material& material) { return material.kind != Material::Kind::medium; }
 
-/// Twice a polygon's area over its perimeter, which for a strip is its width.
-double width_of(const std::vector<std::array<double, 2>>& polygon) {
+/// Twice a polygon's area over its perimeter, which for a strip is its width. Holes must run the
+/// other way round to count as such.
+double width_of(std::span<const physics::Outline> outlines) {
   double twice_area = 0, perimeter = 0;
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const std::array<double, 2>&a = polygon[i], &b = polygon[(i + 1) % polygon.size()];
-    twice_area += (a[0] + b[0] - 2 * polygon[0][0]) * (b[1] - a[1]);
-    perimeter += std::hypot(b[0] - a[0], b[1] - a[1]);
+  for (const physics::Outline& polygon : outlines) {
+    for (std::size_t i = 0; i < polygon.size(); ++i) {
+      const std::array<double, 2>&a = polygon[i], &b = polygon[(i + 1) % polygon.size()];
+      twice_area += (a[0] + b[0] - 2 * polygon[0][0]) * (b[1] - a[1]);
+      perimeter += std::hypot(b[0] - a[0], b[1] - a[1]);
+    }
   }
   return std::abs(twice_area) / perimeter;
 }
@@ -43,7 +46,7 @@ std::string fault_of(const Solid& solid, bool snaps, const Mesh& mesh, bool is_a
   for (int axis = 0; axis < mesh.dimensions(); ++axis) {
     const bool is_flat = solid.has_flat_faces(axis),
                is_outline = solid.kind == Solid::Kind::polygon && !is_flat;
-    const double extent = is_outline ? width_of(solid.vertices) : solid.bounds.extent(axis),
+    const double extent = is_outline ? width_of(solid.outlines()) : solid.bounds.extent(axis),
                  cell = mesh.width_at(axis, solid.bounds.centre(axis));
     const double snapped = mesh.coordinate(axis, node_at(mesh, axis, solid.bounds.max[axis])) -
                            mesh.coordinate(axis, node_at(mesh, axis, solid.bounds.min[axis]));

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "setup/resonators.h"
+#include "setup/surface_probes.h"
 
 namespace poynting::fdtd {
 namespace {
@@ -15,7 +16,7 @@ using std::numbers::pi;
 
 /// Metal is a plate where its thickness is under this fraction of its width.
 constexpr double plate_ratio = 0.6;
-constexpr std::size_t max_stations = 7, max_slanted_edges = 256;
+constexpr std::size_t max_stations = 7;
 
 bool is_metal(const Material* material) {
   return material != nullptr && material->kind != Material::Kind::medium;
@@ -32,16 +33,6 @@ Box widened(Box box, double margin) {
 }
 
 Vector opposite(const Vector& direction) { return advanced({}, direction, -1); }
-
-/// A point on a primitive, and the part of the surface for which it stands.
-struct SurfaceProbe {
-  Vector point, normal;
-  Box span;
-  /// For a curved or slanted surface, a direction along it; otherwise zero.
-  Vector tangent{};
-
-  [[nodiscard]] bool is_flat() const { return tangent == Vector{}; }
-};
 
 class Surveyor {
  public:
@@ -79,6 +70,7 @@ class Surveyor {
     for (const Box own = box_; const Solid& part : solid.parts)
       visit(part, own, adds && solid.kind == Solid::Kind::any);
     if (!solid.parts.empty()) return;
+    min_feature_ = solid.min_feature;
     near_ = all_.near(widened(box_, 2 * widest_));
     for (int axis = 0; axis < 3; ++axis) stations_[axis] = stations_along(axis);
     if (adds && is_conductor(material_) && add_wire(solid)) return;
@@ -86,7 +78,11 @@ class Surveyor {
       if (solid.has_flat_faces(face / 2)) add_face(solid, face / 2, face % 2);
     }
     if (solid.kind == Solid::Kind::polygon) {
-      add_polygon(solid);
+      const double min_step = is_metal(material_) ? 0 : widest_ / 2;
+      for (const SurfaceProbe& probe : probes_on_sides(solid, min_step, widest_))
+        add_side(probe, solid.axis);
+    } else if (solid.kind == Solid::Kind::mesh) {
+      add_mesh(solid);
     } else if (solid.kind != Solid::Kind::box) {
       add_round(solid);
     }
@@ -98,7 +94,7 @@ class Surveyor {
     if (axis >= dimensions_ || low == high) return {low};
     std::set<double> faces{low, high};
     for (const Material* material : near_.materials) {
-      material->solid.for_each_primitive([&](const Solid& solid) {
+      material->solid.for_each_primitive_in(widened(box_, hair_), [&](const Solid& solid) {
         if (solid.overlap(widened(box_, hair_)) == physics::Overlap::none) return;
         for (const double face : {solid.bounds.min[axis], solid.bounds.max[axis]})
           faces.insert(std::clamp(face, low, high));
@@ -151,6 +147,8 @@ class Surveyor {
   }
 
   void add_limit(const SurfaceProbe& probe, double width, LineRank rank) {
+    width = std::max(width, min_feature_);
+    if (min_feature_ > 0 && rank != LineRank::fixed) rank = LineRank::medium;
     for (int axis = 0; axis < dimensions_; ++axis) {
       if (probe.normal[axis] == 0 && probe.tangent[axis] == 0) continue;
       if (probe.is_flat()) plan_.lines[axis].push_back({probe.span.min[axis], rank});
@@ -211,7 +209,8 @@ class Surveyor {
               : is_on_medium                ? LineRank::metal_on_medium
                                             : LineRank::metal);
     for (const auto& [axis, ends] : thin_axes)
-      plan_.limits[axis].push_back({ends[0], ends[1], std::min(2 * width, clearance), cause_});
+      plan_.limits[axis].push_back(
+          {ends[0], ends[1], std::max(std::min(2 * width, clearance), min_feature_), cause_});
   }
 
   // A thin layer of an ordinary medium is averaged well enough, so it makes cells only a little
@@ -257,13 +256,10 @@ class Surveyor {
       }
     }
     // The stations may all miss a polygon, but a point just inside one of its edges does not.
-    for (std::size_t i = 0; i < std::min(solid.vertices.size(), max_slanted_edges); ++i) {
-      const auto &from = solid.vertices[i], &to = solid.vertices[(i + 1) % solid.vertices.size()];
-      for (const double sign : {-1e-3, 1e-3}) {
-        probe.point[std::min(u, v)] = (from[0] + to[0]) / 2 + sign * (to[1] - from[1]);
-        probe.point[std::max(u, v)] = (from[1] + to[1]) / 2 - sign * (to[0] - from[0]);
-        add_if_on_face();
-      }
+    for (const auto& [first, second] : points_beside_edges(solid)) {
+      probe.point[std::min(u, v)] = first;
+      probe.point[std::max(u, v)] = second;
+      add_if_on_face();
     }
   }
 
@@ -293,46 +289,12 @@ class Surveyor {
     }
   }
 
-  void add_polygon(const Solid& solid) {
-    const int u = solid.axis == 0 ? 1 : 0, v = solid.axis == 2 ? 1 : 2;
-    const std::size_t count = solid.vertices.size(),
-                      stride = (count + max_slanted_edges - 1) / max_slanted_edges;
-    const auto vertex = [&](std::size_t i) {
-      Vector point{};
-      std::tie(point[u], point[v]) =
-          std::pair(solid.vertices[i % count][0], solid.vertices[i % count][1]);
-      return point;
-    };
-    const auto probe_along = [&](const Vector& from, const Vector& to) {
-      SurfaceProbe probe{from, {}, {from, from}};
-      const double length = std::hypot(to[u] - from[u], to[v] - from[v]);
-      probe.normal[u] = probe.tangent[v] = (to[v] - from[v]) / length;
-      probe.normal[v] = -(probe.tangent[u] = (to[u] - from[u]) / length);
-      return probe;
-    };
-    for (std::size_t i = 0; i < count; ++i) {
-      const Vector from = vertex(i), to = vertex(i + 1);
-      const bool is_flat = from[u] == to[u] || from[v] == to[v];
-      if (from == to || (!is_flat && i % stride != 0)) continue;
-      SurfaceProbe probe = probe_along(from, to);
-      // A ray from a vertex, between its two edges, finds a neck or the gap at a tip.
-      if (const Vector last = vertex(i + count - 1);
-          !is_flat || (last[u] != from[u] && last[v] != from[v])) {
-        const Vector turn = advanced(probe.tangent, probe_along(last, from).tangent, 1);
-        if (last != from && turn != Vector{})
-          add_side(probe_along(from, advanced(from, turn, widest_)), solid.axis);
-      }
-      for (const int axis : {u, v}) {
-        const auto [low, high] =
-            std::minmax({from[axis], vertex(i + (is_flat ? 1 : stride))[axis]});
-        probe.span.min[axis] = low;
-        probe.span.max[axis] = high;
-      }
-      if (is_flat) probe.tangent = {};
-      for (const double fraction : {0.25, 0.5, 0.75}) {
-        for (const int axis : {u, v}) probe.point[axis] = std::lerp(from[axis], to[axis], fraction);
-        if (stride == 1 || fraction == 0.5) add_side(probe, solid.axis);
-      }
+  /// Curved and slanted parts get the cells of a ball of the mesh's middle extent.
+  void add_mesh(const Solid& solid) {
+    Vector extents{solid.bounds.extent(0), solid.bounds.extent(1), solid.bounds.extent(2)};
+    std::ranges::sort(extents);
+    for (const SurfaceProbe& probe : probes_on_mesh(solid)) {
+      if (add_probe(probe) && !probe.is_flat()) add_limit(probe, extents[1] / 3, LineRank::medium);
     }
   }
 
@@ -345,6 +307,13 @@ class Surveyor {
     const double length = solid.bounds.extent(along);
     const double radius =
         line ? radius_of_a_line(length, {0, frequency_}) : solid.bounds.extent((along + 1) % 3) / 2;
+    if (2 * radius < min_feature_) {
+      for (const int axis : physics::axes_normal_to(along)) {
+        if (axis < dimensions_)
+          plan_.lines[axis].push_back({solid.bounds.centre(axis), LineRank::coarse_wire});
+      }
+      return true;
+    }
     double clearance = length / 4;
     for (const double station : stations_[along]) {
       Vector point = solid.bounds.centre();
@@ -377,6 +346,7 @@ class Surveyor {
   const Material* material_ = nullptr;
   std::string cause_;
   Box box_;
+  double min_feature_ = 0;
   Scene near_;
   std::array<std::vector<double>, 3> stations_;
 };

@@ -30,7 +30,8 @@ std::vector<Curve> outlines_of(const Scene& scene) {
       const Box seen = physics::common(bounds, scene.problem.domain);
       if (seen.extent(0) <= 0 || seen.extent(1) <= 0) return;
       if (part.kind == physics::Solid::Kind::box) return add_edges(seen, curves);
-      if (part.kind == physics::Solid::Kind::polygon) return add_edges(part.vertices, curves);
+      for (const physics::Outline& outline : part.outlines()) add_edges(outline, curves);
+      if (part.kind == physics::Solid::Kind::polygon) return;
       const double radius = bounds.extent(0) / 2;
       curves.push_back(
           {{bounds.centre(0), bounds.centre(1)}, {}, radius, 0, 2 * std::numbers::pi * radius});

@@ -1,7 +1,7 @@
 // Checked shapes, in the one form that solvers work with.
 #pragma once
 
-#include <poynting/physics/geometry.h>
+#include <poynting/physics/internal/facets.h>
 #include <poynting/physics/internal/key.h>
 
 #include <functional>
@@ -21,23 +21,36 @@ Box common(Box box, const Box& other);
 enum class Overlap : std::uint8_t { none, unsure, whole };
 
 struct Solid {
-  enum class Kind : std::uint8_t { box, sphere, cylinder, polygon, any, all, difference };
+  enum class Kind : std::uint8_t { box, sphere, cylinder, polygon, mesh, any, all, difference };
 
   Kind kind = Kind::box;
   /// The bounding box. It also defines a box itself, and the two ends of a cylinder or polygon.
   Box bounds;
   /// The axis of a cylinder or polygon.
   int axis = 2;
-  /// A polygon's vertices, in the two other axes, in rising order.
-  std::vector<std::array<double, 2>> vertices;
+  /// The sides of a polygon, or the triangles of a mesh.
+  std::shared_ptr<const Facets> facets;
   std::vector<Solid> parts;
+  /// Whether a polygon is the outline of pixels, whose steps stand for a smooth curve.
+  bool is_staircase = false;
+  /// For a primitive, that of the Coarse shape that it is in, or 0.
+  double min_feature = 0;
 
-  /// Whether a box, a sphere, a cylinder or a polygon ends in planes along an axis.
+  /// A polygon's outlines, in the two other axes, in rising order; none for any other solid.
+  [[nodiscard]] std::span<const Outline> outlines() const {
+    return facets ? facets->outlines() : std::span<const Outline>();
+  }
+  [[nodiscard]] std::span<const Triangle> triangles() const {
+    return facets ? facets->triangles() : std::span<const Triangle>();
+  }
+  /// Whether a primitive ends in the planes of its bounds along an axis.
   [[nodiscard]] bool has_flat_faces(int along) const {
-    return kind == Kind::box || (kind != Kind::sphere && along == axis);
+    return kind == Kind::box || (kind != Kind::sphere && kind != Kind::mesh && along == axis);
   }
   /// Calls `visit` for each primitive shape in the solid.
   void for_each_primitive(const std::function<void(const Solid&)>& visit) const;
+  /// The same for those whose bounds meet a box.
+  void for_each_primitive_in(const Box& box, const std::function<void(const Solid&)>& visit) const;
 
   /// Points on the surface may fall on either side.
   [[nodiscard]] bool contains(const Vector& point) const;

@@ -7,7 +7,7 @@
 namespace poynting::fdtd {
 
 /// Of two lines that are too close together, the one with the lower rank is left out.
-enum class LineRank : std::uint8_t { medium, metal, metal_on_medium, fixed };
+enum class LineRank : std::uint8_t { coarse_wire, medium, metal, metal_on_medium, fixed };
 
 struct GridPlan {
   struct Line {

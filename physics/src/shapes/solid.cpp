@@ -18,33 +18,24 @@ struct SideOffset {
 
 double length_of(const Vector& v) { return std::sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]); }
 
-SideOffset from_polygon(const Solid& solid, const Vector& point) {
-  const int u = solid.axis == 0 ? 1 : 0;
-  const int v = solid.axis == 2 ? 1 : 2;
-  SideOffset nearest{std::numeric_limits<double>::infinity()};
-  bool is_inside = false;
-  const std::array<double, 2>* from = &solid.vertices.back();
-  for (const std::array<double, 2>& to : solid.vertices) {
-    const double edge_u = to[0] - (*from)[0], edge_v = to[1] - (*from)[1];
-    const double du = point[u] - (*from)[0], dv = point[v] - (*from)[1];
-    if ((dv < 0) != (point[v] < to[1]) && du < edge_u * dv / edge_v) is_inside = !is_inside;
-    from = &to;
-    const double squared_length = edge_u * edge_u + edge_v * edge_v;
-    if (squared_length == 0) continue;
-    const double along = std::clamp((du * edge_u + dv * edge_v) / squared_length, 0.0, 1.0);
-    const double distance = length_of({du - along * edge_u, dv - along * edge_v, 0});
-    if (distance >= nearest.distance) continue;
-    nearest.distance = distance;
-    nearest.direction[u] = edge_v;
-    nearest.direction[v] = -edge_u;
+/// A facet within a mesh, where two of its shells meet or overlap, is no surface.
+SideOffset from_facets(const Solid& solid, const Vector& point) {
+  const auto [place, normal] = solid.facets->nearest(point);
+  const Vector offset = difference_of(place, point);
+  const double distance = length_of(offset);
+  if (!solid.facets->enclose(point)) return {distance, normal};
+  if (solid.kind == Kind::mesh && distance > 0) {
+    const double scale = -1e-7 * solid.bounds.extent(0) / distance;
+    if (solid.facets->enclose(
+            difference_of(place, {scale * offset[0], scale * offset[1], scale * offset[2]})))
+      return {-distance, {}};
   }
-  if (is_inside) nearest.distance = -nearest.distance;
-  return nearest;
+  return {-distance, normal};
 }
 
 /// The solid is any primitive but a box.
 SideOffset from_side(const Solid& solid, const Vector& point) {
-  if (solid.kind == Kind::polygon) return from_polygon(solid, point);
+  if (solid.facets) return from_facets(solid, point);
   Vector radial{};
   for (int axis = 0; axis < 3; ++axis) {
     if (!solid.has_flat_faces(axis)) radial[axis] = point[axis] - solid.bounds.centre(axis);
@@ -52,7 +43,7 @@ SideOffset from_side(const Solid& solid, const Vector& point) {
   return {length_of(radial) - solid.bounds.extent((solid.axis + 1) % 3) / 2, radial};
 }
 
-bool is_primitive(const Solid& solid) { return solid.kind <= Kind::polygon; }
+bool is_primitive(const Solid& solid) { return solid.kind <= Kind::mesh; }
 
 /// Combines the parts' measures, which run from 0 outside to `whole` inside.
 template <class Measure, class Of>
@@ -81,18 +72,15 @@ void add_round_crossings(const Solid& solid, const Vector& origin, const Vector&
   for (const double sign : {-1.0, 1.0}) all.push_back((sign * std::sqrt(b * b - a * c) - b) / a);
 }
 
-void add_polygon_crossings(const Solid& solid, const Vector& origin, const Vector& direction,
-                           std::vector<double>& all) {
-  const int u = solid.axis == 0 ? 1 : 0, v = solid.axis == 2 ? 1 : 2;
-  const std::array<double, 2>* from = &solid.vertices.back();
-  for (const std::array<double, 2>& to : solid.vertices) {
-    const double edge_u = to[0] - (*from)[0], edge_v = to[1] - (*from)[1];
-    const double du = (*from)[0] - origin[u], dv = (*from)[1] - origin[v];
-    from = &to;
-    const double cross = direction[u] * edge_v - direction[v] * edge_u;
-    if (cross != 0 && std::abs((du * direction[v] - dv * direction[u]) / cross - 0.5) <= 0.5 + 1e-9)
-      all.push_back((du * edge_v - dv * edge_u) / cross);
-  }
+/// The unit normal of the curve that the steps of pixels in a box stand for, if that is slanted.
+std::optional<Vector> normal_of_steps(const Solid& solid, const Box& box) {
+  Vector normal = solid.facets->summed_normal(box, solid.bounds);
+  const auto [u, v] = axes_normal_to(solid.axis);
+  const double length = length_of(normal);
+  if (std::min(std::abs(normal[u]), std::abs(normal[v])) < 1e-6 * box.extent(u))
+    return std::nullopt;
+  for (double& part : normal) part /= length;
+  return normal;
 }
 
 }  // namespace
@@ -110,10 +98,20 @@ void Solid::for_each_primitive(const std::function<void(const Solid&)>& visit) c
   for (const Solid& part : parts) part.for_each_primitive(visit);
 }
 
+void Solid::for_each_primitive_in(const Box& box,
+                                  const std::function<void(const Solid&)>& visit) const {
+  for (int a = 0; a < 3; ++a) {
+    if (box.max[a] < bounds.min[a] || box.min[a] > bounds.max[a]) return;
+  }
+  if (parts.empty()) visit(*this);
+  for (const Solid& part : parts) part.for_each_primitive_in(box, visit);
+}
+
 bool Solid::contains(const Vector& point) const {
   for (int a = 0; a < 3; ++a) {
     if (point[a] < bounds.min[a] || point[a] > bounds.max[a]) return false;
   }
+  if (facets) return facets->enclose(point);
   if (is_primitive(*this)) return kind == Kind::box || from_side(*this, point).distance < 0;
   return combined(*this, 1, [&](const Solid& part) { return part.contains(point) ? 1 : 0; }) == 1;
 }
@@ -130,6 +128,11 @@ Overlap Solid::overlap(const Box& box) const {
     return static_cast<Overlap>(
         combined(*this, 2, [&](const Solid& part) { return static_cast<int>(part.overlap(box)); }));
   }
+  if (facets) {
+    if (facets->may_cross(box)) return Overlap::unsure;
+    if (!facets->enclose(box.centre())) return Overlap::none;
+    return is_within_faces || kind == Kind::mesh ? Overlap::whole : Overlap::unsure;
+  }
   if (kind != Kind::box) {
     const double distance = from_side(*this, box.centre()).distance;
     if (distance >= length_of(half)) return Overlap::none;
@@ -139,16 +142,17 @@ Overlap Solid::overlap(const Box& box) const {
 }
 
 double Solid::fraction_inside(const Box& box) const {
-  if (!is_primitive(*this)) {
-    return combined(*this, 1.0, [&](const Solid& part) { return part.fraction_inside(box); });
-  }
   double fraction = 1;
   for (int a = 0; a < 3; ++a) {
     const double common = std::min(box.max[a], bounds.max[a]) - std::max(box.min[a], bounds.min[a]);
     if (common <= 0) return 0;
     if (has_flat_faces(a)) fraction *= common / box.extent(a);
   }
+  if (!is_primitive(*this)) {
+    return combined(*this, 1.0, [&](const Solid& part) { return part.fraction_inside(box); });
+  }
   if (kind == Kind::box) return fraction;
+  if (facets && !facets->may_cross(box)) return facets->enclose(box.centre()) ? fraction : 0;
   const auto [distance, normal] = from_side(*this, box.centre());
   const double width =
       length_of({normal[0] * box.extent(0), normal[1] * box.extent(1), normal[2] * box.extent(2)});
@@ -168,9 +172,11 @@ void Solid::add_crossings(const Vector& origin, const Vector& direction,
     for (const double face : {bounds.min[a], bounds.max[a]})
       all.push_back((face - origin[a]) / direction[a]);
   }
-  if (kind != Kind::box)
-    (kind == Kind::polygon ? add_polygon_crossings : add_round_crossings)(*this, origin, direction,
-                                                                          all);
+  if (facets) {
+    facets->add_crossings(origin, direction, all);
+  } else if (kind != Kind::box) {
+    add_round_crossings(*this, origin, direction, all);
+  }
 }
 
 std::optional<Vector> Solid::curved_normal_in(const Box& box) const {
@@ -179,10 +185,10 @@ std::optional<Vector> Solid::curved_normal_in(const Box& box) const {
     if (const std::optional<Vector> normal = part.curved_normal_in(box)) return normal;
   }
   if (!is_primitive(*this)) return std::nullopt;
+  if (is_staircase) return normal_of_steps(*this, box);
   auto [distance, normal] = from_side(*this, box.centre());
   const double length = length_of(normal);
-  if (length == 0 || (kind == Kind::polygon && std::ranges::count(normal, 0.0) == 2))
-    return std::nullopt;
+  if (length == 0 || (facets && std::ranges::count(normal, 0.0) == 2)) return std::nullopt;
   double reach = 0;
   for (int a = 0; a < 3; ++a) {
     normal[a] /= length;

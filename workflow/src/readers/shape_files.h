@@ -1,0 +1,11 @@
+// The shapes that come from files.
+#pragma once
+
+#include <poynting/data/internal/config.h>
+#include <poynting/physics/geometry.h>
+
+namespace poynting::solvers {
+
+physics::AnyShape read_pixels_shape(const data::Setting& section, int dimensions);
+
+}  // namespace poynting::solvers
