@@ -8,6 +8,7 @@ option(POYNTING_WERROR "Treat compiler warnings as errors" OFF)
 set(POYNTING_CUDA AUTO CACHE STRING "The GPU back end: ON, OFF, or AUTO for wherever nvcc is found")
 set(POYNTING_MPI AUTO CACHE STRING "Runs on several ranks: ON, OFF, or AUTO for wherever MPI is found")
 set(POYNTING_ONNX AUTO CACHE STRING "Import and export of ONNX: ON, OFF, or AUTO for wherever it is found")
+set(POYNTING_CAD AUTO CACHE STRING "Shapes and boards from CAD files: ON, OFF, or AUTO for wherever their libraries are found")
 set(POYNTING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -24,6 +25,7 @@ include(cmake/Targets.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Mpi.cmake)
 include(cmake/Onnx.cmake)
+include(cmake/Cad.cmake)
 
 # Each layer may use only those before it.
 add_subdirectory(autodiff)

@@ -16,9 +16,10 @@ std::string with_flags(std::string_view message) {
   replace("`max_error`", "--max-error");
   replace("`overrides`", "--set");
   replace("`sweep_status`", "--status");
-  for (const std::string option : {"analyze", "benchmark", "bits", "compare", "config", "detach",
-                                   "device", "float64", "input", "launcher", "output", "overwrite",
-                                   "resume", "retry", "rules", "tf32", "tolerance", "uncertainty"})
+  for (const std::string option :
+       {"analyze", "benchmark", "bits",      "compare",   "config",    "detach",     "device",
+        "float64", "input",     "launcher",  "output",    "overwrite", "resume",     "retry",
+        "rules",   "tf32",      "thickness", "threshold", "tolerance", "uncertainty"})
     replace('`' + option + '`', "--" + option);
   return text;
 }

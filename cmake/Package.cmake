@@ -10,7 +10,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Poynting)
 install(EXPORT PoyntingTargets NAMESPACE Poynting:: DESTINATION ${package_dir})
 write_basic_package_version_file(PoyntingConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 configure_file(cmake/PoyntingConfig.cmake.in PoyntingConfig.cmake @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/PoyntingConfig.cmake cmake/Dependencies.cmake
+install(FILES ${PROJECT_BINARY_DIR}/PoyntingConfig.cmake cmake/Dependencies.cmake cmake/Cad.cmake
               ${PROJECT_BINARY_DIR}/PoyntingConfigVersion.cmake
         DESTINATION ${package_dir})
 install(FILES LICENSE README.md TYPE DOC)

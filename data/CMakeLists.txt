@@ -14,6 +14,7 @@ target_link_libraries(poynting_data PUBLIC poynting_runtime poynting_physics
                                     PRIVATE HDF5::HDF5 PNG::PNG ZLIB::ZLIB Threads::Threads
                                             Poynting::zip Poynting::wx_base)
 
-# No solver links these two.
+# No solver links these.
+add_subdirectory(cad)
 add_subdirectory(config)
 add_subdirectory(onnx)

@@ -7,7 +7,8 @@ source scripts/packages.sh
 
 packages=(g++ cmake ninja-build libhwy-dev libeigen3-dev libspectra-dev libhdf5-dev libyaml-cpp-dev
   nlohmann-json3-dev libcli11-dev libfmt-dev libpng-dev zlib1g-dev libstb-dev fonts-dejavu-core
-  libzip-dev libprotozero-dev libwxgtk3.2-dev libopenmpi-dev openmpi-bin libonnx-dev libprotobuf-dev)
+  libzip-dev libprotozero-dev libwxgtk3.2-dev libopenmpi-dev openmpi-bin libonnx-dev libprotobuf-dev
+  libassimp-dev libpolyclipping-dev)
 if [[ " $* " == *" -DPOYNTING_TESTS=ON "* ]]; then
   packages+=(libgtest-dev libgmock-dev librapidcheck-dev)
   if command -v nvcc >/dev/null || [[ -d /usr/local/cuda ]]; then packages+=(libboost-context-dev); fi

@@ -2,7 +2,10 @@ file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 if(NOT POYNTING_HAS_ONNX)
   list(FILTER sources EXCLUDE REGEX "/onnx_[^/]*$")
 endif()
+if(NOT POYNTING_HAS_CAD)
+  list(FILTER sources EXCLUDE REGEX "/cad_[^/]*$")
+endif()
 poynting_tests(data ${sources})
 target_include_directories(data_tests PRIVATE ${PROJECT_SOURCE_DIR}/data/onnx/src)
-target_link_libraries(data_tests PRIVATE poynting_config poynting_onnx
+target_link_libraries(data_tests PRIVATE poynting_config poynting_onnx poynting_cad
                                          HDF5::HDF5 PNG::PNG nlohmann_json::nlohmann_json)

@@ -1,3 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+if(NOT POYNTING_HAS_CAD)
+  list(FILTER sources EXCLUDE REGEX "/cad_[^/]*$")
+endif()
 poynting_tests(workflow ${sources})
 poynting_link_solvers(workflow_tests)

@@ -10,9 +10,12 @@
 #include <poynting/autodiff/ops.h>
 #include <poynting/autodiff/optim.h>
 #include <poynting/autodiff/random.h>
+#include <poynting/data/board.h>
+#include <poynting/data/cad.h>
 #include <poynting/data/engine_files.h>
 #include <poynting/data/loader.h>
 #include <poynting/data/onnx.h>
+#include <poynting/data/pixels.h>
 #include <poynting/design/dimensions.h>
 #include <poynting/design/topology.h>
 #include <poynting/fdtd/simulator.h>

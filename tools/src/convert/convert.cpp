@@ -13,9 +13,12 @@ namespace {
 
 using namespace solvers;
 
-enum class InputKind : std::uint8_t { checkpoint, onnx_model, mindelec_config };
+enum class InputKind : std::uint8_t { checkpoint, onnx_model, mindelec_config, design };
 
-InputKind kind_of_input(const fs::path& input) {
+const std::vector<std::string_view> design_extensions{".gds", ".stl", ".npy"};
+
+InputKind kind_of_input(const fs::path& input, const fs::path& output) {
+  if (std::ranges::count(design_extensions, extension_of(output)) > 0) return InputKind::design;
   const std::string extension = extension_of(input);
   if (extension == ".json" || extension == ".yaml" || extension == ".yml")
     return InputKind::mindelec_config;
@@ -44,6 +47,10 @@ void check_options(const ConvertOptions& options, InputKind kind) {
           "`bits` must be from 2 to 16");
   require(!options.max_error || (*options.max_error > 0 && *options.max_error < 1),
           "`max_error` is a relative error, and must be between 0 and 1; 0.01 is 1%");
+  require(kind == InputKind::design || !(options.threshold || options.thickness),
+          "`threshold` and `thickness` are for a design as `input` and a .gds, .stl or .npy file");
+  require(!options.thickness || (*options.thickness > 0 && *options.thickness < 1e4),
+          "`thickness` must be a length above 0");
   require(options.tolerance >= 0, "`tolerance` must be at least 0");
 }
 
@@ -69,11 +76,15 @@ std::string solvers::extension_of(const fs::path& file) {
 ConvertSummary convert(const ConvertOptions& options) {
   const ThreadLimit threads;
   const fs::path &input = options.input, &output = options.output;
-  const InputKind kind = kind_of_input(input);
+  const InputKind kind = kind_of_input(input, output);
   check_options(options, kind);
   if (kind == InputKind::mindelec_config) {
     check_output(options, kind, "MindElec's config", {".yaml", ".yml"});
     return migrate_config(input, output);
+  }
+  if (kind == InputKind::design) {
+    check_output(options, kind, "a design", design_extensions);
+    return export_design(input, options);
   }
   if (kind == InputKind::checkpoint) {
     check_output(options, kind, "a checkpoint", {".onnx", ".poy"});

@@ -21,6 +21,8 @@ ConvertSummary import_model(const fs::path& input, const fs::path& rules, const 
 ConvertSummary analyze_model(const fs::path& input, const fs::path& rules, const fs::path& output);
 ConvertSummary compare_model(const fs::path& input, const fs::path& rules, const fs::path& arrays,
                              double tolerance, const fs::path& output);
+/// The input is a design.h5, or the folder that has it.
+ConvertSummary export_design(const fs::path& input, const ConvertOptions& options);
 ConvertSummary migrate_config(const fs::path& input, const fs::path& output);
 
 /// A file's extension in lower case, with its dot.

@@ -69,6 +69,7 @@ constexpr std::array shape_readers{
     ShapeReader{"sphere", read_ball<physics::Sphere>},
     ShapeReader{"cylinder", read_cylinder},
     ShapeReader{"polygon", read_polygon},
+    ShapeReader{"file", read_file_shape},
     ShapeReader{"pixels", read_pixels_shape},
     ShapeReader{"union", read_combination<physics::Union>},
     ShapeReader{"intersection", read_combination<physics::Intersection>},

@@ -2,6 +2,7 @@
 
 #include <poynting/physics/internal/symmetry.h>
 
+#include "readers/board.h"
 #include "readers/geometry.h"
 #include "readers/parameters.h"
 #include "readers/ports.h"
@@ -109,9 +110,9 @@ physics::Boundaries read_boundaries(const Setting& setting, int dimensions) {
 
 physics::Equation read_equation(const Setting& section) {
   if (!section.given()) section.fail("is missing");
-  const std::vector<std::string_view> keys{"equation", "domain",     "frequency", "materials",
-                                           "sources",  "ports",      "elements",  "initial",
-                                           "boundary", "parameters", "unknowns",  "observations"};
+  const std::vector<std::string_view> keys{
+      "equation", "domain",   "frequency",  "materials", "sources",      "ports", "elements",
+      "initial",  "boundary", "parameters", "unknowns",  "observations", "board"};
   if (section["equation"].is("custom"))
     section["equation"].fail("is custom, which only maxwell_train solves");
   if (!section["equation"].given()) section.allow_keys(keys);
@@ -133,9 +134,11 @@ MaxwellSection read_problem(const Setting& section, physics::Duration duration) 
   const int dimensions = known.dimensions();
   const Setting domain = section["domain"];
   domain.allow_keys({"coord_min", "coord_max", "duration"});
-  given.domain = {read_point(domain["coord_min"], dimensions),
-                  read_point(domain["coord_max"], dimensions),
-                  read_if_given(domain["duration"], Dimension::time)};
+  // A board brings its own box.
+  if (!section["board"].given() || domain["coord_min"].given() || domain["coord_max"].given())
+    given.domain = {read_point(domain["coord_min"], dimensions),
+                    read_point(domain["coord_max"], dimensions)};
+  given.domain.duration = read_if_given(domain["duration"], Dimension::time);
   if (section["frequency"].given())
     given.frequency = read_named(section["frequency"], known.parameters, Dimension::frequency);
   for (const Setting& item : section["materials"].items(any_count))
@@ -153,6 +156,7 @@ MaxwellSection read_problem(const Setting& section, physics::Duration duration) 
       given.initial[field] = read_formula(formulas.emplace_back(setting));
   }
   given.boundary = read_boundaries(section["boundary"], dimensions);
+  if (section["board"].given()) read_board(section["board"], given);
   given.observations = read_observations(section["observations"], column_names(given));
   return section.locating([&] {
     physics::Problem problem = checked(given, duration);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <poynting/data/board.h>
 #include <poynting/data/error.h>
 #include <poynting/data/internal/config.h>
 #include <poynting/data/internal/digest.h>
@@ -15,14 +16,14 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-std::set<fs::path> touchstone_files(const fs::path& folder) {
+std::vector<fs::path> touchstone_files(const fs::path& folder) {
   std::set<fs::path> files;
   std::error_code ignored;
   for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
     if (data::touchstone_ports(file) && !file.filename().string().starts_with('.'))
       files.insert(file);
   }
-  return files;
+  return {files.begin(), files.end()};
 }
 
 }  // namespace
@@ -41,7 +42,8 @@ Inputs inputs_of(std::string_view resolved_config, std::map<fs::path, std::strin
       add(leaf.key, path);
       continue;
     }
-    const std::set<fs::path> files = touchstone_files(path);
+    const std::vector<fs::path> files =
+        leaf.key.ends_with("board.folder") ? data::board_files_in(path) : touchstone_files(path);
     for (const fs::path& file : files) add(leaf.key + '/' + file.filename().string(), file);
     if (files.empty()) add(leaf.key, path / checkpoint_file);
   }

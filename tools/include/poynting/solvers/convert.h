@@ -1,4 +1,5 @@
-// Imports and exports models, and migrates configs: all that `maxwell_convert` does.
+// Imports and exports models, exports designs, and migrates configs: all that `maxwell_convert`
+// does.
 #pragma once
 
 #include <poynting/data/error.h>
@@ -13,7 +14,7 @@ namespace poynting {
 
 struct ConvertOptions {
   /// The types of the two files pick the job: a checkpoint to .onnx or .poy, an .onnx model to .h5
-  /// or .onnx, or MindElec's .json or .yaml to .yaml.
+  /// or .onnx, a design to .gds, .stl or .npy, or MindElec's .json or .yaml to .yaml.
   std::filesystem::path input, output{};
 
   /// Quantisation of a .poy file. Give either the bits of each weight, from 2 to 16, or the
@@ -31,6 +32,11 @@ struct ConvertOptions {
   std::filesystem::path compare{};
   /// The largest error that the comparison accepts, as a fraction of a layer's largest value.
   double tolerance = 1e-4;
+
+  /// A design's cells above this value are material; by default it is the middle of their range.
+  std::optional<double> threshold{};
+  /// The thickness of a design in an STL file, in m. A 2D design needs one.
+  std::optional<double> thickness{};
 };
 
 struct ConvertSummary {

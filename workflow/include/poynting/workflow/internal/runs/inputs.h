@@ -22,8 +22,9 @@ using Inputs = std::vector<InputFile>;
 /// from Setting::path, which records it as an absolute path, and no other value starts with "/".
 inline bool names_a_file(std::string_view value) { return value.starts_with('/'); }
 
-/// Every file that a resolved config names. A folder stands for its Touchstone files or, if it has
-/// none, its checkpoint. `known` spares reading a file again for another config.
+/// Every file that a resolved config names. A board's folder stands for its CAD files, and any
+/// other for its Touchstone files or, if it has none, its checkpoint. `known` spares reading a file
+/// again for another config.
 Inputs inputs_of(std::string_view resolved_config,
                  std::map<std::filesystem::path, std::string>* known = nullptr);
 
