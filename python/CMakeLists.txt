@@ -8,7 +8,7 @@ if(NOT nanobind_FOUND)
 endif()
 
 nanobind_add_module(poynting_python NB_SUPPRESS_WARNINGS
-  src/module.cpp src/conversions.cpp src/derivatives.cpp src/graphs.cpp src/layers.cpp
+  src/module.cpp src/cad.cpp src/conversions.cpp src/derivatives.cpp src/graphs.cpp src/layers.cpp
   src/models.cpp src/operations.cpp src/optimizers.cpp src/problems.cpp src/programs.cpp
   src/results.cpp src/runs.cpp src/shapes.cpp src/simulations.cpp src/tensors.cpp src/trainers.cpp
   src/values.cpp src/variables.cpp)

@@ -39,13 +39,15 @@ def convert(
     analyze: bool = False,
     compare: PathLike | None = None,
     tolerance: float = 1e-4,
+    threshold: float | None = None,
+    thickness: float | None = None,
 ) -> Conversion:
     """Does what maxwell_convert does with the flags of these names."""
     bits = None if bits is None else operator.index(bits)
     with rewording_errors():
         report, passed, figures, doubts = _core.convert(
             Path(input), _path(output), bits, max_error, float64, _path(rules), analyze,
-            _path(compare), tolerance,
+            _path(compare), tolerance, threshold, thickness,
         )  # fmt: skip
     for doubt in doubts:
         warnings.warn(reworded(doubt), stacklevel=2)

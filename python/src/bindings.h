@@ -19,6 +19,7 @@ using Strings = std::vector<std::string>;
 using Path = std::filesystem::path;
 
 // One for each file; module.cpp calls them all.
+void bind_cad(nb::module_& module);
 void bind_conversions(nb::module_& module);
 void bind_derivatives(nb::module_& module);
 void bind_graphs(nb::module_& module);

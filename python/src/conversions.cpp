@@ -11,11 +11,12 @@ namespace {
 /// Gives the report, whether it passed, the figures and the warnings.
 nb::tuple converted(const Path& input, const std::optional<Path>& output, std::optional<int> bits,
                     std::optional<double> max_error, bool float64, const std::optional<Path>& rules,
-                    bool analyze, const std::optional<Path>& compare, double tolerance) {
+                    bool analyze, const std::optional<Path>& compare, double tolerance,
+                    std::optional<double> threshold, std::optional<double> thickness) {
   const ConvertSummary summary = [&] {
     const WithoutGil others_run;
     return convert({input, output.value_or(""), bits, max_error, float64, rules.value_or(""),
-                    analyze, compare.value_or(""), tolerance});
+                    analyze, compare.value_or(""), tolerance, threshold, thickness});
   }();
   nb::list warnings;
   for (const std::string& warning : summary.warnings) warnings.append(text_of(warning));

@@ -143,6 +143,7 @@ NB_MODULE(_core, module) {
   bind_problems(module);
   bind_trainers(module);
   bind_simulations(module);
+  bind_cad(module);
   bind_conversions(module);
   bind_programs(module);
 }

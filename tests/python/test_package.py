@@ -42,7 +42,17 @@ def test_the_tutorials_examples_run(has_torch):
 def test_the_manual_names_all_that_is_public():
     public = {name for name in vars(poynting) if not name.startswith("_")}
     assert public == set(poynting.__all__)
-    for module in ("nn", "physics", "pinn", "waves", "fdtd", "surrogate", "design", "training"):
+    for module in (
+        "nn",
+        "physics",
+        "pinn",
+        "waves",
+        "fdtd",
+        "surrogate",
+        "design",
+        "training",
+        "cad",
+    ):
         public |= set(getattr(poynting, module).__all__)
     assert public - set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", MANUAL)))) == set()
 

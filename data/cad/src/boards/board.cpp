@@ -62,7 +62,7 @@ std::vector<double> heights_of(const std::vector<StackLayer>& stackup, const Key
 
 /// The resin of a laminate fills the gaps in the inner copper below it.
 void add_laminates(physics::MaxwellProblem& problem, const Board& board,
-                   const std::vector<double>& heights) {
+                   const std::vector<double>& heights, double min_feature) {
   Outlines holes;
   for (const BoardHole& hole : board.holes) {
     if (!hole.is_plated) holes.push_back(outline_of_hole(hole));
@@ -72,7 +72,8 @@ void add_laminates(physics::MaxwellProblem& problem, const Board& board,
     if (!board.stackup[i].laminate) continue;
     const bool fills = i + 2 < board.stackup.size() && !board.stackup[i + 1].laminate;
     physics::Dielectric laminate = *board.stackup[i].laminate;
-    laminate.shape = extruded(outline, heights[i + (fills ? 2 : 1)], heights[i]);
+    laminate.shape =
+        physics::Coarse{{extruded(outline, heights[i + (fills ? 2 : 1)], heights[i])}, min_feature};
     problem.materials.emplace_back(std::move(laminate));
   }
 }
@@ -128,7 +129,7 @@ void add_board(physics::MaxwellProblem& problem, Board board, const std::vector<
     height = std::min(height, port.max[2] - port.min[2]);
   }
   const SortedCopper sorted = sorted_copper(copper, board, placed, height);
-  add_laminates(problem, board, heights);
+  add_laminates(problem, board, heights, height);
   const auto add_copper = [&](std::vector<physics::AnyShape> shapes, bool is_ground) {
     if (shapes.empty()) return;
     problem.materials.emplace_back(physics::named_material(

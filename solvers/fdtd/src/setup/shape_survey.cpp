@@ -298,6 +298,16 @@ class Surveyor {
     }
   }
 
+  /// Whether a wire ends within a plate, as a via does. The field there is not singular.
+  [[nodiscard]] bool is_buried(const Solid& wire, int along, double end, double radius) const {
+    Vector point = wire.bounds.centre();
+    point[along] = end + std::copysign(10 * hair_, point[along] - end);
+    return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int i) {
+      const Vector across = unit_vector((along + 1 + i / 2) % 3, i % 2 * 2 - 1);
+      return is_conductor(near_.at(advanced(point, across, 1.2 * radius)));
+    });
+  }
+
   /// Gives whether the primitive is a thin wire, which needs only a line of nodes.
   bool add_wire(const Solid& solid) {
     const std::optional<int> line =
@@ -327,6 +337,7 @@ class Surveyor {
       for (const double end : {solid.bounds.min[axis], solid.bounds.max[axis]}) {
         const double place = axis == along ? end : solid.bounds.centre(axis);
         plan_.lines[axis].push_back({place, axis == along ? LineRank::metal : LineRank::fixed});
+        if (axis == along && is_buried(solid, along, end, radius)) continue;
         plan_.limits[axis].push_back({place, place, axis == along ? length / 8 : clearance, cause_,
                                       cells_beside_wire * radius, axis != along});
       }
