@@ -18,6 +18,7 @@ import h5py
 import matplotlib.pyplot as plt
 import numpy as np
 from numpy.typing import NDArray
+
 from runs import ROOT, execute
 
 Curve = tuple[NDArray[np.float64], NDArray[np.float64]]

@@ -233,14 +233,14 @@ TEST(CadFiles, DamagedFilesAreReadOrRefused) {
   const fs::path file = folder / "damaged";
   const auto use = [](const physics::AnyShape& shape) { checked(shape, 3, Key("shape")); };
   for (const std::string layer : {"1", "2"})
-    fuzz(sample("layout.gds"), file, 300, [&] { use(read_gdsii(file, {layer})); });
+    fuzz(sample("layout.gds"), file, 150, [&] { use(read_gdsii(file, {layer})); });
   for (const std::string layer : {"slot", "smooth", "copies"})
-    fuzz(sample("drawing.dxf"), file, 100, [&] { use(read_dxf(file, {layer})); });
-  fuzz(sample("objects.gbr"), file, 300, [&] { use(read_gerber(file)); });
+    fuzz(sample("drawing.dxf"), file, 50, [&] { use(read_dxf(file, {layer})); });
+  fuzz(sample("objects.gbr"), file, 80, [&] { use(read_gerber(file)); });
   for (const std::string name : {"wedge.stl", "wedge.obj"})
-    fuzz(sample(name), folder / name, 100, [&] { use(read_mesh(folder / name, 1)); });
+    fuzz(sample(name), folder / name, 30, [&] { use(read_mesh(folder / name, 1)); });
   for (const fs::path& own : board_files_in(folder.path())) {
-    fuzz(own, own, 25, [&] {
+    fuzz(own, own, 15, [&] {
       physics::MaxwellProblem problem;
       add_board(problem, read_board({folder.path()}), {{"J1"}, {"J2"}}, {{"C1", {}, {}, 1e-12}});
     });

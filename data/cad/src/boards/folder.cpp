@@ -22,7 +22,8 @@ enum class BoardRole : std::uint8_t { none, gerber, drill, positions, stackup };
 constexpr int bottom_rank = 1000;
 
 bool has_match(const std::string& text, const char* pattern, std::smatch& match) {
-  return std::regex_search(text, match, std::regex(pattern));
+  thread_local std::map<std::string_view, std::regex> compiled;
+  return std::regex_search(text, match, compiled.try_emplace(pattern, pattern).first->second);
 }
 
 bool has_match(const std::string& text, const char* pattern) {
@@ -149,37 +150,55 @@ class BoardReader {
     }
   }
 
-  /// How well an origin fits: each plated hole counts the layers that have copper around it, and
-  /// whatever lies off the board counts against it.
-  [[nodiscard]] double fit_of(const Point& origin) const {
-    const PlaneMap move{.shift = origin};
-    const IndexedRegion outline(board.outline);
-    double fit = 0;
-    for (const StackLayer& layer : board.stackup) {
-      const IndexedRegion copper(layer.outlines);
-      for (const BoardHole& hole : board.holes)
-        fit += hole.is_plated && copper.contains(move(hole.from)) ? 1 : 0;
+  /// How many layers have copper around the plated holes, in all, and how many holes have none.
+  [[nodiscard]] std::pair<int, int> fit_of_holes(const Point& origin) const {
+    std::vector<IndexedRegion> layers;
+    for (const StackLayer& layer : board.stackup) layers.emplace_back(layer.outlines);
+    std::pair<int, int> fit;
+    for (const BoardHole& hole : board.holes) {
+      if (!hole.is_plated) continue;
+      const auto count = std::ranges::count_if(layers, [&](const IndexedRegion& copper) {
+        return copper.contains(PlaneMap{.shift = origin}(hole.from));
+      });
+      fit.first += static_cast<int>(count);
+      fit.second += count == 0 ? 1 : 0;
     }
-    for (const BoardHole& hole : board.holes) fit += outline.contains(move(hole.from)) ? 0.5 : -0.5;
-    for (const BoardPlacement& part : board.placements)
-      fit += outline.contains(move(part.position)) ? 0.5 : -0.5;
     return fit;
   }
 
-  void move_to_origin(std::optional<Point> origin) {
-    if (!origin) {
-      const Point corner = corners_of(board.outline)[0];
-      origin = fit_of(corner) > fit_of({}) ? corner : Point{};
-      if (fit_of(*origin) <
-          static_cast<double>(std::ranges::count(board.holes, true, &BoardHole::is_plated)))
-        refuse(
-            "its holes or parts miss the copper, whether they are measured from the Gerber files' "
-            "origin or from the outline's lower left corner; give their `drill_origin`");
-    }
-    const PlaneMap move{.shift = *origin};
+  /// How many holes or placements lie on the board.
+  template <class Item>
+  [[nodiscard]] auto count_within(const std::vector<Item>& items, BoardPoint Item::*place,
+                                  const Point& origin) const {
+    const IndexedRegion outline(board.outline);
+    return std::ranges::count_if(items, [&](const Item& item) {
+      return outline.contains(PlaneMap{.shift = origin}(item.*place));
+    });
+  }
+
+  void move_to_origin(const std::optional<Point>& given) {
+    const Point corner = corners_of(board.outline)[0];
+    const auto fit = [&](const Point& origin) {
+      return std::tuple(fit_of_holes(origin).first,
+                        count_within(board.holes, &BoardHole::from, origin),
+                        count_within(board.placements, &BoardPlacement::position, origin));
+    };
+    const Point origin = given.value_or(fit(corner) > fit({}) ? corner : Point{});
+    if (2 * fit_of_holes(origin).second >
+        std::ranges::count(board.holes, true, &BoardHole::is_plated))
+      refuse(given ? "its holes miss the copper; is their `drill_origin` right?"
+                   : "its holes miss the copper, whether they are measured from the Gerber files' "
+                     "origin or from the outline's lower left corner; give their `drill_origin`");
+    const PlaneMap move{.shift = origin};
     for (BoardHole& hole : board.holes)
       std::tie(hole.from, hole.to) = std::pair(move(hole.from), move(hole.to));
-    for (BoardPlacement& part : board.placements) part.position = move(part.position);
+    // The position file may have been exported with the other origin.
+    const Point parts_origin =
+        std::ranges::max({origin, Point{}, corner}, {}, [&](const Point& own) {
+          return count_within(board.placements, &BoardPlacement::position, own);
+        });
+    for (BoardPlacement& part : board.placements)
+      part.position = PlaneMap{.shift = parts_origin}(part.position);
   }
 
   fs::path folder_;
