@@ -63,7 +63,7 @@ TEST(ShapeFiles, FinePixelsOfADiscScatterAsTheDiscDoes) {
 TEST(ShapeFiles, AMeshOfFlatFacesGivesTheFieldsOfItsBoxes) {
   const ScratchFolder folder;
   data::write_stl(folder / "ell.stl",
-                  triangles_of({{-0.03, -0.03, -0.01}, {0.03, 0.03, 0.017}, {2, 2}, {1, 1, 1, 0}}),
+                  physics::triangles_of({{-0.03, -0.03, -0.01}, {0.03, 0.03, 0.017}, {2, 2}, {1, 1, 1, 0}}),
                   1);
   const std::string ell = "{type: file, unit: m, file: " + (folder / "ell.stl").string() + "}";
   EXPECT_LT(distance(pattern_of(ell, "conductor: pec"),
