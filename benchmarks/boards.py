@@ -90,7 +90,7 @@ def dip(curve: Curve, low: float, high: float) -> float:
 
 def features(name: str, curves: dict[str, Curve]) -> dict[str, float]:
     if name == "stub_short":
-        # The stub is half a wave long, and shorts the line. The cables ripple the measured peak.
+        # The open stub is a quarter wave long, and shorts the line. The cables ripple the measured peak.
         frequency, decibels = curves["S11"]
         near = (frequency > 4.2) & (frequency < 5.9)
         a, b, _ = np.polyfit(frequency[near], decibels[near], 2)
@@ -114,9 +114,10 @@ def measured(folder: Path) -> dict[str, Curve]:
 
 
 def boards(data: Path, output: Path) -> None:
+    """R4 was not fitted when stub_short was measured: it would short the line at low frequencies."""
     figure, panels = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
     for panel, (name, parts) in zip(
-        panels, [("stub_short", "R4: 0 ohm"), ("filter", "")], strict=True
+        panels, [("stub_short", "R4: open"), ("filter", "")], strict=True
     ):
         run = output / name
         if not (run / "summary.json").exists():

@@ -9,6 +9,9 @@
 namespace poynting::data::cad {
 namespace {
 
+/// Words in the types of the layers that the model leaves out.
+constexpr std::array coatings{"mask", "silk", "paste", "legend", "finish", "coat"};
+
 /// The first of these entries that a layer has, in any letter case, as text; empty if none.
 std::string entry_of(const nlohmann::json& layer, std::initializer_list<std::string_view> names) {
   for (const auto& [key, value] : layer.items()) {
@@ -36,7 +39,12 @@ std::vector<StackLayer> read_stackup(const std::filesystem::path& file) {
   for (const nlohmann::json& layer : all[key]) {
     const std::string type = lower_case(trimmed(entry_of(layer, {"type"}))),
                       name = entry_of(layer, {"name"});
-    if (type != "copper" && type != "core" && type != "prepreg" && type != "dielectric") continue;
+    if (std::ranges::any_of(coatings,
+                            [&](const char* word) { return type.find(word) != type.npos; }))
+      continue;
+    if (type != "copper" && type != "core" && type != "prepreg" && type != "dielectric")
+      throw InputError(fmt::format("{}: a layer has the type {}; make it copper, core or prepreg",
+                                   file.string(), quoted_text(type)));
     const auto number = [&](std::string_view what, std::initializer_list<std::string_view> names) {
       const std::optional<double> value = number_in(entry_of(layer, names));
       if (!value)

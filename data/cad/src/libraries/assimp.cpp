@@ -12,6 +12,7 @@ namespace poynting::data::cad {
 
 std::vector<std::array<float, 3>> parse_triangles(const std::string& bytes, const char* format,
                                                   const std::string& file) {
+  if (bytes.empty()) return {};
   Assimp::Importer importer;
   const aiScene* const scene = importer.ReadFileFromMemory(
       bytes.data(), bytes.size(), aiProcess_Triangulate | aiProcess_ValidateDataStructure, format);
