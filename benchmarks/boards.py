@@ -32,7 +32,7 @@ BOARD = """problem:
     parts: {{{parts}}}
 solver:
   frequencies: {{min: 0.2 GHz, max: 6 GHz, count: 581}}
-"""
+{more}"""
 
 BALL = """problem:
   equation: maxwell_3d
@@ -90,7 +90,7 @@ def dip(curve: Curve, low: float, high: float) -> float:
 
 def features(name: str, curves: dict[str, Curve]) -> dict[str, float]:
     if name == "stub_short":
-        # The open stub is a quarter wave long, and shorts the line. The cables ripple the measured peak.
+        # The open stub shorts the line where it is a quarter wave long. A fit passes over ripple.
         frequency, decibels = curves["S11"]
         near = (frequency > 4.2) & (frequency < 5.9)
         a, b, _ = np.polyfit(frequency[near], decibels[near], 2)
@@ -100,7 +100,7 @@ def features(name: str, curves: dict[str, Curve]) -> dict[str, float]:
         "lower edge of S21, -3 dB": low,
         "upper edge of S21, -3 dB": high,
         "centre of the passband": (low + high) / 2,
-        "zero of S21": dip(curves["S21"], 4, 5.2),
+        "zero of S21": dip(curves["S21"], 4, 5.8),
     }
 
 
@@ -114,14 +114,14 @@ def measured(folder: Path) -> dict[str, Curve]:
 
 
 def boards(data: Path, output: Path) -> None:
-    """R4 was not fitted when stub_short was measured: it would short the line at low frequencies."""
+    """R4 was not fitted on the measured stub_short, as it would short the line near 0 Hz."""
     figure, panels = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
-    for panel, (name, parts) in zip(
-        panels, [("stub_short", "R4: open"), ("filter", "")], strict=True
-    ):
+    # The stub's energy has a long tail that does not oscillate, and hardly changes S.
+    cases = [("stub_short", "R4: open", "  stop_below: 1e-4\n"), ("filter", "", "")]
+    for panel, (name, parts, more) in zip(panels, cases, strict=True):
         run = output / name
         if not (run / "summary.json").exists():
-            config = BOARD.format(folder=(data / name / "fab").resolve(), parts=parts)
+            config = BOARD.format(folder=(data / name / "fab").resolve(), parts=parts, more=more)
             print(f"{name}: {simulate(config, run):.0f} s")
         summary = json.loads((run / "summary.json").read_text())
         print(f"{name}: estimated error {summary['estimated_error']}")
@@ -176,10 +176,10 @@ def mesh(materials: list[str]) -> None:
                 with h5py.File(run / "fields.h5") as file:
                     patterns.append(10 * np.log10(file["far_field/cross_section"][...]))
                 print(f"{material}, {kind}: the whole run takes {seconds:.1f} s")
-            # A run of two steps reads the file, and puts the mesh on a grid of 0.9 million cells.
+            # The check reads the file, and puts the mesh on a grid of about 74³ cells.
             config = BALL.format(shape=shapes["file"], material=material)
             seconds = simulate(
-                config, folder / "file", "--check", "--overwrite", "--set=solver.refinement=8"
+                config, folder / "file", "--check", "--overwrite", "--set=solver.refinement=5"
             )
             print(f"{material}: {count} triangles are read and put on the grid in {seconds:.1f} s")
             print(

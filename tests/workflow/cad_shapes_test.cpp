@@ -3,6 +3,7 @@
 #include <poynting/data/internal/arrays.h>
 #include <poynting/data/internal/hdf5.h>
 #include <poynting/solvers/convert.h>
+#include <poynting/waves/solve.h>
 #include <poynting/workflow/internal/runs/inputs.h>
 
 #include "readers/problem.h"
@@ -62,15 +63,34 @@ TEST(ShapeFiles, FinePixelsOfADiscScatterAsTheDiscDoes) {
 
 TEST(ShapeFiles, AMeshOfFlatFacesGivesTheFieldsOfItsBoxes) {
   const ScratchFolder folder;
-  data::write_stl(folder / "ell.stl",
-                  physics::triangles_of({{-0.03, -0.03, -0.01}, {0.03, 0.03, 0.017}, {2, 2}, {1, 1, 1, 0}}),
-                  1);
+  data::write_stl(
+      folder / "ell.stl",
+      physics::triangles_of({{-0.03, -0.03, -0.01}, {0.03, 0.03, 0.017}, {2, 2}, {1, 1, 1, 0}}), 1);
   const std::string ell = "{type: file, unit: m, file: " + (folder / "ell.stl").string() + "}";
   EXPECT_LT(distance(pattern_of(ell, "conductor: pec"),
                      pattern_of("{type: polygon, range: [-0.01, 0.017], vertices: [[-0.03, -0.03], "
                                 "[0.03, -0.03], [0.03, 0], [0, 0], [0, 0.03], [-0.03, 0.03]]}",
                                 "conductor: pec")),
             1e-3);
+}
+
+TEST(ShapeFiles, WaveNetworksTakeARegionWithAHole) {
+  const auto field_of = [](const physics::AnyShape& shape) {
+    const physics::MaxwellProblem problem{
+        .equation = physics::Equation::tm,
+        .domain = {{-0.6, -0.6}, {0.6, 0.6}},
+        .frequency = 2e8,
+        .boundary = {physics::BoundaryCondition::pec},
+        .materials = {physics::Dielectric{shape, 2}},
+        .sources = {physics::Current{.position = {0.45, 0.1}, .sigma = 0.01}}};
+    return (*waves::solve(problem, {.tolerance = 1e-2}).model)(
+        Tensor(std::vector{0.0, 0.02}, {1, 2}));
+  };
+  const physics::Box outer{{-0.3, -0.3}, {0.3, 0.3}}, inner{{-0.1, -0.1}, {0.1, 0.1}};
+  EXPECT_LT(
+      distance(field_of(physics::Pixels{outer.min, outer.max, {3, 3}, {1, 1, 1, 1, 0, 1, 1, 1, 1}}),
+               field_of(physics::Difference{{outer, inner}})),
+      1e-2);
 }
 
 TEST(ShapeFiles, AConfigTransformsAShapeAndNamesWhatItLacks) {

@@ -104,7 +104,11 @@ Box telling_plane(const SimulationSetup& setup, const UpdateCoefficients& grid, 
   const Mesh& mesh = grid.mesh;
   std::set<Int> nodes{mesh.snapped({setup.problem.domain.centre(), {}}).first[normal]};
   for (const physics::Material& material : setup.problem.materials) {
-    if (nodes.size() < max_planes)
+    // A board's ground plane has longer edges than its traces, but tells less.
+    bool is_coarse = true;
+    material.solid.for_each_primitive(
+        [&](const physics::Solid& part) { is_coarse &= part.min_feature > 0; });
+    if (nodes.size() < max_planes && !is_coarse)
       nodes.insert(mesh.snapped({material.solid.bounds.centre(), {}}).first[normal]);
   }
   if (nodes.size() == 1) return plane_at(mesh, normal, *nodes.begin());
