@@ -172,7 +172,7 @@ def mesh(materials: list[str]) -> None:
             patterns = []
             for kind, shape in shapes.items():
                 config, run = BALL.format(shape=shape, material=material), folder / kind
-                seconds = simulate(config, run, "--overwrite")
+                seconds = simulate(config, run, "--overwrite", "--set=solver.refinement=4")
                 with h5py.File(run / "fields.h5") as file:
                     patterns.append(10 * np.log10(file["far_field/cross_section"][...]))
                 print(f"{material}, {kind}: the whole run takes {seconds:.1f} s")

@@ -131,7 +131,8 @@ Tensor is_in_polygon(const Solid& solid, const Tensor& u, const Tensor& v) {
   return inside;
 }
 
-/// Counts the triangles above each point, all at once along a new last axis.
+/// Counts the triangles above each point, with a column for each triangle. A product sums
+/// them, since a stored model may not reshape its rows.
 Tensor is_in_mesh(const Solid& solid, const Tensors& place) {
   std::vector<Triangle> seen;
   std::ranges::copy_if(solid.triangles(), std::back_inserter(seen),
@@ -139,10 +140,9 @@ Tensor is_in_mesh(const Solid& solid, const Tensors& place) {
   const auto row = [&](const std::function<double(const Triangle&)>& value) {
     std::vector<double> values(seen.size());
     std::ranges::transform(seen, values.begin(), value);
-    return cast(Tensor(values, {std::ssize(values)}), place[0].dtype());
+    return cast(Tensor(values, {1, std::ssize(values)}), place[0].dtype());
   };
-  const Tensor x = unsqueeze(place[0], -1), y = unsqueeze(place[1], -1),
-               z = unsqueeze(place[2], -1);
+  const Tensor &x = place[0], &y = place[1], &z = place[2];
   Tensor winding = zeros_like(x), height = row([](const Triangle&t) { return t[0][2]; });
   for (int i = 0; i < 3; ++i) {
     // An edge is taken from its lower end, so that its two triangles round alike.
@@ -167,7 +167,8 @@ Tensor is_in_mesh(const Solid& solid, const Tensors& place) {
                             return area_normal_of(t)[axis] / area_normal_of(t)[2];
                           });
   }
-  const Tensor count = abs(sum(winding * as_number(z < height, z), {-1}));
+  const Tensor count =
+      abs(matmul(winding * as_number(z < height, z), full({std::ssize(seen), 1}, 1.0, z.dtype())));
   return solid.facets->is_oriented() ? as_number(count > 0.5, count) : count - 2 * floor(count / 2);
 }
 
