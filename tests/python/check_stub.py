@@ -16,7 +16,7 @@ for owner in [_core, *(each for each in vars(_core).values() if isinstance(each,
             ((signature, *_),) = function.__nb_signature__
             signature = re.sub(r"ndarray\[.*?\]", "ndarray", signature)  # That is not Python.
             # The parameters have no names, and stubtest lets a single letter stand for any.
-            signature = re.sub(r"\barg(\d?)\b", lambda n: "abcdefghij"[int(n[1] or 0)], signature)
+            signature = re.sub(r"\barg(\d*)\b", lambda n: chr(ord("a") + int(n[1] or 0)), signature)
             scope = {}
             exec(f"from __future__ import annotations\n{signature}: ...", scope)
             setattr(owner, name, scope[name])
