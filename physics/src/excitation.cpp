@@ -57,6 +57,39 @@ Source source_in_space(const PlaneWave& wave, const Problem& problem, const Key&
   return source;
 }
 
+Source source_in_space(const UniformCurrent& current, const Problem& problem, const Key& key) {
+  const Box box = checked_region({current.min, current.max}, problem, key);
+  if (box.min == box.max) key["max"].fail("equals min; for a point, give a position");
+  return {.kind = Source::Kind::uniform_current,
+          .field = checked_field(current.field, problem, key["field"]),
+          .position = box.centre(),
+          .region = box};
+}
+
+Source source_in_space(const GaussianBeam& beam, const Problem& problem, const Key& key) {
+  Source source =
+      source_in_space(PlaneWave{beam.direction, beam.polarization, beam.region}, problem, key);
+  source.kind = Source::Kind::beam;
+  source.position = checked_point(beam.focus, problem.dimensions(), key["focus"]);
+  source.waist = key["waist"].require(beam.waist, spans);
+  const Vector& k = source.direction;
+  if (!source.region) {
+    const auto size = [](double part) { return std::abs(part); };
+    const auto axis = static_cast<int>(std::ranges::max_element(k, {}, size) - k.begin());
+    Box& plane = source.region.emplace(problem.domain);
+    plane.min[axis] = plane.max[axis] =
+        std::lerp(plane.min[axis], plane.max[axis], k[axis] > 0 ? 0.05 : 0.95);
+  }
+  int flat_axes = 0;
+  for (int axis = 0; axis < problem.dimensions(); ++axis) {
+    if (source.region->extent(axis) > 0) continue;
+    ++flat_axes;
+    if (k[axis] == 0) key["direction"].fail("must cross the plane between min and max");
+  }
+  if (flat_axes != 1) key["max"].fail("must equal min along just one axis, to give a plane");
+  return source;
+}
+
 /// The gap of a port or an element, as its box, axis and sign.
 Port checked_gap(const Box& box, const Vector& across, const Problem& problem, const Key& key) {
   require_3d(problem, key);
@@ -84,15 +117,16 @@ Source checked(const AnySource& source, const Problem& problem, const Key& key) 
   const auto check = [&](const auto& given) {
     Source result = source_in_space(given, problem, key);
     result.amplitude = key["amplitude"].require(given.amplitude, amplitudes);
+    std::optional<double> phase;
+    if constexpr (requires { given.phase; }) phase = given.phase;
     if (!problem.is_harmonic()) {
-      if (given.phase) key["phase"].fail("needs problem.frequency");
+      if (phase) key["phase"].fail("needs problem.frequency");
       result.waveform = checked(given.waveform, problem.duration, key["waveform"]);
       return result;
     }
     if (is_given(given.waveform))
       key["waveform"].fail("cannot go with problem.frequency, at which every source is a sine");
-    result.phase =
-        key["phase"].require(given.phase.value_or(0), {-360, 360}) * std::numbers::pi / 180;
+    result.phase = key["phase"].require(phase.value_or(0), {-360, 360}) * std::numbers::pi / 180;
     return result;
   };
   return std::visit(check, source);

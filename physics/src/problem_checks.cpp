@@ -1,6 +1,7 @@
 // Checks a problem of Maxwell's equations as users write it, and makes the checked form.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <poynting/physics/internal/periodicity.h>
 
 #include "checks.h"
 
@@ -62,22 +63,6 @@ void set_boundaries(Problem& problem, const Boundaries& given, const Key& key) {
   }
 }
 
-/// Periodic faces have no phase shift, so every period must see a plane wave at the same time.
-void require_waves_fit_periods(const Problem& problem, const Key& sources) {
-  for (std::size_t i = 0; i < problem.sources.size(); ++i) {
-    for (int axis = 0; axis < problem.dimensions(); ++axis) {
-      if (problem.boundaries[axis][0] != BoundaryCondition::periodic ||
-          problem.sources[i].direction[axis] == 0)
-        continue;
-      sources[i]["direction"].fail(
-          fmt::format("has a part along {0}, but the periodic faces across {0} have no phase "
-                      "shift, which an oblique plane wave needs; use normal incidence, or model a "
-                      "finite number of periods between pml faces",
-                      axis_names[axis]));
-    }
-  }
-}
-
 /// Refuses a problem whose answer is zero, which is nearly always a slip in a unit.
 void require_excitation(const Problem& problem, const Key& key) {
   if (!problem.initial.empty() || !problem.ports.empty()) return;
@@ -134,7 +119,8 @@ Problem checked(const MaxwellProblem& given, Duration duration) {
   problem.observations = checked(given.observations, column_names(given), problem.domain,
                                  problem.duration, problem.parameters);
   apply_symmetry(problem);
-  require_waves_fit_periods(problem, key["sources"]);
+  problem.wave_vector = given.wave_vector;
+  check_phase_shift(problem);
   require_excitation(problem, key);
   require_parameters_in_use(problem, held_parameters(problem.parameters));
   return problem;

@@ -95,9 +95,14 @@ Box checked_whole_region(const Box& region, const Problem& problem, const Key& k
 
 std::string fault_of_symmetry(const Source& source, const Problem& problem) {
   for (const SymmetryPlane& plane : symmetry_planes(problem)) {
-    if (source.kind == Source::Kind::plane_wave) {
+    if (source.kind == Source::Kind::beam &&
+        std::abs(plane.depth(source.position[plane.axis])) > plane.slack)
+      return fmt::format("has its focus off the plane of symmetry {}; simulate the whole",
+                         plane.name());
+    if (source.kind == Source::Kind::plane_wave || source.kind == Source::Kind::beam) {
       if (std::string fault = fault_of_wave(source, plane); !fault.empty()) return fault;
-    } else if (!source.position_names[plane.axis] && plane.holds(source.position) &&
+    } else if (!source.position_names[plane.axis] &&
+               plane.touches(source.region.value_or(Box{source.position, source.position})) &&
                plane.parity(source.field) < 0) {
       return fmt::format("drives {} on {}, where that field is zero; that plane needs symmetry: {}",
                          field_names[source.field], plane.name(), other_kind(plane));

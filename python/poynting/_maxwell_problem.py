@@ -164,7 +164,42 @@ class PlaneWave:
     phase: float | None = None
 
 
-AnySource: TypeAlias = Current | PlaneWave
+@dataclass(slots=True)
+class UniformCurrent:
+    """A current that is the same all over a line, a sheet or a volume."""
+
+    field: Field
+    #: The corners of a box, in m. It may be flat along some axes, but not along all.
+    min: Vector
+    max: Vector
+    _: KW_ONLY
+    #: The integral of S across the flat axes. For a field of E that is a line's current in A in
+    #: 3D, and in A/m for a sheet, or for a line in 2D.
+    amplitude: float = 1
+    waveform: AnyWaveform | None = None
+
+
+@dataclass(slots=True)
+class GaussianBeam:
+    """A Gaussian beam, which starts one way from a plane in one lossless medium."""
+
+    #: The centre of its waist, in m. It may lie on either side of the plane, or outside the domain.
+    focus: Vector
+    direction: Vector
+    #: The radius at which E has fallen to 1 / e there, in m, at the waveform's frequency.
+    waist: float
+    _: KW_ONLY
+    #: The direction of E, as for a plane wave.
+    polarization: Vector | None = None
+    #: The plane, as a flat box; by default across the domain, a twentieth of it from the face.
+    region: Box | None = None
+    #: The peak of E at the focus, in V/m.
+    amplitude: float = 1
+    #: It must have a frequency: Modulated, Ricker or Continuous.
+    waveform: AnyWaveform | None = None
+
+
+AnySource: TypeAlias = Current | PlaneWave | UniformCurrent | GaussianBeam
 
 
 @dataclass(slots=True)
@@ -216,3 +251,6 @@ class MaxwellProblem:
     parameters: Sequence[SweptParameter] = ()
     unknowns: Sequence[Unknown] = ()
     observations: Observations | None = None
+    #: Bloch's wave vector k, in rad/m: from one periodic face to the other, at a distance a, the
+    #: fields gain the factor exp(-j k·a). An oblique plane wave brings its own.
+    wave_vector: Vector | None = None

@@ -91,3 +91,6 @@ class Monitors:
     flux: Sequence[Box] = ()
     far_field: FarField | None = None
     custom: Sequence[CustomMonitor] = ()
+    #: Records the diffraction orders of a plane wave on a periodic structure, at the options'
+    #: frequencies. Those of an oblique wave are always recorded.
+    diffraction: bool = False

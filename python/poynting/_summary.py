@@ -15,6 +15,7 @@ PAIRS_OF_PARTS = (
     "sparameters/values",
     "spectra/values",
     "far_field/field",
+    "diffraction/amplitude",
     "sparameters/input_impedance",
 )
 _LISTS_OF_NAMES = ("fields", "shots", "traces/columns")

@@ -163,6 +163,16 @@ class Simulator:
         """The S-parameters from traces, as complex [frequencies, to, from]."""
         return self._transformed(self._simulator.sparameters, traces, frequencies)
 
+    def diffraction(self, traces: Array, frequencies: Numbers) -> Tensor:
+        """The fraction of the incident power in each of `orders`, from traces, as [frequencies, 2,
+        orders]: reflected and then transmitted. It needs `Monitors.diffraction`."""
+        return self._transformed(self._simulator.diffraction, traces, frequencies)
+
+    @property
+    def orders(self) -> list[tuple[int, int]]:
+        """The orders' numbers along the two axes of the surface; in 2D the second is 0."""
+        return [(m, n) for m, n in called(self._simulator.orders, self._sections)]
+
     def _transformed(
         self, transform: Callable[..., _core.Tensor], traces: Array, frequencies: Numbers
     ) -> Tensor:

@@ -12,8 +12,8 @@ from ._geometry import (
 )  # fmt: skip
 from ._maxwell_problem import (
     AnyMaterial, AnySource, Boundaries, BoundaryCondition, Current, Debye, Dielectric, Domain,
-    Drude, Equation, Field, Lorentz, LumpedElement, LumpedPort, MaxwellProblem, PerfectConductor,
-    PlaneWave, ResistiveSheet, Symmetry, named_material,
+    Drude, Equation, Field, GaussianBeam, Lorentz, LumpedElement, LumpedPort, MaxwellProblem,
+    PerfectConductor, PlaneWave, ResistiveSheet, Symmetry, UniformCurrent, named_material,
 )  # fmt: skip
 from ._parameters import Observations, SweptParameter, Unknown
 from ._values import called, plain
@@ -23,7 +23,8 @@ __all__ = [
     "MaxwellProblem", "Equation", "Field", "Domain", "Boundaries", "BoundaryCondition", "Symmetry",
     "AnyMaterial", "Dielectric", "Drude", "Lorentz", "Debye", "named_material",
     "PerfectConductor", "ResistiveSheet",
-    "AnySource", "Current", "PlaneWave", "LumpedPort", "LumpedElement",
+    "AnySource", "Current", "UniformCurrent", "PlaneWave", "GaussianBeam",
+    "LumpedPort", "LumpedElement",
     "AnyWaveform", "Gaussian", "Modulated", "Ricker", "Continuous", "Tabulated",
     "CustomProblem", "CustomDomain", "CustomBoundary", "BoundaryPart",
     "AnyCondition", "Residual", "Dirichlet", "Neumann", "Robin",

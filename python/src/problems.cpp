@@ -58,13 +58,16 @@ READ_STRUCT(physics::Boundaries, to.all, to.x_min, to.x_max, to.y_min, to.y_max,
 READ_STRUCT(physics::Current, to.field, to.position, to.sigma, to.amplitude, to.waveform, to.phase)
 READ_STRUCT(physics::PlaneWave, to.direction, to.polarization, to.region, to.amplitude, to.waveform,
             to.phase)
+READ_STRUCT(physics::UniformCurrent, to.field, to.min, to.max, to.amplitude, to.waveform)
+READ_STRUCT(physics::GaussianBeam, to.focus, to.direction, to.waist, to.polarization, to.region,
+            to.amplitude, to.waveform)
 READ_STRUCT(physics::LumpedPort, to.min, to.max, to.direction, to.impedance, to.waveform)
 READ_ENUM(physics::LumpedElement::Connection, "parallel", "series")
 READ_STRUCT(physics::LumpedElement, to.min, to.max, to.direction, to.resistance, to.inductance,
             to.capacitance, to.connection)
 READ_STRUCT(physics::MaxwellProblem, to.equation, to.domain, to.frequency, to.boundary,
             to.materials, to.sources, to.ports, to.elements, to.initial, to.parameters, to.unknowns,
-            to.observations)
+            to.observations, to.wave_vector)
 
 READ_STRUCT(physics::Residual, to.formula, to.weight)
 READ_STRUCT(physics::Dirichlet, to.field, to.value)

@@ -88,9 +88,9 @@ class Assessment {
       return 0;
     }
     if (!error) return fits(step_up(now)) ? step_up(now) : 0;
-    // A coarse grid alone may make S look a little active.
+    // A coarse grid alone may make S look a little active. A grazing order spoils few frequencies.
     const auto fails = [](const Diagnostic& each) {
-      return each.fails() && each.code != "not_passive";
+      return each.fails() && each.code != "not_passive" && each.code != "order_grazes";
     };
     if (runs_.has_failed || std::ranges::any_of(result_.diagnostics, fails)) {
       obstacle = "another check has failed, so no finer grid was tried";

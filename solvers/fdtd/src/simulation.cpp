@@ -61,8 +61,13 @@ Int Simulation::steps_done() const {
 }
 
 void Simulation::excite() {
-  excitation_.emplace(setup_, grid_, setup_.shots[records.size() - 1]);
-  drive_.emplace(engine_.grid(), std::move(excitation_->feeds), engine_.device());
+  const Shot& shot = setup_.shots[records.size() - 1];
+  excitation_.emplace(setup_, grid_, shot);
+  drive_.emplace(engine_.grid(), std::move(excitation_->feeds), engine_.device(), shot.wave_vector);
+  unwrappings_.clear();
+  for (std::size_t m = 0; grid_.mesh.is_complex && m < taps_.size(); ++m)
+    unwrappings_.emplace_back(monitors_.all[m]->blocks(), grid_.mesh, shot.wave_vector,
+                              setup_.precision);
   excitation_->signals.skip(grid_.mesh, records.back().steps);
 }
 
@@ -167,8 +172,11 @@ void Simulation::advance(const std::function<void()>& on_final_state) {
     if (recorded[m].empty()) continue;
     // Each sample is one rank's, and zero on the others.
     const Tensors values = ranks_.sum_on_first({planned.recordings[m].values});
-    if (ranks_.is_first())
-      monitors_.all[m]->absorb(record.held[m], {recorded[m], values[0], record.unit});
+    if (!ranks_.is_first()) continue;
+    const std::array<Tensor, 2> parts =
+        unwrappings_.empty() ? std::array{values[0], Tensor()} : unwrappings_[m](values[0]);
+    monitors_.all[m]->absorb(record.held[m], {recorded[m], parts[0], record.unit,
+                                              &setup_.shots[records.size() - 1], parts[1]});
   }
   record.steps += batch.steps;
   const bool is_last = record.steps == grid_.mesh.steps;
@@ -195,11 +203,14 @@ bool Simulation::has_settled() const {
   const double wanted = setup_.tolerance / 200, left = record.energy_left();
   if (left < wanted * wanted || truncation_error_of(setup_, shot, record) < wanted) return true;
   // Only the traces can be extrapolated. That is tried each time that the shot is a tenth longer.
-  const bool has_field_spectra = std::ranges::any_of(monitors_.all, [](const auto& monitor) {
-    return !monitor->holds_every_step() && !monitor->frequencies().empty();
-  });
+  bool has_field_spectra = false;
+  for (std::size_t m = 0; ranks_.is_first() && m < monitors_.all.size(); ++m) {
+    const Monitor& monitor = *monitors_.all[m];
+    has_field_spectra |= !monitor.holds_every_step() && !monitor.frequencies().empty() &&
+                         !monitor.has_settled(record.held[m], shot);
+  }
   const auto stage = [](double step) { return std::floor(std::log(step) / std::log(1.1)); };
-  if (has_field_spectra) return false;
+  if (ranks_.of_first(has_field_spectra ? 1 : 0) > 0) return false;
   if (!has_traces(setup_)) return setup_.monitors.custom.empty() && setup_.monitors.by_name.empty();
   if (stage(steps) == stage(static_cast<double>(record.checks.end()[-2]))) return false;
   const auto has_rung_out = [&] {
@@ -214,7 +225,12 @@ bool Simulation::has_settled() const {
 
 double Simulation::energy() const {
   const double unit = records.back().unit;
-  return halos_.energy(state) * unit * unit * physics::vacuum_permittivity *
+  double across_seam = 0;
+  if (grid_.mesh.is_complex) {
+    across_seam = drive_->seam.energy(state);
+    ranks_.sum({&across_seam, 1});
+  }
+  return (halos_.energy(state) + across_seam) * unit * unit * physics::vacuum_permittivity *
          grid_.mesh.cell_volume() / 2;
 }
 

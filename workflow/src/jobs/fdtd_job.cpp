@@ -55,6 +55,7 @@ class FdtdJob final : public Job {
     add_if(!spectra.at.empty() && spectra.lattice.size() > 1, {spectra_picture});
     add_if(has_traces(setup_), {traces_picture});
     add_if(!setup_.monitors.flux.empty(), {flux_picture});
+    add_if(setup_.monitors.diffraction, {diffraction_picture});
     add_if(setup_.monitors.far_field.has_value(), {far_field_picture});
     for (std::size_t shot = 0; shot < setup_.shots.size(); ++shot) {
       names.push_back(final_state_file(shot));

@@ -20,8 +20,8 @@ std::string held_name(std::size_t shot, std::size_t monitor, std::size_t index) 
 Schedule schedule_of(const SimulationSetup& setup) {
   // The DFT monitors of a steady run see its second half; scored frames divide the duration.
   const Monitors& given = setup.monitors;
-  const bool has_window =
-      setup.is_steady() && (given.spectra || given.far_field || !given.flux.empty());
+  const bool has_window = setup.is_steady() && (given.spectra || given.far_field ||
+                                                !given.flux.empty() || given.diffraction);
   Schedule times{setup.mesh.time_step,
                  has_window ? setup.mesh.time_after(setup.mesh.steps - 1, false) : 0,
                  setup.scored.at.empty() ? 0 : setup.problem.duration};

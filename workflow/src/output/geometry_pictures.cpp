@@ -151,6 +151,8 @@ std::vector<data::Heatmap::Mark> marks_of(const SimulationSetup& setup, int norm
   for (std::size_t i = 0; i < problem.sources.size(); ++i) {
     if (problem.sources[i].kind == physics::Source::Kind::current)
       add({problem.sources[i].position, problem.sources[i].position}, "S", i);
+    else if (problem.sources[i].kind != physics::Source::Kind::plane_wave)
+      add(problem.sources[i].region.value_or(Box()), "S", i);
   }
   for (std::size_t i = 0; const Probe& probe : setup.monitors.probes)
     add({probe.position, probe.position}, "P", i++);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poynting/autodiff/ops.h>
 #include <poynting/fdtd/internal/monitors/snapshots.h>
 #include <poynting/fdtd/internal/monitors/spectra.h>
@@ -102,6 +103,48 @@ void draw_traces(const path& file, const SimulationSetup& setup, const Result& r
       curves);
 }
 
+/// What drives the first shot's spectra.
+std::string driver_of_spectra(const SimulationSetup& setup) {
+  return ", driven by " + (setup.is_oblique() ? "the plane wave" : setup.shots[0].name);
+}
+
+/// The strongest orders against the frequency or, at a single one, as bars.
+void draw_orders(const path& file, const SimulationSetup& setup, const Result& results) {
+  const Tensor &numbers = results["diffraction/order"], &powers = results["diffraction/power"];
+  const bool is_spectrum = setup.frequencies.size() > 1;
+  std::vector<data::Plot> plots;
+  for (const Int side : {0, 1}) {
+    const Tensor own = powers[{Range{}, side}];
+    const std::vector<double> peaks = max(own, 0).values();
+    std::vector<Int> shown(peaks.size());
+    std::iota(shown.begin(), shown.end(), 0);
+    std::erase_if(shown, [&](Int n) { return peaks[n] == 0; });
+    if (shown.empty()) continue;
+    std::ranges::stable_sort(shown, {}, [&](Int n) { return -peaks[n]; });
+    shown.resize(std::min<std::size_t>(shown.size(), max_curves / 2));
+    std::ranges::sort(shown);
+    data::Plot& plot = plots.emplace_back(
+        data::Plot{side == 0 ? "Reflected" : "Transmitted",
+                   is_spectrum ? data::Quantity{"frequency", "Hz"} : data::Quantity{"order", ""},
+                   {"fraction of the incident power", ""}});
+    for (const Int n : shown) {
+      const std::vector<Int> order = numbers[n].values<Int>();
+      const auto place = static_cast<double>(order[0]);
+      Curve& curve = plot.curves.emplace_back(Curve{fmt::format("order {}", fmt::join(order, ", ")),
+                                                    setup.frequencies, own[{Range{}, n}].values()});
+      if (is_spectrum) continue;
+      curve.x = {place - 0.3, place - 0.3, place + 0.3, place + 0.3};
+      curve.y = {0, peaks[n], peaks[n], 0};
+    }
+    if (is_spectrum && shown.size() > 1)
+      plot.curves.push_back({"all", setup.frequencies, sum(own, 1).values()});
+  }
+  data::write_plots(
+      file,
+      "Diffraction orders" + (is_spectrum ? "" : " at " + prefixed(setup.frequencies[0], "Hz")),
+      plots, static_cast<int>(plots.size()));
+}
+
 void draw_flux(const path& file, const SimulationSetup& setup, const Result& results) {
   const Tensor flux = results["flux/values"][0];
   std::vector<Curve> curves;
@@ -109,7 +152,7 @@ void draw_flux(const path& file, const SimulationSetup& setup, const Result& res
     curves.push_back({fmt::format("surface {}", surface + 1), setup.frequencies,
                       flux[{Range{}, surface}].values()});
   }
-  data::write_curves(file, "Flux, driven by " + setup.shots[0].name, {"frequency", "Hz"},
+  data::write_curves(file, "Flux" + driver_of_spectra(setup), {"frequency", "Hz"},
                      {"power", setup.mesh.dimensions() == 2 ? "W/m" : "W"}, curves);
 }
 
@@ -127,13 +170,14 @@ void draw_results(const SimulationSetup& setup, const Result& results,
   if (const Views views = spectra_views(setup);
       results.has("spectra/values") && views.lattice.size() > 1) {
     const Int count = std::ssize(views.at);
-    draw_frames(name(spectra_picture), "Real parts of the phasors" + driver, setup, views,
-                as_frames(slice(results["spectra/values"][0], -1, 0, 1), views),
+    draw_frames(name(spectra_picture), "Real parts of the phasors" + driver_of_spectra(setup),
+                setup, views, as_frames(slice(results["spectra/values"][0], -1, 0, 1), views),
                 {0, count / 2, count - 1}, "Hz");
   }
   if (results.has("traces/values")) draw_traces(name(traces_picture), setup, results);
   if (results.has("sparameters/values")) draw_network(name(sparameters_picture), results);
   if (results.has("flux/values")) draw_flux(name(flux_picture), setup, results);
+  if (results.has("diffraction/power")) draw_orders(name(diffraction_picture), setup, results);
   if (results.has("far_field/power")) draw_pattern(name(far_field_picture), setup, results);
 }
 

@@ -126,6 +126,8 @@ void write_vtk(const path& folder, const fdtd::SimulationSetup& setup, const fdt
                       file, image_of(frames.lattice, vectors_of(result.snapshots()[{shot, i}],
                                                                 setup, frames.lattice, "")));
                 });
+    // The spectra of an oblique wave's shots are joined into one.
+    if (shot > 0 && setup.is_oblique()) continue;
     write_items(folder, fmt::format("phasors_{}", shot + 1), "vti", spectra.at, max_vtk_frequencies,
                 [&](const path& file, Int i) {
                   const Tensor pairs = result["spectra/values"][{shot, i}];

@@ -89,16 +89,23 @@ void read_far_field(const Setting& section, const Problem& problem, Monitors& mo
   far.step = section["step"].number(Dimension::none, {}, fdtd::default_far_step(problem));
 }
 
+void read_diffraction(const Setting& setting, const Problem& /*problem*/, Monitors& monitors) {
+  monitors.diffraction = setting.flag();
+}
+
 struct MonitorKey {
   std::string_view name;
   /// Called if the key is given.
   void (*read)(const Setting& setting, const Problem& problem, Monitors& monitors);
 };
 
-constexpr std::array monitor_keys{
-    MonitorKey{"probes", read_probes},       MonitorKey{"snapshots_end", read_snapshots_end},
-    MonitorKey{"snapshots", read_snapshots}, MonitorKey{"spectra", read_spectra},
-    MonitorKey{"flux", read_flux},           MonitorKey{"far_field", read_far_field}};
+constexpr std::array monitor_keys{MonitorKey{"probes", read_probes},
+                                  MonitorKey{"snapshots_end", read_snapshots_end},
+                                  MonitorKey{"snapshots", read_snapshots},
+                                  MonitorKey{"spectra", read_spectra},
+                                  MonitorKey{"flux", read_flux},
+                                  MonitorKey{"far_field", read_far_field},
+                                  MonitorKey{"diffraction", read_diffraction}};
 
 }  // namespace
 

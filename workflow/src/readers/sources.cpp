@@ -40,6 +40,30 @@ physics::PlaneWave read_plane_wave(const Setting& section, int dimensions) {
   return wave;
 }
 
+physics::UniformCurrent read_uniform_current(const Setting& section,
+                                             const physics::Problem& problem) {
+  section.allow_keys({"type", "field", "min", "max", "amplitude", "waveform"});
+  const physics::Field field = read_field(section["field"], problem);
+  const physics::Box box = read_box(section, problem.dimensions());
+  return {field, box.min, box.max, section["amplitude"].number(Dimension::none, {}, 1),
+          read_waveform(section["waveform"])};
+}
+
+physics::GaussianBeam read_beam(const Setting& section, int dimensions) {
+  std::vector<std::string_view> keys{"type", "focus", "direction", "waist",
+                                     "min",  "max",   "amplitude", "waveform"};
+  if (dimensions == 3) keys.emplace_back("polarization");
+  section.allow_keys(keys);
+  physics::GaussianBeam beam{read_point(section["focus"], dimensions),
+                             read_direction(section["direction"], dimensions),
+                             section["waist"].number(Dimension::length)};
+  if (dimensions == 3) beam.polarization = read_direction(section["polarization"], 3);
+  if (section["min"].given() || section["max"].given()) beam.region = read_box(section, dimensions);
+  beam.amplitude = section["amplitude"].number(Dimension::none, {}, beam.amplitude);
+  beam.waveform = read_waveform(section["waveform"]);
+  return beam;
+}
+
 }  // namespace
 
 physics::Vector read_direction(const Setting& setting, int dimensions) {
@@ -63,8 +87,13 @@ physics::AnySource read_source(const Setting& section, const physics::Problem& p
       source.phase = section["phase"].number(Dimension::none, {}, 0);
     return source;
   };
-  if (section["type"].given() && section["type"].choice({"current", "plane_wave"}) == 1)
-    return in_time(read_plane_wave(section, problem.dimensions()));
+  const std::size_t type = section["type"].given()
+                               ? section["type"].choice({"current", "plane_wave", "gaussian_beam"})
+                               : 0;
+  if (type == 1) return in_time(read_plane_wave(section, problem.dimensions()));
+  if (type == 2) return read_beam(section, problem.dimensions());
+  if (section["min"].given() || section["max"].given())
+    return read_uniform_current(section, problem);
   return in_time(read_current(section, problem));
 }
 

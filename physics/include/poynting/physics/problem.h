@@ -74,7 +74,35 @@ struct PlaneWave {
   std::optional<double> phase{};
 };
 
-using AnySource = std::variant<Current, PlaneWave>;
+/// A current that is the same all over a line, a sheet or a volume.
+struct UniformCurrent {
+  Field field = ez;
+  /// The corners of a box, in m. It may be flat along some axes, but not along all.
+  Vector min{}, max{};
+  /// The integral of S across the flat axes. For a field of E that is a line's current in A in 3D,
+  /// and in A/m for a sheet, or for a line in 2D.
+  double amplitude = 1;
+  AnyWaveform waveform{};
+};
+
+/// A Gaussian beam, which starts one way from a plane in one lossless medium.
+struct GaussianBeam {
+  /// The centre of its waist, in m. It may lie on either side of the plane, or outside the domain.
+  Vector focus{};
+  Vector direction{};
+  /// The radius at which E has fallen to 1 / e there, in m, at the waveform's frequency.
+  double waist = 0;
+  /// The direction of E, as for a plane wave.
+  Vector polarization{};
+  /// The plane, as a flat box; by default across the domain, a twentieth of it from the face.
+  std::optional<Box> region{};
+  /// The peak of E at the focus, in V/m.
+  double amplitude = 1;
+  /// It must have a frequency: Modulated, Ricker or Continuous.
+  AnyWaveform waveform{};
+};
+
+using AnySource = std::variant<Current, PlaneWave, UniformCurrent, GaussianBeam>;
 
 /// A generator with its resistor, across a gap between two conductors. Ports need 3D.
 struct LumpedPort {
@@ -117,6 +145,9 @@ struct MaxwellProblem {
   std::vector<SweptParameter> parameters{};
   std::vector<Unknown> unknowns{};
   std::optional<Observations> observations{};
+  /// Bloch's wave vector k, in rad/m: from one periodic face to the other, at a distance a, the
+  /// fields gain the factor exp(−j k·a). An oblique plane wave brings its own.
+  Vector wave_vector{};
 };
 
 /// Throws an InputError that names the first faulty value, such as problem.sources[0].sigma.

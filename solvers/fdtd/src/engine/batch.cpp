@@ -2,6 +2,7 @@
 #include <poynting/fdtd/internal/setup/memory.h>
 
 #include <numeric>
+#include <utility>
 
 namespace poynting::fdtd {
 
@@ -11,7 +12,9 @@ DrivenList resident(const DrivenSamples& lists, Device device, Tensors& tables) 
           address<Int>(tables.emplace_back(resident(lists.first_in_row, device)))};
 }
 
-Drive::Drive(const UpdateCoefficients& grid, std::vector<Feed> feeds, Device device) {
+Drive::Drive(const UpdateCoefficients& grid, std::vector<Feed> feeds, Device device,
+             const Vector& wave_vector)
+    : seam(grid, wave_vector) {
   const auto of_h = std::ranges::stable_partition(
       feeds, [](const Feed& feed) { return !is_magnetic(feed.sample.field); });
   halves[1] = {driven_samples(grid, {of_h.begin(), of_h.end()})};
@@ -40,6 +43,13 @@ Tap::Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blo
   runs.shrink_to_fit();
   std::ranges::sort(runs, {}, &Run::sample);
   std::partial_sum(first_in_row.begin(), first_in_row.end(), first_in_row.begin());
+  if (storage.imaginary > 0) {
+    for (const Run& run : std::exchange(runs, {}))
+      runs.insert(runs.end(),
+                  {run, {run.sample + storage.imaginary, run.column + columns, run.count}});
+    for (Int& first : first_in_row) first *= 2;
+    columns *= 2;
+  }
   if (!device.is_gpu()) return;
   resident_runs = resident(runs, device);
   resident_first_in_row = resident(first_in_row, device);

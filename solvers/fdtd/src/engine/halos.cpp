@@ -44,6 +44,10 @@ Halos::Parcel Halos::parcel_of(Int first_plane, Int count) const {
   std::vector<Span> spans;
   for (const StatePart& part : parts_of(engine_.grid(), first_plane, count))
     spans.push_back(part.span);
+  if (const Int imaginary = engine_.grid().storage.imaginary; imaginary > 0) {
+    for (const Span& span : std::vector(spans))
+      spans.push_back({span.first + imaginary, span.count});
+  }
   const Span in_place = engine_.device().is_gpu() ? Span{} : std::exchange(spans[0], {});
   Selection rest(std::move(spans), engine_.device());
   const Tensor packed = engine_.zeros({rest.size});

@@ -9,6 +9,13 @@
 
 namespace poynting::fdtd {
 
+/// The stencil of a state's imaginary part.
+template <class T>
+Stencil imaginary_part(Stencil stencil, const Storage& storage) {
+  stencil.state = static_cast<T*>(stencil.state) + storage.imaginary;
+  return stencil;
+}
+
 template <class T>
 class Rows {
  public:
@@ -25,6 +32,7 @@ class Rows {
       mark(half, grid.poles[half].first_in_row);
       mark(half, grid.couplings[half].first_in_row);
       if (drive_ != nullptr) mark(half, drive_->halves[half].first_in_row);
+      if (seam_ != nullptr) mark(half, seam_->halves[half].first_in_row);
     }
     mark(0, grid.first_loaded);
     for (const Recording& recording : batch.recordings) {
@@ -45,6 +53,7 @@ class Rows {
     if (first >= end) return;
     const int half = magnetic ? 1 : 0;
     kernels_.update[half](stencil_, first, end, prefetcher);
+    if (seam_ != nullptr) kernels_.update[half](imaginary_, first, end, prefetcher);
     if (std::memchr(&is_listed_[half][first], 1, end - first) == nullptr) return;
     apply_lists(half, step, first, end);
     if (!magnetic) record(step, first, end);
@@ -113,14 +122,25 @@ class Rows {
       for (Int n = own.first_in_row[first]; n < own.first_in_row[end]; ++n)
         drive_sample<T>(stencil_, own, n, &batch_.signals[step * signal_columns_]);
     }
+    if (seam_ != nullptr) {
+      const DrivenSamples& own = seam_->halves[half];
+      const DrivenList list{own.samples.data(), own.terms.data()};
+      for (Int n = own.first_in_row[first]; n < own.first_in_row[end]; ++n)
+        drive_sample<T>(stencil_, list, n, static_cast<const T*>(stencil_.state));
+      apply_loads(imaginary_, half, step, first, end);
+    }
+    apply_loads(stencil_, half, step, first, end);
+  }
+
+  void apply_loads(const Stencil& part, int half, Int step, Int first, Int end) const {
     const DrivenList& coupled = loads_.couplings[half];
     for (Int n = coupled.first_in_row[first]; n < coupled.first_in_row[end]; ++n)
-      drive_sample<T>(stencil_, coupled, n, static_cast<const T*>(stencil_.state));
+      drive_sample<T>(part, coupled, n, static_cast<const T*>(part.state));
     const std::span runs(loads_.poles[half] + loads_.first_runs[half][first],
                          loads_.poles[half] + loads_.first_runs[half][end]);
-    if (!runs.empty()) kernels_.polarize[half](stencil_, runs);
+    if (!runs.empty()) kernels_.polarize[half](part, runs);
     for (Int n = loads_.first_loaded[first]; half == 0 && n < loads_.first_loaded[end]; ++n)
-      load_sample<T>(stencil_, loads_, n, batch_.first_step + step);
+      load_sample<T>(part, loads_, n, batch_.first_step + step);
   }
 
   /// The runs that a recording takes of some rows after a step.
@@ -152,6 +172,9 @@ class Rows {
   const Loads& loads_;
   const Batch& batch_;
   const Drive* drive_;
+  /// Null unless the fields are complex.
+  const Seam* seam_ = grid_.mesh.is_complex ? &batch_.drive->seam : nullptr;
+  Stencil imaginary_ = imaginary_part<T>(stencil_, grid_.storage);
   Int signal_columns_ = batch_.signal_columns();
   RowKernels<T> kernels_;
   /// Whether any list has an entry for a row's E, and for its H.

@@ -200,16 +200,23 @@ std::vector<double> energies_on_cpu(const UpdateCoefficients& grid, const Stenci
                                                       : row_kernels<double>(mode).energy;
   const auto stored = precision == DType::float32 ? stored_energy<float> : stored_energy<double>;
   const Slab& slab = grid.storage.slab;
+  std::vector<Stencil> parts{stencil};
+  if (grid.mesh.is_complex) {
+    parts.push_back((precision == DType::float32 ? imaginary_part<float>
+                                                 : imaginary_part<double>)(stencil, grid.storage));
+  }
   std::vector<double> planes(slab.count);
 #pragma omp parallel num_threads(threads_for(grid))
   {
     [[maybe_unused]] const FlushToZero flush;
 #pragma omp for schedule(static)
     for (Int i = 0; i < slab.count; ++i) {
-      for (Int j = 0; j < stencil.layout.rows; ++j)
-        planes[i] += row_energy(stencil, slab.below + i, j);
       const Int row = (slab.below + i) * stencil.layout.rows;
-      planes[i] += stored(grid, stencil, loads, row, row + stencil.layout.rows);
+      for (const Stencil& part : parts) {
+        for (Int j = 0; j < stencil.layout.rows; ++j)
+          planes[i] += row_energy(part, slab.below + i, j);
+        planes[i] += stored(grid, part, loads, row, row + stencil.layout.rows);
+      }
     }
   }
   return planes;

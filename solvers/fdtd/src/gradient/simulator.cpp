@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "gradient/adjoint.h"
+#include "monitors/orders.h"
 #include "monitors/ports.h"
 
 namespace poynting::fdtd {
@@ -158,6 +159,23 @@ Tensor Simulator::sparameters(const Tensor& traces, const std::vector<double>& f
   if (setup().problem.ports.empty()) refuse("S-parameters need a problem with ports");
   require_traces(traces, setup(), state_->adjoint(), frequencies);
   return scattering_matrix(traces, setup(), state_->adjoint().grid(), frequencies);
+}
+
+Tensor Simulator::diffraction(const Tensor& traces, const std::vector<double>& frequencies) const {
+  if (!setup().monitors.diffraction) refuse("diffraction orders need monitors.diffraction");
+  const Orders orders(setup());
+  const Tensor parts =
+      phasors(traces, frequencies)[{Range{}, 0, Range{traces.size(2) - 2 * orders.size()}}];
+  const Tensor of_cosines = parts[{Range{}, Range{0, {}, 2}}],
+               of_sines = parts[{Range{}, Range{1, {}, 2}}];
+  return power_in(orders.amplitudes(
+      make_complex(real(of_cosines) - imag(of_sines), imag(of_cosines) + real(of_sines)),
+      frequencies));
+}
+
+std::vector<std::array<std::int64_t, 2>> Simulator::orders() const {
+  if (!setup().monitors.diffraction) refuse("diffraction orders need monitors.diffraction");
+  return Orders(setup()).numbers();
 }
 
 Result Simulator::solve(const Inputs& inputs, const SolverCallbacks& callbacks) const {

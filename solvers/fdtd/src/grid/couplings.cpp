@@ -1,5 +1,5 @@
 // The lists of sums that drive samples: those of sources, and those of curved interfaces.
-#include <poynting/fdtd/internal/grid/update_coefficients.h>
+#include <poynting/fdtd/internal/grid/seam.h>
 
 #include <numeric>
 
@@ -17,8 +17,8 @@ std::map<Sample, double> flux_weights(const Mesh& mesh, const InterfaceNode& int
   std::map<Sample, double> weights;
   for (int direction = 0; direction < 2 * mesh.dimensions(); ++direction) {
     const int axis = direction / 2;
-    const Sample edge =
-        mesh.wrapped({field_along(axis, false), moved(interface.node, axis, -(direction % 2))});
+    const Index start = moved(interface.node, axis, -(direction % 2));
+    const Sample edge = mesh.wrapped({field_along(axis, false), start});
     if (interface.normal[axis] == 0 || !mesh.has(edge.field) || !mesh.is_free(edge)) continue;
     const double share = interface.normal[axis] * mesh.length(edge, axis) /
                          (2 * mesh.dual_width(axis, interface.node[axis]));
@@ -26,8 +26,8 @@ std::map<Sample, double> flux_weights(const Mesh& mesh, const InterfaceNode& int
       const int across = (axis + turn) % 3;
       for (int side = 0; side < 2 && across < mesh.dimensions(); ++side) {
         const Sample face =
-            mesh.wrapped({field_along(3 - axis - across, true), moved(edge.at, across, side - 1)});
-        if (!mesh.is_free(face)) continue;
+            mesh.reduced({field_along(3 - axis - across, true), moved(start, across, side - 1)});
+        if (!mesh.is_free(mesh.wrapped(face))) continue;
         weights[face] += share * (turn == 1 ? 1 : -1) * (2 * side - 1) * mesh.stride() /
                          (mesh.length(edge, across) * mesh.node_fraction(across, edge.at[across]));
       }
@@ -42,11 +42,13 @@ DrivenSamples driven_samples(const UpdateCoefficients& grid, std::vector<Feed> f
   const Storage& storage = grid.storage;
   std::erase_if(feeds, [&](const Feed& feed) { return !grid.is_live(feed.sample); });
   std::vector<std::pair<Int, std::size_t>> order;
-  for (const Feed& feed : feeds) order.emplace_back(storage.offset(feed.sample), order.size());
+  for (const Feed& feed : feeds)
+    order.emplace_back(2 * storage.offset(feed.sample) + (feed.is_imaginary ? 1 : 0), order.size());
   std::ranges::sort(order);
   DrivenSamples list{.first_in_row = std::vector<Int>(storage.row_count() + 1)};
-  for (const auto& [offset, index] : order) {
+  for (const auto& [rank, index] : order) {
     const Feed& feed = feeds[index];
+    const Int offset = rank / 2 + rank % 2 * storage.imaginary;
     if (list.samples.empty() || list.samples.back().sample != offset) {
       list.samples.push_back(
           {offset, grid.coefficients_of(feed.sample)[0], std::ssize(list.terms)});
@@ -84,10 +86,23 @@ void UpdateCoefficients::add_couplings() {
       elastance *= mesh.dual_width(axis, interface->node[axis]) *
                    mesh.node_fraction(axis, interface->node[axis]) / mesh.cell[axis];
     elastances.push_back(elastance);
-    for (const auto& [face, weight] : flux_weights(mesh, *interface)) {
+    for (const auto& [reached, weight] : flux_weights(mesh, *interface)) {
+      const Sample face = mesh.wrapped(reached);
       if (!is_live(face)) continue;
       fluxes.terms.push_back({storage.offset(face), weight});
       feeds.push_back({face, flux, -elastance * weight / mesh.volume(face)});
+      if (face == reached) continue;
+      const Index periods = periods_of(mesh, reached);
+      const Sample node = place_of(interface);
+      seam[0].push_back({storage.row_of(node), flux, unit_gain_, storage.offset(face), weight,
+                         storage.owns(node) ? -elastance : 0, periods});
+      seam[1].push_back({storage.row_of(face),
+                         storage.offset(face),
+                         coefficients_of(face)[0],
+                         flux,
+                         feeds.back().weight,
+                         0,
+                         {-periods[0], -periods[1], -periods[2]}});
     }
   }
   close_list(fluxes);

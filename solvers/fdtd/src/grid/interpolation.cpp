@@ -51,7 +51,7 @@ Footprint footprint_of(const Mesh& mesh, Field field, const std::array<Weights, 
   for (const auto& [i, along_x] : weights[0]) {
     for (const auto& [j, along_y] : weights[1]) {
       for (const auto& [k, along_z] : weights[2])
-        footprint.emplace_back(mesh.wrapped({field, {i, j, k}}), along_x * along_y * along_z);
+        footprint.emplace_back(mesh.reduced({field, {i, j, k}}), along_x * along_y * along_z);
     }
   }
   return footprint;

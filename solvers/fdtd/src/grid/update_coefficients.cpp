@@ -279,6 +279,7 @@ void UpdateCoefficients::close_loads() {
     }
   }
   add_couplings();
+  if (mesh.is_complex) make_complex();
 }
 
 std::array<Int, 2> UpdateCoefficients::coefficients_of(const Sample& sample) const {

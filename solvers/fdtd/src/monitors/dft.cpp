@@ -97,33 +97,58 @@ std::optional<double> weak_frequency(const SimulationSetup& setup, const Shot& s
   return frequencies[argmin(sizes, 0).item<Int>()];
 }
 
-DftMonitor::DftMonitor(const SimulationSetup& setup, std::vector<double> frequencies)
-    : Monitor(setup), frequencies_(std::move(frequencies)) {
-  if (!setup.problem.initial.empty()) return;
+Int dft_stride(const SimulationSetup& setup, double frequency) {
+  if (!setup.problem.initial.empty()) return 1;
   double band = 0;
   for (const physics::Source& source : setup.problem.sources)
     band = std::max(band, source.waveform.band_limit);
   for (const physics::Port& port : setup.problem.ports)
     band = std::max(band, port.waveform->band_limit);
   // No alias of the band may fall on a frequency that is wanted.
-  every_ = std::lround(
-      std::clamp(std::floor(1 / ((band + frequencies_.back()) * setup.mesh.time_step)), 1.0, 1e6));
+  return std::lround(
+      std::clamp(std::floor(1 / ((band + frequency) * setup.mesh.time_step)), 1.0, 1e6));
 }
+
+DftMonitor::DftMonitor(const SimulationSetup& setup, std::vector<double> frequencies)
+    : Monitor(setup),
+      frequencies_(std::move(frequencies)),
+      every_(dft_stride(setup, frequencies_.back())) {}
 
 void DftMonitor::absorb(Tensors& held, const Recorded& recorded) const {
   std::vector<double> times;
   for (const Int step : recorded.steps) times.push_back(setup_.mesh.time_after(step, false));
-  const Tensor kernel = kernel_of(frequencies_, row_of(times), setup_);
-  held[0] = held[0] + matmul(cast(kernel, recorded.values.dtype()), recorded.values);
+  const Tensor kernel =
+      cast(kernel_of(setup_.is_oblique() ? std::vector{recorded.shot->frequency} : frequencies_,
+                     row_of(times), setup_),
+           recorded.values.dtype());
+  held[0] = held[0] + matmul(kernel, recorded.values);
+  if (!recorded.imaginary.defined()) return;
+  const Int count = kernel.size(0) / 2;
+  const Tensor times_j = concatenate({-kernel[Range{count}], kernel[Range{0, count}]}, 0);
+  held[0] = held[0] + matmul(times_j, recorded.imaginary);
 }
 
 Phasors DftMonitor::phasors(const GatheredShot& gathered) const {
   const double dt = setup_.mesh.time_step;
-  const Tensor electric = gathered.unit * dt * static_cast<double>(every_) /
-                          spectrum_of_waveform(setup_, gathered.shot, frequencies_);
+  const auto scale_of = [&](const GatheredShot& part, const std::vector<double>& frequencies) {
+    return part.unit * dt * static_cast<double>(every_) /
+           spectrum_of_waveform(setup_, part.shot, frequencies);
+  };
+  Tensor electric, held = gathered.held[0];
+  if (setup_.is_oblique()) {
+    Tensors scales, rows;
+    for (const double frequency : frequencies_) {
+      scales.push_back(scale_of(gathered.part_at(frequency), {frequency}));
+      rows.push_back(gathered.part_at(frequency).held[0]);
+    }
+    electric = concatenate(scales, 0);
+    held = reshape(stack(rows, 1), {2 * std::ssize(rows), patches_.columns()});
+  } else {
+    electric = scale_of(gathered, frequencies_);
+  }
   const Tensor magnetic =
       electric * as_complex(waves_of(frequencies_, row_of({-dt / 2}))) * si_scale_of(physics::hx);
-  return [this, electric, magnetic, sums = to(gathered.held[0], Device::cpu())](std::size_t patch) {
+  return [this, electric, magnetic, sums = to(held, Device::cpu())](std::size_t patch) {
     return as_complex(cast(patches_.interpolate(patch, sums), DType::float64)) *
            reshape(is_magnetic(patches_.field(patch)) ? magnetic : electric, {-1, 1, 1, 1});
   };

@@ -52,8 +52,14 @@ class FarFieldMonitor final : public DftMonitor {
     Diagnostics found;
     for (std::size_t i = 0; i < setup_.problem.sources.size(); ++i) {
       const physics::Source& source = setup_.problem.sources[i];
-      if (source.kind != physics::Source::Kind::current ||
-          !mesh.are_apart({source.position, source.position}, mesh.box_of(far_field_box(mesh))))
+      const auto is_outside = [&](const Vector& point) {
+        return mesh.are_apart({point, point}, mesh.box_of(far_field_box(mesh)));
+      };
+      const Box box = source.region.value_or(Box{source.position, source.position});
+      if (source.kind == physics::Source::Kind::plane_wave ||
+          !(source.kind == physics::Source::Kind::beam
+                ? is_outside(box.centre())
+                : is_outside(box.min) || is_outside(box.max)))
         continue;
       const std::string key = Key("problem.sources")[i].text();
       found.push_back(Diagnostic::failed_check(

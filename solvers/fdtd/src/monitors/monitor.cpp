@@ -6,6 +6,11 @@
 
 namespace poynting::fdtd {
 
+const GatheredShot& GatheredShot::part_at(double frequency) const {
+  const auto own = [](const GatheredShot& part) { return part.shot.frequency; };
+  return parts.empty() ? *this : *std::ranges::lower_bound(parts, frequency, {}, own);
+}
+
 Lattice checked_lattice(const std::optional<Vector>& min, const std::optional<Vector>& max,
                         const std::vector<Int>& cells, const SimulationSetup& setup,
                         const Key& key) {

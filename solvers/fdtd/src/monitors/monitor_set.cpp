@@ -14,7 +14,8 @@
   ROW(flux)                    \
   ROW(far_field)               \
   ROW(custom)                  \
-  ROW(peak)
+  ROW(peak)                    \
+  ROW(diffraction)
 // clang-format on
 
 namespace poynting::fdtd {

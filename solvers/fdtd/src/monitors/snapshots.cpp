@@ -141,6 +141,8 @@ Views snapshot_views(const SimulationSetup& setup) {
   if (const std::optional<double> last = setup.monitors.snapshots_end)
     end = std::min(end, Key("monitors.snapshots_end").require(*last, physics::spans));
   if (!setup.monitors.snapshots) {
+    // There may be hundreds of shots, each with a pulse that fills the domain.
+    if (setup.is_oblique()) return {preview_lattice(setup), {}, true};
     const double lively =
         setup.problem.initial.empty() ? setup.end_of(setup.shots[0]) + 2 * crossing : duration;
     return {preview_lattice(setup), even_times(std::min(end, lively), preview_frames), true};

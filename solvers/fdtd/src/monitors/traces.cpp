@@ -4,6 +4,7 @@
 #include <poynting/fdtd/internal/monitors/traces.h>
 #include <poynting/fdtd/internal/setup/symmetry.h>
 
+#include "monitors/orders.h"
 #include "monitors/ports.h"
 #include "monitors/ringing.h"
 
@@ -85,6 +86,7 @@ TraceMonitor::TraceMonitor(const SimulationSetup& setup) : Monitor(setup) {
       entry.second *= -port.sign * mesh.length(entry.first, port.axis) / port.voltage_fraction;
     names.push_back(fmt::format("port {} V", i + 1));
   }
+  if (setup.region && setup.monitors.diffraction) Orders(setup).add_columns(columns, names);
 }
 
 std::vector<Block> TraceMonitor::blocks() const {

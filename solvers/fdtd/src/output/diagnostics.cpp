@@ -4,6 +4,9 @@
 #include <poynting/fdtd/internal/output/results.h>
 #include <poynting/physics/internal/units.h>
 
+#include "monitors/orders.h"
+#include "sources/beam.h"
+
 namespace poynting::fdtd {
 namespace {
 
@@ -62,7 +65,9 @@ std::optional<Diagnostic> diagnose_spectra(const SimulationSetup& setup, const S
 std::optional<Diagnostic> diagnose_spectra(const SimulationSetup& setup,
                                            const MonitorSet& monitors) {
   for (const Shot& shot : setup.shots) {
-    if (auto found = diagnose_spectra(setup, shot, monitors.frequencies())) return found;
+    const std::vector<double> own =
+        shot.pulse ? std::vector{shot.frequency} : monitors.frequencies();
+    if (auto found = diagnose_spectra(setup, shot, own)) return found;
   }
   return std::nullopt;
 }
@@ -159,6 +164,7 @@ Diagnostics diagnose_setup(const SimulationSetup& setup, const MonitorSet& monit
   if (const auto spectra = diagnose_spectra(setup, monitors)) found.push_back(*spectra);
   for (std::size_t i = 0; i < setup.problem.sources.size(); ++i) {
     if (const auto lighting = diagnose_lighting(setup, i)) found.push_back(*lighting);
+    if (const auto aperture = diagnose_aperture(setup, i)) found.push_back(*aperture);
   }
   for (const auto& monitor : monitors.all)
     std::ranges::copy(monitor->diagnose(grid), std::back_inserter(found));
@@ -169,6 +175,7 @@ Diagnostics diagnose_setup(const SimulationSetup& setup, const MonitorSet& monit
 Diagnostics diagnose_results(const Simulation& finished, const Result& result) {
   const SimulationSetup& setup = finished.setup();
   Diagnostics found = diagnose_energy(finished);
+  if (const auto grazing = diagnose_orders(setup, result)) found.push_back(*grazing);
   const std::string fault = fault_of_passivity(setup, result);
   if (fault.empty()) return found;
   const std::optional<Diagnostic> cause =

@@ -93,7 +93,7 @@ std::string cure_for_energy_left(const SimulationSetup& setup, const Shot& shot,
   }
   const bool leaves_charge = std::ranges::any_of(shot.sources, [&](std::size_t index) {
     const physics::Source& source = setup.problem.sources[index];
-    return source.kind == physics::Source::Kind::current && source.waveform.is_gaussian();
+    return source.direction == Vector{} && source.waveform.is_gaussian();
   });
   if (leaves_charge)
     return "it hardly falls, so a longer run will not help: a gaussian current leaves a static "

@@ -23,6 +23,8 @@ std::vector<Int> smooth_points(const SimulationSetup& setup, const Lattice& latt
   for (const physics::Source& source : problem.sources) {
     if (source.kind == physics::Source::Kind::current)
       singular.push_back({source.position, source.position});
+    else if (source.kind != physics::Source::Kind::plane_wave && source.region)
+      singular.push_back(*source.region);
   }
   for (const physics::Port& port : problem.ports) singular.push_back(port.box);
   for (const physics::Element& element : problem.elements) singular.push_back(element.box);
@@ -119,6 +121,8 @@ ResultSamples samples_of(const SimulationSetup& setup, const Result& result) {
     const Tensor all = swap_axes(reshape(field, {field.size(0) * field.size(1), -1}), 0, 1);
     samples["far_field"] = all[Range{0, {}, 1 + 4 * (all.size() / max_values)}];
   }
+  if (result.has("diffraction/amplitude"))
+    samples["diffraction"] = reshape(result["diffraction/amplitude"], {-1, 4});
   if (result.has("flux/values"))
     samples["flux"] = reshape(result["flux/values"], {-1, std::ssize(setup.monitors.flux)});
   if (result.has("spectra/values"))
@@ -140,6 +144,10 @@ double change_between(const ResultSamples& coarse, const ResultSamples& fine) {
     const Tensor change = values[rows] - coarse.at(name)[rows];
     if (change.size() == 0) continue;
     if (name == "sparameters") return max(norm(change, 1)).item();
+    if (name == "diffraction") {
+      worst = std::fmax(worst, max(norm(change, 1)).item());
+      continue;
+    }
     const Tensor sizes = norm(values[rows], 0);
     // A power changes twice as much as its fields do.
     const double own = max(norm(change, 0) / maximum(sizes, weakest_part * max(sizes))).item() /

@@ -69,6 +69,11 @@ void add_datasets(const Simulation& finished, Result& result) {
       shots.push_back({std::ssize(shots), setup.shots[shots.size()], record.held[m], record.unit,
                        record.steps, record.peak});
     }
+    if (setup.is_oblique() && !monitor->frequencies().empty()) {
+      GatheredShot whole = shots[0];
+      whole.parts = std::move(shots);
+      shots = GatheredShots(1, whole);
+    }
     monitor->add_results(shots, finished.grid(), result);
     ++m;
   }

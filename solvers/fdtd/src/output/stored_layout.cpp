@@ -91,6 +91,9 @@ std::vector<Span> StoredLayout::spans() const {
       for (const Span& span : spans) all.push_back({start + span.first, span.count});
     }
   }
+  if (const Int imaginary = grid_.storage.imaginary; imaginary > 0) {
+    for (const Span& span : std::vector(all)) all.push_back({span.first + imaginary, span.count});
+  }
   return all;
 }
 
@@ -99,7 +102,7 @@ Int StoredLayout::size() const {
   for (const auto& [part, stride, spans] : patterns_) {
     for (const Span& span : spans) total += part.count / stride * span.count;
   }
-  return total;
+  return grid_.mesh.is_complex ? 2 * total : total;
 }
 
 }  // namespace poynting::fdtd

@@ -47,7 +47,7 @@ class LayerChooser {
   }
 
   /// The layer, and its cells.
-  [[nodiscard]] std::pair<Layer, Int> layer_for(int axis, int side) const {
+  [[nodiscard]] std::pair<Layer, Int> layer_for(int axis, int side, double for_orders) const {
     const double cell = mesh_.end_width(axis, side);
     double resolution = layer_cells_in_a_wavelength;
     bool is_lossy = false, carries_plasmons = false;
@@ -71,12 +71,15 @@ class LayerChooser {
       return std::max(given, cells_for(stretch, metres / cell));
     };
     const bool is_guide = mesh_.is_guide_along(axis);
-    if (mesh_.absorber_choice == Absorber::passive || (traps_waves_ && is_guide)) {
+    // With a phase shift, a trapped wave may vary more slowly than the period.
+    if (mesh_.absorber_choice == Absorber::passive ||
+        (traps_waves_ && (is_guide || mesh_.is_complex))) {
       // The passive absorber is matched to waves that meet it head on in a lossless medium. Others
       // need it to be a few wavelengths thick, and in a guide none of those is longer than the
       // period.
       thickness = 2 * (shortest_ + longest_);
-      if (is_guide && !is_lossy) thickness = std::min(thickness, 4 * period_);
+      if (is_guide && !is_lossy && !mesh_.is_complex) thickness = std::min(thickness, 4 * period_);
+      thickness = std::max(thickness, for_orders);
       return {{Layer::Kind::passive, stretch}, std::max(cells(thickness), min_passive_cells)};
     }
     if (carries_plasmons) thickness = std::min(3 * shortest_, max_thickness);
@@ -107,7 +110,8 @@ class LayerChooser {
 
 }  // namespace
 
-void fit_absorbers(const Problem& problem, double frequency, bool has_design, Mesh& mesh) {
+void fit_absorbers(const Problem& problem, double frequency, bool has_design,
+                   const LayerThicknesses& for_orders, Mesh& mesh) {
   if (mesh.absorber_choice == Absorber::plain || !problem.has_boundary(BoundaryCondition::pml))
     return;
   const LayerChooser chooser(problem, frequency, has_design, mesh);
@@ -115,7 +119,7 @@ void fit_absorbers(const Problem& problem, double frequency, bool has_design, Me
     for (const int side : {0, 1}) {
       if (mesh.boundaries[axis][side] == BoundaryCondition::pml)
         std::tie(mesh.layers[axis][side], mesh.absorber[axis][side]) =
-            chooser.layer_for(axis, side);
+            chooser.layer_for(axis, side, for_orders[axis][side]);
     }
   }
 }

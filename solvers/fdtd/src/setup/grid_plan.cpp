@@ -2,6 +2,7 @@
 #include <poynting/fdtd/internal/geometry/placement.h>
 #include <poynting/fdtd/internal/setup/grid_plan.h>
 #include <poynting/fdtd/internal/setup/meshing.h>
+#include <poynting/physics/internal/periodicity.h>
 
 #include "setup/resonators.h"
 
@@ -158,7 +159,7 @@ class Planner {
       const bool is_crossed = std::ranges::any_of(
           problem_.sources,
           [&](const physics::Source& source) { return source.direction[axis] != 0; });
-      if (has_box && (is_open || is_crossed)) {
+      if (has_box && (is_open || is_crossed) && !is_periodic(problem_, axis)) {
         const double margin = std::min(0.75 * widest_, clearance / 2);
         const double inset = (side == 0 ? plan_.lit_box->min : plan_.lit_box->max)[axis] +=
             (1 - 2 * side) * margin;

@@ -43,12 +43,13 @@ double estimated_bytes(const SimulationSetup& setup) {
   if (const auto& subcell = setup.subcell)
     bytes += 250.0 * static_cast<double>(subcell->corrections.size()) +
              1500.0 * static_cast<double>(subcell->interface_nodes.size());
-  return bytes + values * rows * row * element_bytes(setup.precision);
+  return (mesh.is_complex ? 2 : 1) * (bytes + values * rows * row * element_bytes(setup.precision));
 }
 
 RunBytes run_bytes(const SimulationSetup& setup, const MonitorSet& monitors, double grid_bytes,
                    bool uses_gpu) {
-  const double step_bytes = monitors.columns() * element_bytes(setup.precision);
+  const double step_bytes =
+      (setup.mesh.is_complex ? 4 : 1) * monitors.columns() * element_bytes(setup.precision);
   const double working = grid_bytes + std::min(batch_bytes, 256 * step_bytes) + 3 * step_bytes;
   // Gathering and writing them takes three more copies.
   const double results = 4 * monitors.held_bytes() * static_cast<double>(setup.shots.size());

@@ -3,15 +3,19 @@
 #include <poynting/fdtd/internal/monitors/monitor_set.h>
 #include <poynting/fdtd/internal/setup/meshing.h>
 #include <poynting/fdtd/internal/setup/setup.h>
+#include <poynting/physics/internal/periodicity.h>
 #include <poynting/physics/internal/units.h>
 
 #include <numeric>
 
 #include "setup/absorbers.h"
+#include "setup/bloch_shots.h"
+#include "setup/grating.h"
 #include "setup/grid_options.h"
 #include "setup/materials.h"
 #include "setup/resolution.h"
 #include "setup/time_step.h"
+#include "sources/beam.h"
 
 namespace poynting::fdtd {
 namespace {
@@ -145,7 +149,8 @@ void lay_out(SimulationSetup& setup, Mesh mesh, const Options& options, const Ba
   mesh.is_conformal = options.conformal;
   // A design's values would not reach the interfaces' own elastances.
   mesh.couples_normals = options.conformal && !setup.region;
-  fit_absorbers(setup.problem, frequency, setup.region.has_value(), mesh);
+  mesh.is_complex = has_phase_shift(setup.problem);
+  fit_absorbers(setup.problem, frequency, setup.region.has_value(), layers_for_orders(setup), mesh);
   setup.mesh = std::move(mesh);
   const bool is_modelled = setup.mesh.cell_count() <= max_modelled_cells;
   setup.subcell =
@@ -182,13 +187,19 @@ std::vector<double> Lattice::points(int axis) const {
 }
 
 const physics::Waveform* SimulationSetup::waveform_of(const Shot& shot) const {
+  if (shot.pulse) return &*shot.pulse;
   if (shot.port) return &*problem.ports[*shot.port].waveform;
   return shot.sources.empty() ? nullptr : &problem.sources[shot.sources[0]].waveform;
 }
 
 double SimulationSetup::end_of(const Shot& shot) const {
+  if (shot.pulse) return shot.pulse->end;
   double end = shot.port ? waveform_of(shot)->end : 0;
-  for (const std::size_t i : shot.sources) end = std::max(end, problem.sources[i].waveform.end);
+  for (const std::size_t i : shot.sources) {
+    const physics::Source& source = problem.sources[i];
+    const bool is_beam = source.kind == physics::Source::Kind::beam;
+    end = std::max(end, source.waveform.end + (is_beam ? 2 * delay_at_focus(source, problem) : 0));
+  }
   return end;
 }
 
@@ -237,12 +248,14 @@ SimulationSetup set_up(Problem problem, const Options& options,
   setup.options = std::make_shared<const Options>(std::move(kept));
   setup.shots = shots_of(setup.problem, options.shots);
   if (region) setup.region = checked_bounds(*region);
+  if (has_phase_shift(setup.problem)) make_bloch_shots(setup);
 
   check_choice_of_grid(options, setup.problem);
   solver_key("pml_cells").require(options.pml_cells, 1, 1000);
   setup.tolerance = options.tolerance.value_or(setup.has_sparameters() ? default_s_tolerance
                                                                        : default_field_tolerance);
-  setup.is_open_ended = std::isinf(setup.problem.duration) && !options.steps;
+  setup.is_open_ended =
+      (std::isinf(setup.problem.duration) || setup.is_oblique()) && !options.steps;
   if (setup.is_open_ended) require_an_end(setup);
 
   const double recorded = highest_recorded(setup);
@@ -282,6 +295,7 @@ SimulationSetup set_up(Problem problem, const Options& options,
   if (region) require_uniform(setup.region->nodes = checked_nodes(*region, setup), setup.mesh);
 
   setup.diagnostics = diagnose_resolution(setup, shortest_wavelength(setup.problem, frequency));
+  if (setup.is_oblique()) setup.diagnostics.push_back(note_on_oblique_shots(setup));
   if (options.tolerance && !setup.refines()) {
     setup.diagnostics.push_back(
         Diagnostic::warning("key_ignored", "solver.tolerance",

@@ -1,8 +1,11 @@
 #include <poynting/data/error.h>
 #include <poynting/fdtd/internal/setup/symmetry.h>
 #include <poynting/fdtd/internal/sources/excitation.h>
+#include <poynting/physics/internal/periodicity.h>
 
 #include "setup/conductors.h"
+#include "sources/beam.h"
+#include "sources/oblique_wave.h"
 
 namespace poynting::fdtd {
 namespace {
@@ -28,10 +31,26 @@ Weights point_weights(const Mesh& mesh, const SymmetryPlanes& planes, const Sour
   return weights;
 }
 
+/// The length of a uniform current's box that lies in each sample's cell.
+Weights covered_lengths(const Mesh& mesh, Field field, int axis, const Box& box) {
+  const IndexBox samples = mesh.samples_in(mesh.domain_nodes(), field);
+  const bool is_staggered = mesh.is_staggered(field, axis);
+  Weights lengths;
+  for (Int i = samples.first[axis]; i <= samples.last[axis]; ++i) {
+    const double start = static_cast<double>(i) - (is_staggered ? 0 : 0.5);
+    const double length = std::min(mesh.coordinate(axis, start + 1), box.max[axis]) -
+                          std::max(mesh.coordinate(axis, start), box.min[axis]);
+    if (length > 0) lengths.emplace_back(i, length);
+  }
+  return lengths;
+}
+
 /// Each sample's part of the integral of the source and of its images in planes of symmetry.
 Weights source_weights(const Mesh& mesh, const SymmetryPlanes& planes, const Source& source,
                        int axis) {
   if (axis >= mesh.dimensions()) return {{0, 1}};
+  if (source.region && source.region->extent(axis) > 0)
+    return covered_lengths(mesh, source.field, axis, *source.region);
   const bool is_staggered = mesh.is_staggered(source.field, axis);
   const double centre = source.position[axis], sigma = source.sigma,
                cell = mesh.width_at(axis, centre);
@@ -60,8 +79,9 @@ Weights source_weights(const Mesh& mesh, const SymmetryPlanes& planes, const Sou
   const IndexBox samples = mesh.samples_in(mesh.domain_nodes(), source.field);
   std::map<Int, double> weights;
   for (const auto& [i, weight] : folded(profile, mesh, planes, source.field, axis)) {
-    const Int index = mesh.wrapped({source.field, {i, i, i}}).at[axis];
-    if (index < samples.first[axis] || index > samples.last[axis]) continue;
+    const Int index = mesh.reduced({source.field, {i, i, i}}).at[axis];
+    if (!mesh.is_periodic(axis) && (index < samples.first[axis] || index > samples.last[axis]))
+      continue;
     // Other faces cut the profile off, and with it half of the cell of a node on them.
     const bool is_whole =
         is_staggered || std::ranges::any_of(planes, [&, at = index](const auto& plane) {
@@ -133,8 +153,8 @@ std::vector<double> Signals::next(const Mesh& mesh, Int steps) {
   for (const Int end = step_ + steps; step_ < end; ++step_) {
     for (auto& maker : makers_) {
       if (const Direct* const direct = std::get_if<Direct>(&maker)) {
-        *column++ =
-            direct->waveform->at(mesh.time_after(step_, direct->magnetic) - mesh.time_step / 2);
+        *column++ = direct->waveform->at(mesh.time_after(step_, direct->magnetic) -
+                                         mesh.time_step / 2 - direct->delay);
       } else {
         std::get<IncidentLine>(maker).advance(step_, column);
         column += std::get<IncidentLine>(maker).columns();
@@ -164,7 +184,14 @@ Excitation::Excitation(const SimulationSetup& setup, const UpdateCoefficients& g
   };
   for (const std::size_t index : shot.sources) {
     const Source& source = setup.problem.sources[index];
-    if (source.kind == Source::Kind::current) {
+    if (shot.pulse) {
+      for (const bool magnetic : {false, true}) signals.add(*shot.pulse, magnetic);
+      add(oblique_feeds(setup.problem, grid, shot.frequency), index, *shot.pulse);
+    } else if (source.kind == Source::Kind::beam) {
+      const Beam beam = beam_of(source, setup.problem, grid);
+      for (const double delay : beam.delays) signals.add(source.waveform, false, delay);
+      add(beam.feeds, index, source.waveform);
+    } else if (source.kind != Source::Kind::plane_wave) {
       signals.add(source.waveform, is_magnetic(source.field));
       add(feeds_of(source, setup.problem, grid.mesh), index, source.waveform);
     } else {
@@ -173,6 +200,7 @@ Excitation::Excitation(const SimulationSetup& setup, const UpdateCoefficients& g
       add(wave.feeds, index, source.waveform);
     }
   }
+  if (grid.mesh.is_complex) feeds = wrapped_feeds(feeds, grid.mesh, shot.wave_vector);
   if (shot.port) {
     const physics::Port& port = setup.problem.ports[*shot.port];
     signals.add(*port.waveform, false);
@@ -206,17 +234,25 @@ double power_of_two_near(double size) { return size > 0 ? std::exp2(std::logb(si
 std::string fault_of_source(const Source& source, const Problem& problem,
                             const UpdateCoefficients& grid) {
   if (std::string fault = fault_of_symmetry(source, problem); !fault.empty()) return fault;
-  if (source.kind == Source::Kind::plane_wave) {
+  if (source.kind == Source::Kind::plane_wave || source.kind == Source::Kind::beam) {
     try {
-      plane_wave_of(source, grid);
+      if (source.kind == Source::Kind::beam) {
+        beam_of(source, problem, grid);
+      } else if (has_oblique_wave(problem)) {
+        oblique_feeds(problem, grid, source.waveform.max_frequency);
+      } else {
+        plane_wave_of(source, grid);
+      }
     } catch (const InputError& error) {
       return error.what();
     }
     return {};
   }
   const Conductors conductors(problem, grid, source.waveform.max_frequency);
-  const auto acts = [&](const Feed& feed) { return !conductors.silence(feed.sample); };
-  if (!is_buried(source, conductors, grid.mesh) &&
+  const auto acts = [&](const Feed& feed) {
+    return !conductors.silence(grid.mesh.wrapped(feed.sample));
+  };
+  if ((source.region || !is_buried(source, conductors, grid.mesh)) &&
       std::ranges::any_of(feeds_of(source, problem, grid.mesh), acts))
     return {};
   return "lies in a conductor or on a pec face, where its field is held at zero; move it out, or "

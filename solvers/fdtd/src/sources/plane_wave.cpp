@@ -14,13 +14,7 @@ constexpr Int tail = 100;
 
 double dot(const Vector& a, const Vector& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
-/// A sample of E on a face of the box, and the sample of H just outside. Each lacks the other's
-/// incident field in its curl.
-struct Pair {
-  Sample inner, outer;
-  double weight;
-  int normal;
-};
+}  // namespace
 
 std::vector<Pair> pairs_around(const IndexBox& nodes, const Mesh& mesh) {
   std::vector<Pair> pairs;
@@ -67,8 +61,6 @@ physics::Medium medium_around(const std::vector<Pair>& pairs, const UpdateCoeffi
   return medium;
 }
 
-/// The incident wave knows nothing of mirrors. It must run along one undisturbed, or meet it beyond
-/// an open face of its box.
 void require_mirrors_fit(const physics::Source& source, const IndexBox& nodes, const Mesh& mesh) {
   const IndexBox domain = mesh.domain_nodes();
   for (int face = 0; face < 2 * mesh.dimensions(); ++face) {
@@ -96,10 +88,11 @@ void require_mirrors_fit(const physics::Source& source, const IndexBox& nodes, c
   }
 }
 
-}  // namespace
-
 IndexBox region_of(const physics::Source& source, const Mesh& mesh) {
-  const Vector& k = source.direction;
+  Vector k = source.direction;
+  for (int axis = 0; axis < mesh.dimensions(); ++axis) {
+    if (mesh.is_periodic(axis)) k[axis] = 0;
+  }
   const IndexBox domain = mesh.domain_nodes();
   const auto is_guided_along = [&](int axis) {
     for (int other = 0; other < mesh.dimensions(); ++other) {
@@ -115,9 +108,8 @@ IndexBox region_of(const physics::Source& source, const Mesh& mesh) {
       Int& face = (side == 0 ? nodes.first : nodes.last)[axis];
       if (face != (side == 0 ? domain.first : domain.last)[axis]) continue;
       const bool is_exit = k[axis] * (2 * side - 1) > 0;
-      const bool may_be_open = k[axis] == 0
-                                   ? !absorbs(mesh.boundaries[axis][side])
-                                   : is_exit && !mesh.is_periodic(axis) && is_guided_along(axis);
+      const bool may_be_open =
+          k[axis] == 0 ? !absorbs(mesh.boundaries[axis][side]) : is_exit && is_guided_along(axis);
       if (may_be_open) continue;
       if (source.region)
         throw InputError(fmt::format("reaches the face {}, from which it must stay a cell away",
@@ -130,6 +122,12 @@ IndexBox region_of(const physics::Source& source, const Mesh& mesh) {
       throw InputError(
           fmt::format("has no room along {}; it needs a wider domain or region, or a smaller cell",
                       physics::axis_names[axis]));
+    if (mesh.is_periodic(axis) && source.direction[axis] != 0 &&
+        nodes.count(axis) != domain.count(axis)) {
+      throw InputError(
+          fmt::format("crosses the periodic faces along {}, so its box must reach both",
+                      physics::axis_names[axis]));
+    }
     if (mesh.is_periodic(axis) &&
         (nodes.first[axis] == 0) != (nodes.last[axis] == domain.last[axis])) {
       throw InputError(fmt::format("must reach both periodic faces along {}, or neither",
@@ -173,7 +171,7 @@ void IncidentLine::advance(Int step, double* signals) {
 IncidentWave plane_wave_of(const physics::Source& source, const UpdateCoefficients& grid) {
   const Mesh& mesh = grid.mesh;
   const Vector &k = source.direction, &e = source.polarization;
-  const Vector h{k[1] * e[2] - k[2] * e[1], k[2] * e[0] - k[0] * e[2], k[0] * e[1] - k[1] * e[0]};
+  const Vector h = cross_product(k, e);
   const IndexBox nodes = region_of(source, mesh);
   const std::vector<Pair> pairs = pairs_around(nodes, mesh);
   require_mirrors_fit(source, nodes, mesh);

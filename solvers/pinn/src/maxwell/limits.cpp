@@ -4,6 +4,7 @@
 #include <poynting/autodiff/ops.h>
 #include <poynting/physics/internal/free_space.h>
 #include <poynting/physics/internal/near_field.h>
+#include <poynting/physics/internal/periodicity.h>
 #include <poynting/physics/internal/symmetry.h>
 #include <poynting/pinn/internal/pinn.h>
 
@@ -128,6 +129,7 @@ void warn_of_initial_fields(const Problem& si, const physics::NaturalUnits& unit
 
 void require_representable(const Problem& problem) {
   const Key section("problem");
+  physics::refuse_excitations_of_fdtd(problem);
   require(problem.ports.empty(), section["ports"], "must be left out for a PINN");
   require(problem.elements.empty(), section["elements"], "must be left out for a PINN");
   require(problem.materials.size() <= max_materials, section["materials"],

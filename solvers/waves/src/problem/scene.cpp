@@ -1,5 +1,7 @@
 #include "problem/scene.h"
 
+#include <poynting/physics/internal/periodicity.h>
+
 #include <fmt/format.h>
 
 #include <numbers>
@@ -79,6 +81,7 @@ Scene::Scene(const physics::Problem& given)
       omega(2 * std::numbers::pi * problem.frequency),
       slack(1e-11 * problem.longest_side()) {
   const Key key("problem");
+  physics::refuse_excitations_of_fdtd(given);
   require(problem.ports.empty(), key["ports"], "must be left out");
   require(problem.elements.empty(), key["elements"], "must be left out");
   require(units.electric > 0 && std::isfinite(units.electric), key["initial"],

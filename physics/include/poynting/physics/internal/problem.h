@@ -26,7 +26,7 @@ inline constexpr std::array face_members{&Boundaries::x_min, &Boundaries::x_max,
                                          &Boundaries::z_min, &Boundaries::z_max};
 
 struct Source {
-  enum class Kind : std::uint8_t { current, plane_wave };
+  enum class Kind : std::uint8_t { current, plane_wave, uniform_current, beam };
 
   Kind kind = Kind::current;
   double amplitude = 1;
@@ -42,6 +42,9 @@ struct Source {
   // A plane wave has unit vectors for its travel and its E, and fills a region.
   Vector direction{}, polarization{};
   std::optional<Box> region;
+  // A uniform current fills the region, whose centre is its position. A beam starts from the
+  // region, and has its focus at the position.
+  double waist = 0;
 };
 
 /// A resistor, an inductor and a capacitor across a gap, each of which may be absent.
@@ -91,6 +94,7 @@ struct Problem {
   /// The side of each axis whose pec or pmc face is a plane of symmetry; see symmetry.h.
   std::array<std::optional<int>, 3> symmetric_side{};
   std::optional<ObservedRows> observations;
+  Vector wave_vector{};
 
   [[nodiscard]] int dimensions() const { return equation == Equation::full ? 3 : 2; }
   /// The problem's fields, in the order that they have in every output.

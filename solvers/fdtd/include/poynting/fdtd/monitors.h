@@ -90,6 +90,9 @@ struct Monitors {
   std::vector<CustomMonitor> custom{};
   /// Further monitors by name. "peak" records the largest |E| that each point sees.
   std::map<std::string, SampledBox> by_name{};
+  /// Records the diffraction orders of a plane wave on a periodic structure, at the options'
+  /// frequencies. Those of an oblique wave are always recorded.
+  bool diffraction = false;
 };
 
 }  // namespace poynting::fdtd

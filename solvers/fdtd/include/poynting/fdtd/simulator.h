@@ -56,6 +56,14 @@ class Simulator {
   [[nodiscard]] Tensor sparameters(const Tensor& traces,
                                    const std::vector<double>& frequencies) const;
 
+  /// The fraction of the incident power in each diffraction order, from such traces, as
+  /// [frequencies, 2, orders]: reflected and then transmitted. It needs `monitors.diffraction`.
+  [[nodiscard]] Tensor diffraction(const Tensor& traces,
+                                   const std::vector<double>& frequencies) const;
+  /// The numbers of those orders along the two axes of the surface; in 2D the second is 0. They
+  /// are all that can leave at the options' frequencies.
+  [[nodiscard]] std::vector<std::array<std::int64_t, 2>> orders() const;
+
   /// A whole run with these inputs, off the tape, with all the options' monitors and all checks.
   [[nodiscard]] Result solve(const Inputs& inputs, const SolverCallbacks& callbacks = {}) const;
 

@@ -96,6 +96,8 @@ class Simulation {
   Int check_every_;
   std::optional<Excitation> excitation_;
   std::optional<Drive> drive_;
+  /// One for each monitor, if the fields are complex.
+  std::vector<Unwrapping> unwrappings_;
   /// The quiet step of each shot.
   std::vector<double> quiet_steps_;
 };

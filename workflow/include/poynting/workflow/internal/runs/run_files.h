@@ -25,6 +25,7 @@ inline constexpr std::string_view spectra_picture = "spectra.png";
 inline constexpr std::string_view traces_picture = "traces.png";
 inline constexpr std::string_view sparameters_picture = "sparameters.png";
 inline constexpr std::string_view flux_picture = "flux.png";
+inline constexpr std::string_view diffraction_picture = "diffraction.png";
 inline constexpr std::string_view far_field_picture = "far_field.png";
 inline constexpr std::string_view design_file = "design.h5";
 inline constexpr std::string_view design_image = "design.vti";

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <poynting/autodiff/internal/kernels.h>
-#include <poynting/fdtd/internal/grid/update_coefficients.h>
+#include <poynting/fdtd/internal/grid/seam.h>
 
 namespace poynting::fdtd {
 
@@ -29,7 +29,8 @@ DrivenList resident(const DrivenSamples& lists, Device device, Tensors& tables);
 class Drive {
  public:
   /// Feeds of samples that are not live are dropped.
-  Drive(const UpdateCoefficients& grid, std::vector<Feed> feeds, Device device);
+  Drive(const UpdateCoefficients& grid, std::vector<Feed> feeds, Device device,
+        const Vector& wave_vector = {});
   Drive(Drive&&) = default;
 
   /// The driven samples of one half step: E's or H's.
@@ -39,10 +40,12 @@ class Drive {
     DrivenList list{};
   };
   std::array<Half, 2> halves;
+  /// It belongs to the shot, as an oblique wave's phase shift changes with its frequency.
+  Seam seam;
 };
 
 /// Some samples, as the columns of a table. Those that are outside the grid, or are another rank's,
-/// stay as they are.
+/// stay as they are. Complex fields have all their real parts, and then the imaginary ones.
 class Tap {
  public:
   Tap(const Mesh& mesh, const Storage& storage, const std::vector<Block>& blocks, Device device);

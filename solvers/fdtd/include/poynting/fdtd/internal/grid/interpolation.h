@@ -22,7 +22,10 @@ Footprint footprint_of(const Mesh& mesh, Field field, const std::array<Weights, 
 
 /// Interpolation is cubic where nothing can make the fields jump, and otherwise linear.
 inline int interpolation_order(const Problem& problem) {
-  return problem.materials.empty() && problem.ports.empty() && !problem.has_plane_wave() ? 4 : 2;
+  const auto currents =
+      std::ranges::count(problem.sources, physics::Source::Kind::current, &physics::Source::kind);
+  const bool has_only_currents = currents == std::ssize(problem.sources);
+  return problem.materials.empty() && problem.ports.empty() && has_only_currents ? 4 : 2;
 }
 
 }  // namespace poynting::fdtd

@@ -121,6 +121,8 @@ struct Mesh {
   bool is_conformal = false, couples_normals = false;
   /// The band that the metals' surface impedances are fitted to.
   Band band{};
+  /// Whether the periodic faces have a phase shift. The state then has two parts; see seam.h.
+  bool is_complex = false;
 
   [[nodiscard]] bool is_graded() const { return !lines[0].empty(); }
   [[nodiscard]] int dimensions() const { return dimensions_of(mode); }
@@ -187,6 +189,10 @@ struct Mesh {
 
   /// The sample, with its index along each periodic axis wrapped to one that is stored.
   [[nodiscard]] Sample wrapped(Sample sample) const;
+  /// The same, unless the fields are complex: then it matters in which period a sample lies.
+  [[nodiscard]] Sample reduced(const Sample& sample) const {
+    return is_complex ? sample : wrapped(sample);
+  }
   /// Whether the sample is stored, and not held at zero by a boundary condition.
   [[nodiscard]] bool is_free(const Sample& sample) const;
   /// The fraction of a cell that belongs to a node: half, on a boundary where it is not held.

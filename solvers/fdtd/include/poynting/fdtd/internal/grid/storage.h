@@ -51,6 +51,9 @@ struct Storage {
   std::vector<Int> links;
   /// The number of elements in the fields and the absorber's memory.
   Int size = 0;
+  /// Where a state of complex fields has its imaginary part, which is laid out as the real one is;
+  /// otherwise 0.
+  Int imaginary = 0;
 
  private:
   void add_tables(const Mesh& mesh, int axis, bool magnetic);

@@ -13,6 +13,17 @@ struct Feed {
   Sample sample;
   Int column;
   double weight;
+  bool is_imaginary = false;
+};
+
+/// A term of an update that reads a value from another period. The kernels take it without a phase.
+struct SeamTerm {
+  Int row, sample, gain, source;
+  double weight;
+  /// What the energy gains for each unit of the sample times the term.
+  double energy;
+  /// How many periods beyond the stored one the source lies.
+  Index periods;
 };
 
 // These lists are sorted by row. They have a last entry that ends them.
@@ -72,12 +83,16 @@ struct UpdateCoefficients {
   /// The fluxes through curved interfaces, and the samples of H that they act on.
   std::array<DrivenSamples, 2> couplings;
   std::vector<double> elastances;
+  /// The terms of E's half step and of H's, by row; empty unless the fields are complex.
+  std::array<std::vector<SeamTerm>, 2> seam;
   Int last_values = 0, branch_states = 0, wave_states = 0, state_size = 0;
 
  private:
   /// Places the loads in the state, and ends their list.
   void close_loads();
   void add_couplings();
+  /// Adds the curls' terms to the seam, and the imaginary part to the state.
+  void make_complex();
 
   /// The place of a 1 among the coefficients.
   Int unit_gain_ = 0;

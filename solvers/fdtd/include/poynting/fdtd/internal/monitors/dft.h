@@ -21,17 +21,21 @@ Tensor spectrum_of_waveform(const SimulationSetup& setup, const Shot& shot,
 std::optional<double> weak_frequency(const SimulationSetup& setup, const Shot& shot,
                                      const std::vector<double>& frequencies);
 
+/// The steps between the samples of a DFT up to this frequency, as the sources' band allows.
+Int dft_stride(const SimulationSetup& setup, double frequency);
+
 /// The phasors of each patch in a shot, as complex [frequencies, x, y, z] in SI units.
 using Phasors = std::function<Tensor(std::size_t patch)>;
 
 /// The base of the DFT monitors. It transforms its patches as the run goes, from as few steps as
 /// the sources' band allows, and holds the real and then the imaginary parts: [2 frequencies,
-/// samples].
+/// samples]. A shot of an oblique wave has only its own frequency.
 class DftMonitor : public Monitor {
  public:
   [[nodiscard]] std::vector<Block> blocks() const override { return patches_.blocks(); }
   [[nodiscard]] std::vector<TensorType> held_types() const override {
-    return {{{2 * std::ssize(frequencies_), patches_.columns()}, setup_.precision, setup_.device}};
+    const Int count = setup_.is_oblique() ? 1 : std::ssize(frequencies_);
+    return {{{2 * count, patches_.columns()}, setup_.precision, setup_.device}};
   }
   [[nodiscard]] bool records(Int step) const override {
     return patches_.columns() > 0 && step % every_ == 0;

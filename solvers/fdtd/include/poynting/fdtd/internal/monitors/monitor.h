@@ -13,6 +13,9 @@ struct Recorded {
   const Tensor& values;
   /// The V/m that a value of 1 stands for. It stays the same throughout a shot.
   double unit;
+  const Shot* shot = nullptr;
+  /// Of complex fields, `values` are the real parts and these the imaginary ones.
+  Tensor imaginary{};
 };
 
 /// What a monitor has gathered of a finished shot.
@@ -24,6 +27,11 @@ struct GatheredShot {
   /// The steps that it took, and the most energy that it had.
   Int steps;
   double peak_energy;
+  /// A monitor with frequencies gets all the shots of an oblique wave as the parts of one.
+  std::vector<GatheredShot> parts{};
+
+  /// The shot that has the spectra at a frequency.
+  [[nodiscard]] const GatheredShot& part_at(double frequency) const;
 };
 using GatheredShots = std::vector<GatheredShot>;
 
@@ -50,6 +58,10 @@ class Monitor {
   /// What will spoil its results on this grid.
   [[nodiscard]] virtual Diagnostics diagnose(const UpdateCoefficients& /*grid*/) const {
     return {};
+  }
+  /// Whether its spectra of a shot are known, although the energy may not have decayed.
+  [[nodiscard]] virtual bool has_settled(const Tensors& /*held*/, const Shot& /*shot*/) const {
+    return false;
   }
   /// Whether `held` has a row for each step, which `absorb` may write in place on the CPU.
   [[nodiscard]] virtual bool holds_every_step() const { return false; }

@@ -44,7 +44,8 @@ class TraceMonitor : public Monitor {
 };
 
 inline bool has_traces(const SimulationSetup& setup) {
-  return !setup.monitors.probes.empty() || !setup.problem.ports.empty();
+  return !setup.monitors.probes.empty() || !setup.problem.ports.empty() ||
+         (setup.region && setup.monitors.diffraction);
 }
 
 /// One block for each sample.

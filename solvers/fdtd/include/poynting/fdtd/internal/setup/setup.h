@@ -35,6 +35,11 @@ struct Shot {
   std::string name;
   std::vector<std::size_t> sources;
   std::optional<std::size_t> port;
+  /// Bloch's wave vector, in rad/m.
+  Vector wave_vector{};
+  /// An oblique plane wave has a shot for each frequency, with a narrow pulse of its own.
+  double frequency = 0;
+  std::optional<physics::Waveform> pulse{};
 };
 
 inline constexpr int property_count = 3;
@@ -98,6 +103,8 @@ struct SimulationSetup {
   [[nodiscard]] bool has_sparameters() const {
     return !problem.ports.empty() && !frequencies.empty();
   }
+  /// Whether each shot is an oblique plane wave's, and gives the spectra at just one frequency.
+  [[nodiscard]] bool is_oblique() const { return !shots.empty() && shots[0].pulse; }
   /// The waveform of a shot's port or first source, by which spectra are divided; null if none.
   [[nodiscard]] const physics::Waveform* waveform_of(const Shot& shot) const;
   /// When a shot's last source has ended.

@@ -11,8 +11,8 @@ namespace poynting::fdtd {
 /// The sources' signals, for amplitudes of 1, and fields in V/m. A copy goes on from the same step.
 class Signals {
  public:
-  void add(const physics::Waveform& waveform, bool magnetic) {
-    makers_.emplace_back(Direct{&waveform, magnetic});
+  void add(const physics::Waveform& waveform, bool magnetic, double delay = 0) {
+    makers_.emplace_back(Direct{&waveform, magnetic, delay});
   }
   void add(IncidentLine line) { makers_.emplace_back(std::move(line)); }
 
@@ -25,6 +25,7 @@ class Signals {
   struct Direct {
     const physics::Waveform* waveform;
     bool magnetic;
+    double delay;
   };
   std::vector<std::variant<Direct, IncidentLine>> makers_;
   Int step_ = 0;
