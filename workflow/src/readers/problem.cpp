@@ -109,9 +109,9 @@ physics::Boundaries read_boundaries(const Setting& setting, int dimensions) {
 
 physics::Equation read_equation(const Setting& section) {
   if (!section.given()) section.fail("is missing");
-  const std::vector<std::string_view> keys{"equation", "domain",     "frequency", "materials",
-                                           "sources",  "ports",      "elements",  "initial",
-                                           "boundary", "parameters", "unknowns",  "observations"};
+  const std::vector<std::string_view> keys{
+      "equation", "domain",   "frequency",  "materials", "sources",      "ports",      "elements",
+      "initial",  "boundary", "parameters", "unknowns",  "observations", "wave_vector"};
   if (section["equation"].is("custom"))
     section["equation"].fail("is custom, which only maxwell_train solves");
   if (!section["equation"].given()) section.allow_keys(keys);
@@ -153,6 +153,8 @@ MaxwellSection read_problem(const Setting& section, physics::Duration duration) 
       given.initial[field] = read_formula(formulas.emplace_back(setting));
   }
   given.boundary = read_boundaries(section["boundary"], dimensions);
+  if (const Setting k = section["wave_vector"]; k.given())
+    std::ranges::copy(k.numbers(dimensions, Dimension::none), given.wave_vector.begin());
   given.observations = read_observations(section["observations"], column_names(given));
   return section.locating([&] {
     physics::Problem problem = checked(given, duration);

@@ -96,6 +96,7 @@ std::vector<std::string> unlisted_results(const fs::path& folder) {
     add_if(ports > 0 || has("monitors.probes"), {traces_picture});
     add_if(has("monitors.spectra") || has("solver.frequencies"), {spectra_picture});
     add_if(has("monitors.flux"), {flux_picture});
+    add_if(has("solver.frequencies"), {diffraction_picture});
     add_if(has("monitors.far_field"), {far_field_picture});
   }
   return patterns;
