@@ -34,10 +34,11 @@ solver: {cell: 1 mm}
 TEST(PlaneWave, IsRefusedWhereTheFacesCannotCarryIt) {
   const std::string oblique = "problem.sources[0].direction=[0.866, 0.5]";
   EXPECT_EQ(refusal_of(grating, {}), accepted);
-  EXPECT_THAT(refusal_of(grating, {oblique}), HasSubstr("across y have no phase shift"));
-  EXPECT_THAT(refusal_of(grating, {oblique, "problem.sources[0].min=[-9 mm, 2 mm]",
+  EXPECT_THAT(refusal_of(grating, {oblique}), HasSubstr("takes a shot for each"));
+  EXPECT_THAT(refusal_of(grating, {oblique, "solver.frequencies=9 GHz",
+                                   "problem.sources[0].min=[-9 mm, 2 mm]",
                                    "problem.sources[0].max=[9 mm, 8 mm]"}),
-              HasSubstr("no phase shift"));
+              HasSubstr("its box must reach both"));
   EXPECT_THAT(refusal_of(grating, {"problem.boundary.y_min=pec", "problem.boundary.y_max=pml"}),
               HasSubstr("runs along the pec face y_min"));
   EXPECT_THAT(
