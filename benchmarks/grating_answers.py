@@ -37,8 +37,10 @@ problem:
   equation: maxwell_3d
   domain: {coord_min: [0, 0, -500 nm], coord_max: [1370.68 nm, 262.5 nm, 825 nm]}
   materials:
-    - {shape: {type: box, min: [0, 0, -500 nm], max: [1370.68 nm, 262.5 nm, 0]}, permittivity: 2.1025}
-    - shape: {type: pixels, file: PIXELS, min: [0, -262.5 nm, 0], max: [1370.68 nm, 262.5 nm, 325 nm]}
+    - shape: {type: box, min: [0, 0, -500 nm], max: [1370.68 nm, 262.5 nm, 0]}
+      permittivity: 2.1025
+    - shape:
+        {type: pixels, file: PIXELS, min: [0, -262.5 nm, 0], max: [1370.68 nm, 262.5 nm, 325 nm]}
       permittivity: 11.9025
   sources:
     - type: plane_wave
@@ -46,7 +48,8 @@ problem:
       polarization: x
       waveform: {type: modulated, frequency: 1050 nm, bandwidth: 100 nm}
   boundary:
-    {x_min: periodic, x_max: periodic, y_min: {symmetry: magnetic}, y_max: pmc, z_min: pml, z_max: pml}
+    {x_min: periodic, x_max: periodic, y_min: {symmetry: magnetic}, y_max: pmc,
+     z_min: pml, z_max: pml}
 solver: {frequencies: 1050 nm}
 monitors: {diffraction: true}
 """
@@ -125,7 +128,10 @@ def main() -> None:
             config.write_text(text)
             summary = run_program("maxwell_simulate", config, output)
             with h5py.File(output / "fields.h5") as file:
-                found, orders = file["diffraction/power"][:], file["diffraction/order"][:, 0]
+                found, orders = (
+                    file["diffraction/power"][:],
+                    file["diffraction/order"][:, 0].astype(int),
+                )
                 expected = [
                     strips(each, orders) if text == STRIPS else ridges(each, orders, "Ez" in case)
                     for each in file["diffraction/frequency"]

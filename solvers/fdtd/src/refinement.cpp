@@ -98,9 +98,10 @@ class Assessment {
     }
     const bool is_met = *error <= std::min(setup_.tolerance, solvers::max_trusted_error);
     const Options& options = *setup_.options;
-    const double spare = options.tolerance          ? 1
-                         : setup_.has_sparameters() ? spare_s_aim
-                                                    : spare_field_aim;
+    const double spare = options.tolerance ? 1
+                         : setup_.has_sparameters() || setup_.monitors.diffraction
+                             ? spare_s_aim
+                             : spare_field_aim;
     // The two coarsest grids seldom agree so well, unless by chance.
     const bool is_doubtful = next_.passes.size() == 2 && *error < 0.3 * setup_.tolerance;
     if (is_met && *error <= spare * setup_.tolerance && !is_doubtful) return 0;

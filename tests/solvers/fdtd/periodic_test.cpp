@@ -102,7 +102,7 @@ TEST(Diffraction, OfMetalStripsAgreesWithTheMethodOfMoments) {
                    "problem.materials=[{shape: {type: box, min: [0, 2.5 mm], max: [0, 7.5 mm]}, "
                    "conductor: pec}]",
                    "solver={frequencies: 27 GHz, refinement: 6}"});
-  EXPECT_THAT(result["diffraction/order"].values<Int>(), ::testing::ElementsAre(-1, 0));
+  EXPECT_THAT(result["diffraction/order"].values(), ::testing::ElementsAre(-1, 0));
   const Tensor expected(std::vector{0.17226, 0.42155, 0.17226, 0.23393}, {1, 2, 2});
   EXPECT_LT(largest(result["diffraction/power"] - expected), 3e-3);
   EXPECT_LT(largest(total_power(result) - 1), 2e-3);
@@ -132,26 +132,34 @@ TEST(Diffraction, OfHalfAPeriodBetweenMirrorsIsThatOfTheWhole) {
 }
 
 TEST(Diffraction, HasTheGradientOfFiniteDifferences) {
-  const Simulator simulator(solvers::read_design(config_of(
-      half_space,
-      {"problem.domain={coord_min: [-12 mm, 0], coord_max: [20 mm, 40 mm], duration: 3 ns}",
-       "problem.materials=[]", "monitors.diffraction=true",
-       "problem.sources[0].waveform={type: modulated, frequency: 11 GHz, bandwidth: 4 GHz}",
-       "solver={frequencies: 11 GHz, cell: 2 mm, precision: float64}",
-       "design={region: {min: [0, 0], max: [6 mm, 40 mm]}}"})));
-  ASSERT_THAT(simulator.orders(), ::testing::SizeIs(3));
-  const Tensor ramp = broadcast_to(1 + arange(20, DType::float64) / 20, simulator.region_shape());
-  const auto powers = [&](const Tensor& values) {
-    return simulator.diffraction(simulator.traces({.permittivity = values}), {11e9});
-  };
-  const auto first_order = [&](const Tensor& values) { return powers(values)[{0, 1, 2}]; };
-  EXPECT_LT(largest(powers(ramp) - simulator.solve({.permittivity = ramp})["diffraction/power"]),
-            1e-3);
-  const Tensor change = sin(reshape(arange(60, DType::float64) / 3, ramp.shape()));
-  const double expected =
-      (first_order(ramp + 1e-4 * change) - first_order(ramp - 1e-4 * change)).item() / 2e-4;
-  const Tensor input = ramp.requiring_grad();
-  EXPECT_NEAR(sum(grad(first_order(input), {input})[0] * change).item() / expected, 1, 1e-6);
+  for (const double slope : {0.0, 0.15}) {
+    const Simulator simulator(solvers::read_design(config_of(
+        half_space,
+        {"problem.domain={coord_min: [-12 mm, 0], coord_max: [20 mm, 40 mm], duration: 6 ns}",
+         "problem.materials=[]", "monitors.diffraction=true", direction(1, slope),
+         "problem.sources[0].waveform={type: modulated, frequency: 11 GHz, bandwidth: 4 GHz}",
+         "solver={frequencies: [10.5 GHz, 11 GHz], cell: 2 mm, precision: float64}",
+         "design={region: {min: [0, 0], max: [6 mm, 40 mm]}}"})));
+    ASSERT_THAT(simulator.orders(), ::testing::SizeIs(3));
+    const Tensor ramp = broadcast_to(1 + arange(20, DType::float64) / 40, simulator.region_shape());
+    const auto powers = [&](const Tensor& values) {
+      return simulator.diffraction(simulator.traces({.permittivity = values}), {10.5e9, 11e9});
+    };
+    const auto first_order = [&](const Tensor& values) {
+      return sum(powers(values)[{Range{}, 1, 2}]);
+    };
+    const Result plain = simulator.solve({.permittivity = ramp});
+    EXPECT_LT(largest(powers(ramp) - plain["diffraction/power"]), 1e-3);
+    const Tensor change = sin(reshape(arange(60, DType::float64) / 3, ramp.shape()));
+    const double expected =
+        (first_order(ramp + 1e-4 * change) - first_order(ramp - 1e-4 * change)).item() / 2e-4;
+    const Tensor input = ramp.requiring_grad();
+    EXPECT_NEAR(sum(grad(first_order(input), {input})[0] * change).item() / expected, 1, 1e-6);
+    // The traces are in proportion to the amplitude.
+    const Tensor amplitude = ones({1}, DType::float64).requiring_grad();
+    const Tensor size = sum(square(simulator.traces({.amplitudes = amplitude})));
+    EXPECT_NEAR((grad(size, {amplitude})[0] / size).item(), 2, 1e-6);
+  }
 }
 
 const std::string crystal = R"(
@@ -217,8 +225,9 @@ TEST(Bloch, IsRefusedWithItsCause) {
   EXPECT_THAT(refusal(half_space, {"problem.wave_vector=[0, 1]"}), HasSubstr("direction sets it"));
   EXPECT_THAT(refusal(half_space, {"problem.wave_vector=[1, 0]"}), HasSubstr("are not periodic"));
   EXPECT_THAT(refusal(half_space, {oblique, "problem.domain.duration=1 ns",
+                                   "monitors.probes=[{position: [0, 0]}]",
                                    "design.region={min: [0, 0], max: [2 mm, 2 mm]}"}),
-              HasSubstr("a design needs normal incidence"));
+              HasSubstr("can aim only at"));
   EXPECT_THAT(refusal(crystal, {"problem.wave_vector=[1, 0]", "problem.initial={Hz: x}"}),
               HasSubstr("needs complex fields"));
   EXPECT_THAT(

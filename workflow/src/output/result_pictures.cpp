@@ -128,8 +128,8 @@ void draw_orders(const path& file, const SimulationSetup& setup, const Result& r
                    is_spectrum ? data::Quantity{"frequency", "Hz"} : data::Quantity{"order", ""},
                    {"fraction of the incident power", ""}});
     for (const Int n : shown) {
-      const std::vector<Int> order = numbers[n].values<Int>();
-      const auto place = static_cast<double>(order[0]);
+      const std::vector<double> order = numbers[n].values();
+      const double place = order[0];
       Curve& curve = plot.curves.emplace_back(Curve{fmt::format("order {}", fmt::join(order, ", ")),
                                                     setup.frequencies, own[{Range{}, n}].values()});
       if (is_spectrum) continue;

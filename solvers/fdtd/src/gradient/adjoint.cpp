@@ -6,6 +6,7 @@
 
 #include "engine/sweep.h"
 #include "gradient/passes.h"
+#include "monitors/orders.h"
 
 namespace poynting::fdtd {
 namespace {
@@ -56,8 +57,9 @@ Adjoint::Adjoint(const SimulationSetup& setup, const IndexBox& nodes, bool with_
     std::vector<Sample> fed;
     for (const Feed& feed : excitation.feeds) fed.push_back(feed.sample);
     sources_.push_back({excitation,
-                        {grid_, excitation.feeds, setup.device},
+                        {grid_, excitation.feeds, setup.device, shot.wave_vector},
                         {setup.mesh, grid_.storage, blocks_of(fed), setup.device}});
+    if (shot.pulse) sources_.back().oblique.emplace(Orders(setup), grid_, shot);
   }
   const auto steps = static_cast<double>(setup.mesh.steps);
   const double balanced = std::sqrt(steps * static_cast<double>(grid_.state_size) / columns);

@@ -16,6 +16,8 @@
 #include <poynting/fdtd/internal/setup/checks.h>
 #include <poynting/fdtd/internal/sources/excitation.h>
 
+#include "gradient/oblique_traces.h"
+
 namespace poynting::fdtd {
 
 /// What one call differentiates at.
@@ -51,6 +53,8 @@ class Adjoint {
     Drive drive;
     /// A column for each feed.
     Tap tap;
+    /// An oblique wave's shot has traces of its own.
+    std::optional<ObliqueTraces> oblique{};
   };
   class Pass;
   class ForwardPass;

@@ -51,13 +51,17 @@ Advance Adjoint::ForwardPass::steps_of(Int segment) {
   const Tensors histories = is_last ? new_histories() : Tensors{};
   kept_.insert(kept_.end(), histories.begin(), histories.end());
   Batch batch = forward_batch(first, signals_.next(mesh_, steps), histories);
-  batch.recordings.push_back({&adjoint_.trace_tap_, counting_from(first, steps), samples_});
+  batch.recordings.push_back({&trace_tap_, counting_from(first, steps), samples_});
   return {state_, std::move(batch)};
 }
 
 Tensors Adjoint::ForwardPass::results() const {
   Tensors results{autodiff::own_zeros(adjoint_.traces_.held_types()[0])};
-  adjoint_.traces_.absorb(results, {counting_from(0, mesh_.steps), samples_, unit_});
+  if (source_.oblique) {
+    results[0] = source_.oblique->of(samples_);
+  } else {
+    adjoint_.traces_.absorb(results, {counting_from(0, mesh_.steps), samples_, unit_});
+  }
   results[0] = results[0] * unit_;
   results.insert(results.end(), kept_.begin(), kept_.end());
   return results;
@@ -96,7 +100,7 @@ Advance Adjoint::BackwardPass::adjoint_steps_of(Int segment) {
   const Int end = std::min(first + adjoint_.segment_, mesh_.steps);
   const Int steps = end - first + (segment == 0 ? 1 : 0);
   drive_ = reversed_cotangent(mesh_.steps - end, steps);
-  Batch batch{mesh_.steps - end, steps, &adjoint_.trace_drive_, drive_};
+  Batch batch{mesh_.steps - end, steps, &trace_drive_, drive_};
   for (Int magnetic = 0; magnetic < std::ssize(sums_); ++magnetic) {
     Recording& recording = batch.recordings.emplace_back(
         Recording{&adjoint_.region_taps_[magnetic], {}, histories_[magnetic], sums_[magnetic]});
@@ -112,8 +116,11 @@ Advance Adjoint::BackwardPass::adjoint_steps_of(Int segment) {
 
 void Adjoint::BackwardPass::finish(Int segment, const Batch& batch) {
   if (!gradients_.amplitudes.empty()) add_by_amplitude(segment, batch);
-  for (std::size_t i = 0; segment == 0 && i < sums_.size(); ++i)
-    adjoint_.regions_[i].add_gradients(sums_[i].values(), unit_ * adjoint_unit_, gradients_.cells);
+  for (std::size_t i = 0; segment == 0 && i < sums_.size(); ++i) {
+    const Tensor sums =
+        mesh_.is_complex ? sum(reshape(sums_[i], {sums_[i].size(0), 2, -1}), 1) : sums_[i];
+    adjoint_.regions_[i].add_gradients(sums.values(), unit_ * adjoint_unit_, gradients_.cells);
+  }
 }
 
 /// The row that pairs with an adjoint step in the history of the segment that starts at `first`, or
@@ -149,12 +156,13 @@ void Adjoint::BackwardPass::add_by_amplitude(Int segment, const Batch& batch) {
   const Excitation& excitation = source_.excitation;
   const std::vector<double> signals = signals_of(segment);
   const std::vector<double> values = batch.recordings.back().values.values();
-  const double* value = values.data();
   for (Int k = 0; k < batch.steps; ++k) {
+    const double* value = &values[k * source_.tap.columns];
     for (const Feed& feed : excitation.feeds) {
       const bool magnetic = is_magnetic(feed.sample.field);
+      const double own = value++ [feed.is_imaginary ? excitation.feeds.size() : 0];
       const double multiplier =
-          *value++ * (magnetic ? -adjoint_unit_ : adjoint_unit_) * mesh_.volume(feed.sample);
+          own * (magnetic ? -adjoint_unit_ : adjoint_unit_) * mesh_.volume(feed.sample);
       const Int row = paired_row(batch.first_step + k, magnetic, segment * adjoint_.segment_);
       const std::optional<std::size_t> owner = excitation.owners[feed.column];
       if (row >= 0 && owner)

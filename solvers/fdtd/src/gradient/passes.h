@@ -24,6 +24,8 @@ class Adjoint::Pass {
   const Engine& engine_;
   const Source& source_;
   const Mesh& mesh_;
+  const Tap& trace_tap_ = source_.oblique ? source_.oblique->tap : adjoint_.trace_tap_;
+  const Drive& trace_drive_ = source_.oblique ? source_.oblique->drive : adjoint_.trace_drive_;
   double unit_;
 
  private:
@@ -42,7 +44,7 @@ class Adjoint::ForwardPass : Pass {
 
  private:
   Tensor state_ = engine_.new_state();
-  Tensor samples_ = engine_.zeros({mesh_.steps, adjoint_.trace_tap_.columns});
+  Tensor samples_ = engine_.zeros({mesh_.steps, trace_tap_.columns});
   Signals signals_ = source_.excitation.signals;
   Tensors kept_;
 };

@@ -118,7 +118,7 @@ Simulator::Simulator(SimulationSetup given) : state_(std::make_shared<State>(std
     Key("problem.initial")
         .fail("must be left out for gradients; drive the problem with sources or ports");
   }
-  if (!has_traces(own))
+  if (!has_traces(own) && !own.monitors.diffraction)
     Key("monitors.probes").fail("must list a probe, as there is no port to observe");
   require_memory(own, 3 * estimated_bytes(own));
   require_memory(own, gradient_bytes());
@@ -150,6 +150,21 @@ Tensor Simulator::traces(const Inputs& inputs) const {
 Tensor Simulator::phasors(const Tensor& traces, const std::vector<double>& frequencies) const {
   require_traces(traces, setup(), state_->adjoint(), frequencies);
   Tensors shots;
+  if (setup().is_oblique()) {
+    for (const double frequency : frequencies) {
+      const auto is_at = [&](const Shot& shot) {
+        return std::abs(shot.frequency / frequency - 1) < 1e-9;
+      };
+      const auto shot = std::ranges::find_if(setup().shots, is_at);
+      if (shot == setup().shots.end())
+        refuse(fmt::format(
+            "an oblique wave has shots only at the options' frequencies, and none at {} Hz",
+            frequency));
+      shots.push_back(
+          phasors_of(traces[{Range{}, shot - setup().shots.begin()}], setup(), *shot, {frequency}));
+    }
+    return stack(shots, 0);
+  }
   for (const Shot& shot : setup().shots)
     shots.push_back(phasors_of(traces[{Range{}, std::ssize(shots)}], setup(), shot, frequencies));
   return stack(shots, 1);

@@ -27,6 +27,7 @@ constexpr Int max_summarised_order = 2;
 
 /// It holds [4, frequencies, projections, 2]: the plain DFT, what the present stage takes off that,
 /// and the DFTs of the last two stages. A shot of an oblique wave has only its own frequency.
+/// It also holds the change between those stages, which is 0 until there are two.
 class DiffractionMonitor final : public Monitor {
  public:
   explicit DiffractionMonitor(const SimulationSetup& setup)
@@ -35,7 +36,7 @@ class DiffractionMonitor final : public Monitor {
   [[nodiscard]] std::vector<Block> blocks() const override { return orders_.blocks(); }
   [[nodiscard]] std::vector<TensorType> held_types() const override {
     const Int count = setup_.is_oblique() ? 1 : std::ssize(setup_.frequencies);
-    return {{{row_count, count, orders_.size(), 2}, DType::float64}};
+    return {{{row_count, count, orders_.size(), 2}, DType::float64}, {{1}, DType::float64}};
   }
   [[nodiscard]] bool records(Int step) const override { return step % every_ == 0; }
   [[nodiscard]] std::vector<double> frequencies() const override { return setup_.frequencies; }
@@ -45,9 +46,11 @@ class DiffractionMonitor final : public Monitor {
     const std::vector<std::complex<double>> projections = orders_.project(recorded);
     std::vector<std::complex<double>> sums = complex_of(held[0]).values<std::complex<double>>();
     const Int columns = orders_.size(), size = std::ssize(own) * columns;
+    bool has_new_stage = false;
     for (Int row = 0; const Int step : recorded.steps) {
       const double stage = stage_of(step, *recorded.shot);
       if (stage >= 1 && std::floor(stage) > std::floor(stage_of(step - every_, *recorded.shot))) {
+        has_new_stage = stage >= 2;
         for (Int n = 0; n < size; ++n) {
           sums[earlier * size + n] = sums[latest * size + n];
           sums[latest * size + n] = sums[plain * size + n] - sums[faded * size + n];
@@ -68,12 +71,13 @@ class DiffractionMonitor final : public Monitor {
       ++row;
     }
     held[0] = as_pairs(Tensor(sums, {row_count, std::ssize(own), columns}));
+    if (has_new_stage) held[1] = row_of({std::max(change(held, *recorded.shot, earlier), 1e-300)});
   }
 
   [[nodiscard]] bool has_settled(const Tensors& held, const Shot& shot) const override {
     // A shot that is there for another monitor's frequency gives no orders.
     if (shot.pulse && !std::ranges::binary_search(setup_.frequencies, shot.frequency)) return true;
-    return change(held, shot, earlier) < settled_fraction * setup_.tolerance;
+    return held[1].item() > 0 && held[1].item() < settled_fraction * setup_.tolerance;
   }
 
   void add_results(const GatheredShots& shots, const UpdateCoefficients& /*grid*/,
@@ -85,8 +89,7 @@ class DiffractionMonitor final : public Monitor {
     const Tensor spectra = concatenate(rows, 0), amplitudes = orders_.amplitudes(spectra, all);
     require_finite("diffraction/amplitude", as_pairs(amplitudes), shots[0].shot.name);
     const std::vector<Order>& numbers = orders_.numbers();
-    std::vector<Int> listed;
-    std::vector<double> is_echo(2 * numbers.size(), 1);
+    std::vector<double> listed, is_echo(2 * numbers.size(), 1);
     for (std::size_t n = 0; n < numbers.size(); ++n) {
       listed.insert(listed.end(), numbers[n].begin(),
                     numbers[n].begin() + setup_.mesh.dimensions() - 1);
@@ -135,19 +138,18 @@ class DiffractionMonitor final : public Monitor {
                               : 1;
   }
 
-  /// The largest change of an amplitude from a row to the last stage; infinite without two stages.
+  /// The largest change of an amplitude from a row to the last stage.
   [[nodiscard]] double change(const Tensors& held, const Shot& shot, Row row) const {
-    if (max(abs(held[0][Int{earlier}])).item() == 0) return INFINITY;
     const auto amplitudes = [&](Int own) {
       return orders_.amplitudes(complex_of(held[0][own]), frequencies_of(shot));
     };
-    return max(abs(amplitudes(latest) - amplitudes(row))).item();
+    return std::fmin(max(abs(amplitudes(latest) - amplitudes(row))).item(), 1);
   }
 
   /// The last stage's DFT if the plain one is clearly cut short, and otherwise the plain one.
   [[nodiscard]] Tensor spectra_of(const GatheredShot& each) const {
     const bool rings = has_settled(each.held, each.shot) &&
-                       change(each.held, each.shot, plain) > change(each.held, each.shot, earlier);
+                       change(each.held, each.shot, plain) > each.held[1].item();
     return complex_of(each.held[0][Int{rings ? latest : plain}]);
   }
 

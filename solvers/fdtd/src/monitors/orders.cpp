@@ -163,6 +163,23 @@ void Orders::add_columns(std::vector<Footprint>& columns, std::vector<std::strin
   }
 }
 
+std::vector<Feed> Orders::terms_of_columns(double frequency) const {
+  std::vector<Feed> terms;
+  for (Int p = 0; p < size(); ++p) {
+    const Factors factors = factors_of(projections_[p], frequency);
+    std::size_t n = 0;
+    blocks_[projections_[p].block].for_each([&](const Sample& sample) {
+      const Phasor weight = factors[0][n / factors[1].size()] * factors[1][n % factors[1].size()];
+      terms.insert(terms.end(), {{sample, 2 * p, weight.real()},
+                                 {sample, 2 * p, -weight.imag(), true},
+                                 {sample, 2 * p + 1, weight.imag()},
+                                 {sample, 2 * p + 1, weight.real(), true}});
+      ++n;
+    });
+  }
+  return terms;
+}
+
 std::array<std::array<double, 2>, 2> Orders::polarizations_of(const Order& order,
                                                               double frequency) const {
   std::array k = grating_.tangential(order, frequency);

@@ -30,6 +30,8 @@ class Orders {
   [[nodiscard]] std::vector<std::complex<double>> project(const Recorded& recorded) const;
   /// Adds two trace columns for each projection of real fields: its real and its imaginary part.
   void add_columns(std::vector<Footprint>& columns, std::vector<std::string>& names) const;
+  /// The terms of those columns for the complex fields of an oblique wave's shot.
+  [[nodiscard]] std::vector<Feed> terms_of_columns(double frequency) const;
 
   enum class Way : std::uint8_t { leaving, arriving };
   /// Takes the projections' spectra, as complex [frequencies, projections]. Gives the amplitudes

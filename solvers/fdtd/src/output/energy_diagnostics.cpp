@@ -81,6 +81,7 @@ std::string cure_for_energy_left(const SimulationSetup& setup, const Shot& shot,
   if (setup.stop_below && record.energy_left() < *setup.stop_below)
     return fmt::format("lower solver.stop_below to {:.0e}", tolerated / 10);
   const std::vector<Crest> envelope = envelope_of(record, quiet_step_of(setup, shot));
+  if (setup.is_oblique() && setup.options->steps) return "raise solver.steps";
   // Waves may still be on their way to an absorber.
   const double crossing = mesh.longest_side() / mesh.stride();
   if (envelope.size() < 2 || envelope.back().step - envelope.front().step < 2 * crossing)
@@ -177,8 +178,9 @@ std::optional<Diagnostic> diagnose_shot(const SimulationSetup& setup, const Shot
     return Diagnostic::failed_check(
         "energy_left", "problem.domain.duration",
         fmt::format("the results of {} have not settled in {} steps, and {:.2g} of its peak energy "
-                    "is left; give problem.domain.duration, or the resonator its losses",
-                    shot.name, record.steps, left));
+                    "is left; give {}, or the resonator its losses",
+                    shot.name, record.steps, left,
+                    setup.is_oblique() ? "solver.steps" : "problem.domain.duration"));
   }
   if (has_spectra && left >= tolerated_energy_left) {
     const bool fails = truncation_error_of(setup, shot, record) > max_error;

@@ -52,9 +52,12 @@ void make_bloch_shots(SimulationSetup& setup) {
   constexpr std::string_view shift = "puts a phase shift between the periodic faces";
   if (setup.device.is_gpu())
     cause.fail(fmt::format("{}, whose complex fields only the CPU steps; run it there", shift));
-  if (setup.region) {
+  const std::optional<Grating> grating = grating_of(problem);
+  if (setup.region && (!grating || !setup.monitors.probes.empty() || setup.frequencies.empty())) {
     cause.fail(fmt::format(
-        "{}, and the adjoint takes only real fields; a design needs normal incidence", shift));
+        "{}, with which a design can aim only at a plane wave's diffraction orders; give "
+        "solver.frequencies and no probes",
+        shift));
   }
   for (Shot& shot : setup.shots) shot.wave_vector = problem.wave_vector;
   if (!has_oblique_wave(problem)) return;
@@ -66,13 +69,14 @@ void make_bloch_shots(SimulationSetup& setup) {
                           "periodic faces takes a shot for each",
                           max_oblique_shots));
   }
-  const std::optional<Grating> grating = grating_of(problem);
   setup.monitors.diffraction |= grating && !setup.frequencies.empty();
   setup.shots.clear();
   double band_limit = 0;
   for (const double frequency : frequencies) {
-    const double width =
+    const double clear_width =
         3 / (std::numbers::pi * frequency * clearance_at(frequency, problem, grating));
+    // A design's shots last for the duration, of which the pulse may take two thirds.
+    const double width = setup.region ? std::min(clear_width, problem.duration / 10) : clear_width;
     const physics::Waveform pulse = physics::checked(
         physics::Modulated{.frequency = frequency, .width = width}, INFINITY, cause);
     band_limit = std::max(band_limit, pulse.band_limit);

@@ -174,7 +174,8 @@ LayerThicknesses layers_for_orders(const SimulationSetup& setup) {
     for (const Order& order : grating->orders({frequency}, 2)) {
       for (const int side : {0, 1}) {
         const double squared = grating->squared_cosine(side, order, frequency);
-        if (!std::isfinite(squared)) continue;
+        // The layer is matched to a wave that meets it head on.
+        if (!std::isfinite(squared) || squared == 1) continue;
         const double wavelength =
             2 * std::numbers::pi / wavenumber_in(grating->media[side].value(), frequency);
         const double index = physics::speed_of_light / (frequency * wavelength);

@@ -255,7 +255,7 @@ SimulationSetup set_up(Problem problem, const Options& options,
   setup.tolerance = options.tolerance.value_or(setup.has_sparameters() ? default_s_tolerance
                                                                        : default_field_tolerance);
   setup.is_open_ended =
-      (std::isinf(setup.problem.duration) || setup.is_oblique()) && !options.steps;
+      (std::isinf(setup.problem.duration) || (setup.is_oblique() && !region)) && !options.steps;
   if (setup.is_open_ended) require_an_end(setup);
 
   const double recorded = highest_recorded(setup);

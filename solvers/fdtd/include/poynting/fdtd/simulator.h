@@ -33,8 +33,8 @@ struct SimulationSetup;
 /// A handle that is cheap to copy, and that threads may share. It runs on one rank.
 class Simulator {
  public:
-  /// The problem needs a probe or a port, and no initial fields. As a design takes hundreds of
-  /// runs, the default cell is coarser than that of `solve`. Throws InputError.
+  /// The problem needs a probe, a port or diffraction orders, and no initial fields. As a design
+  /// takes hundreds of runs, the default cell is coarser than that of `solve`. Throws InputError.
   Simulator(const physics::MaxwellProblem& problem, const Options& options,
             const DesignRegion& region);
 
@@ -50,7 +50,9 @@ class Simulator {
   /// columns]. Row n is at (n + 1) × time_step. It has first derivatives, in reverse mode.
   [[nodiscard]] Tensor traces(const Inputs& inputs) const;
   /// The DFT of such traces, divided by that of each shot's waveform, as complex [frequencies,
-  /// shots, columns]. It can be differentiated, and so can the S-parameters.
+  /// shots, columns]. It can be differentiated, and so can the S-parameters. The shots of an
+  /// oblique wave between periodic faces, one for each of the options' frequencies, count as one
+  /// here.
   [[nodiscard]] Tensor phasors(const Tensor& traces, const std::vector<double>& frequencies) const;
   /// The S-parameters from such traces, as complex [frequencies, to, from].
   [[nodiscard]] Tensor sparameters(const Tensor& traces,

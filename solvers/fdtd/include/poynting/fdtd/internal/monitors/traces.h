@@ -44,8 +44,7 @@ class TraceMonitor : public Monitor {
 };
 
 inline bool has_traces(const SimulationSetup& setup) {
-  return !setup.monitors.probes.empty() || !setup.problem.ports.empty() ||
-         (setup.region && setup.monitors.diffraction);
+  return !setup.monitors.probes.empty() || !setup.problem.ports.empty();
 }
 
 /// One block for each sample.
