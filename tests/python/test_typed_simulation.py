@@ -204,3 +204,41 @@ def test_an_exception_in_a_waveform_or_a_monitor_comes_through():
 def test_a_faulty_option_is_named_as_it_was_written(changes, kind, message):
     with pytest.raises(kind, match=message):
         fdtd.solve(cavity(), replace(PROBE, **changes))
+
+
+def glass(**changes):
+    """It fills x > 0, between periodic faces."""
+    problem = MaxwellProblem(
+        equation="tm",
+        domain=Domain([-0.02, 0], [0.02, 0.002], duration=2e-9),
+        boundary=Boundaries("periodic", x_min="pml", x_max="pml"),
+        materials=[physics.Dielectric(Box([0, -1], [1, 1]), permittivity=2.25)],
+        sources=[physics.PlaneWave([0.8, 0.6], waveform=physics.Ricker(1e10))],
+    )
+    return replace(problem, **changes)
+
+
+def test_an_oblique_wave_has_fresnels_reflection_in_a_run_and_in_a_simulator():
+    expected = (0.8 - np.sqrt(1.89)) / (0.8 + np.sqrt(1.89))
+    options = fdtd.Options(cell=5e-4, frequencies=[1e10])
+    found = fdtd.solve(glass(), options).phasors("diffraction/amplitude")
+    assert found[0, 0, 0, 0] == pytest.approx(expected, abs=3e-3)
+    grating = fdtd.Simulator(glass(), options, fdtd.DesignRegion([0, 0], [0.002, 0.002]))
+    powers = grating.diffraction(grating.traces(permittivity=np.full((4, 4), 2.25)), [1e10])
+    assert grating.orders == [(0, 0)]
+    assert np.asarray(powers)[0, 0, 0] == pytest.approx(expected**2, abs=3e-3)
+
+
+@pytest.mark.parametrize("solver", [poynting.pinn, poynting.waves])
+def test_only_fdtd_takes_phase_shifts_sheets_and_beams(solver):
+    pulse = physics.Ricker(1e10)
+    point = physics.Current("Ez", [-0.01, 0], sigma=1e-3, waveform=pulse)
+    for problem in (
+        glass(),
+        glass(sources=[point], wave_vector=[0, 100]),
+        glass(sources=[physics.UniformCurrent("Ez", [-0.01, 0], [-0.01, 0.002], waveform=pulse)]),
+        glass(sources=[physics.GaussianBeam([0, 0], [1, 0], 0.03, waveform=pulse)]),
+    ):
+        fdtd.check(problem, fdtd.Options(cell=5e-4, frequencies=[1e10]))
+        with pytest.raises(InputError, match=r"only (for )?FDTD"):
+            solver.solve(problem)

@@ -59,6 +59,22 @@ TEST(Fdtd, SlabsGiveTheBitsOfOneRankWithEveryBoundaryConditionAndMonitor) {
   for (const auto& [text, changes] : all_problems()) expect_the_same_bits(text, changes);
 }
 
+TEST(Fdtd, SlabsCarryComplexFieldsAcrossTheSeamAndThroughCheckpoints) {
+  const Changes changes{"design=null",
+                        "problem.boundary=periodic",
+                        "problem.wave_vector=[9, -13]",
+                        "problem.materials[0]={shape: {type: circle, center: [0.02, 0.01], radius: "
+                        "0.05}, permittivity: 3}",
+                        "problem.domain.duration=8 ns",
+                        "monitors.spectra={frequencies: 2 GHz}"};
+  const std::optional<Result> together = simulated_together(mixed_2d, changes, {}, true);
+  if (!together) return;
+  const Result alone = simulated(mixed_2d, changes);
+  for (const char* name : {"traces/values", "spectra/values"})
+    EXPECT_EQ(distance((*together)[name], alone[name]), 0) << name;
+  EXPECT_LE(distance((*together)["energy/shot_1"], alone["energy/shot_1"]), 1e-13);
+}
+
 TEST(Fdtd, RanksRefineAndSettleAsOneDoes) {
   const Changes changes{"solver={tolerance: 0.02}", "design=null", "problem.domain.duration=null",
                         "problem.sources[1].waveform={type: ricker, frequency: 1 GHz}",

@@ -43,6 +43,14 @@ TEST_F(Longer, EveryShotGoesOnFromItsEndWithEveryKindOfMonitor) {
   EXPECT_GE(lengthen("", {"solver.steps=260"}), 1);
 }
 
+TEST_F(Longer, AnObliqueWavesShotsGoOnWithTheirComplexFieldsAndOrders) {
+  run(bytes_of(source_file("configs/grating.yaml")), "out", plain,
+      {"solver={frequencies: [240 THz, 250 THz], cell: 100 nm, steps: 2100}",
+       "monitors.spectra.cells=[2, 2]"});
+  EXPECT_GE(lengthen("", {"solver.steps=2400"}), 2);
+  EXPECT_TRUE(std::filesystem::exists(folder / "out/diffraction.png"));
+}
+
 TEST_F(Longer, TheAutomaticGridStepAndSnapshotsStayThoseOfTheShortRun) {
   Changes changes{"solver={refinement: 6}", "monitors.snapshots=null",
                   "problem.sources[0].waveform.frequency=0.1 GHz",

@@ -1,5 +1,6 @@
 // Bloch's condition, oblique plane waves and diffraction orders, against closed forms.
 #include <fmt/ranges.h>
+#include <omp.h>
 #include <poynting/autodiff/derivatives.h>
 #include <poynting/fdtd/simulator.h>
 
@@ -212,6 +213,20 @@ TEST(Bloch, DoesNotDependOnWhereTheCellIsCutAndKeepsItsEnergy) {
   EXPECT_LT(distance(across.traces(), within.traces()), 1e-6);
   const Tensor late = across["energy/shot_1"][{Range{-2}, 1}];
   EXPECT_NEAR((late[0] / late[1]).item(), 1, 1e-6);
+}
+
+TEST(Bloch, GivesTheSameBitsOnAnyThreads) {
+  const int threads = omp_get_max_threads();
+  const auto traces_on = [](int count) {
+    omp_set_num_threads(count);
+    return simulated(mixed_3d,
+                     {"problem.boundary=periodic", "problem.wave_vector=[10, 20, 30]",
+                      "problem.ports=null", "problem.elements=null", "design=null",
+                      "solver={cell: 2.5 mm, steps: 60}", "monitors.snapshots={count: 0}"})
+        .traces();
+  };
+  EXPECT_EQ(distance(traces_on(1), traces_on(3)), 0);
+  omp_set_num_threads(threads);
 }
 
 TEST(Bloch, IsRefusedWithItsCause) {
