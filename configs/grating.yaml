@@ -11,7 +11,6 @@ problem:
 
 solver:
   frequencies: {min: 220 THz, max: 280 THz, count: 13}
-  tolerance: 0.01
 
 monitors:
   spectra: {frequencies: 250 THz}

@@ -109,6 +109,22 @@ TEST(Diffraction, OfMetalStripsAgreesWithTheMethodOfMoments) {
   EXPECT_LT(largest(total_power(result) - 1), 2e-3);
 }
 
+/// A lossless structure's powers add up to 1 only once all that rings has been counted.
+TEST(Diffraction, SettlesAcrossASharpResonanceLongBeforeThatHasDecayed) {
+  const Result result = simulated(
+      half_space,
+      {"problem.domain.coord_max=[20 mm, 20 mm]",
+       "monitors={diffraction: true, snapshots: {count: 0}}",
+       "problem.materials=[{shape: {type: box, min: [0, -1], max: [4 mm, 1]}, permittivity: 4}, "
+       "{shape: {type: box, min: [0, 0], max: [4 mm, 10 mm]}, permittivity: 4.1}]",
+       "problem.sources[0].waveform={type: modulated, frequency: 10 GHz, bandwidth: 3 GHz}",
+       "solver={frequencies: {min: 9.5 GHz, max: 10.5 GHz, count: 1001}, cell: 0.5 mm}"});
+  EXPECT_GT(figure("energy left", result.figures.at("energy_left")), 1e-4);
+  // A guided-mode resonance of a symmetric grating reflects everything.
+  EXPECT_GT(figure("peak reflectance", largest(result["diffraction/power"][{Range{}, 0, 0}])), 0.9);
+  EXPECT_LT(figure("missing power", largest(total_power(result) - 1)), 2e-3);
+}
+
 const std::string posts = R"(
 problem:
   equation: maxwell_3d
@@ -236,6 +252,9 @@ TEST(Bloch, IsRefusedWithItsCause) {
   const std::string oblique = direction(1, 1);
   EXPECT_THAT(refusal(half_space, {oblique, "solver.frequencies=null"}),
               HasSubstr("a shot for each"));
+  EXPECT_THAT(
+      complaint_of([&] { solvers::read_design(config_of(half_space, {oblique}), Device::gpu(0)); }),
+      HasSubstr("only the CPU steps"));
   EXPECT_THAT(refusal(half_space, {direction(0, 1)}), HasSubstr("never enters"));
   EXPECT_THAT(refusal(half_space, {"problem.wave_vector=[0, 1]"}), HasSubstr("direction sets it"));
   EXPECT_THAT(refusal(half_space, {"problem.wave_vector=[1, 0]"}), HasSubstr("are not periodic"));

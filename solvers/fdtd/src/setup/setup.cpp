@@ -169,6 +169,11 @@ Mesh automatic_mesh(const SimulationSetup& setup, const AutomaticGrid& grid) {
                  (setup.options->pml_cells * tenths + 9) / 10);
 }
 
+/// The orders' amplitudes are S-parameters too.
+bool has_only_orders(const Monitors& given) {
+  return given.diffraction && given.probes.empty() && given.flux.empty() && !given.spectra;
+}
+
 void require_an_end(const SimulationSetup& setup) {
   const bool never_ends = std::isinf(setup.longest_pulse());
   if (never_ends || setup.region)
@@ -252,8 +257,9 @@ SimulationSetup set_up(Problem problem, const Options& options,
 
   check_choice_of_grid(options, setup.problem);
   solver_key("pml_cells").require(options.pml_cells, 1, 1000);
-  setup.tolerance = options.tolerance.value_or(setup.has_sparameters() ? default_s_tolerance
-                                                                       : default_field_tolerance);
+  setup.tolerance = options.tolerance.value_or(
+      setup.has_sparameters() || has_only_orders(setup.monitors) ? default_s_tolerance
+                                                                 : default_field_tolerance);
   setup.is_open_ended =
       (std::isinf(setup.problem.duration) || (setup.is_oblique() && !region)) && !options.steps;
   if (setup.is_open_ended) require_an_end(setup);
