@@ -13,8 +13,8 @@ from ._geometry import (
 )  # fmt: skip
 from ._maxwell_problem import (
     AnyMaterial, AnySource, Boundaries, BoundaryCondition, Current, Debye, Dielectric, Domain,
-    Drude, Equation, Field, Lorentz, LumpedElement, LumpedPort, MaxwellProblem, PerfectConductor,
-    PlaneWave, ResistiveSheet, Symmetry, WavePort, named_material,
+    Drude, Equation, Field, GaussianBeam, Lorentz, LumpedElement, LumpedPort, MaxwellProblem,
+    PerfectConductor, PlaneWave, ResistiveSheet, Symmetry, UniformCurrent, WavePort, named_material,
 )  # fmt: skip
 from ._parameters import Observations, SweptParameter, Unknown
 from ._values import called, plain
@@ -24,7 +24,8 @@ __all__ = [
     "MaxwellProblem", "Equation", "Field", "Domain", "Boundaries", "BoundaryCondition", "Symmetry",
     "AnyMaterial", "Dielectric", "Drude", "Lorentz", "Debye", "named_material",
     "PerfectConductor", "ResistiveSheet",
-    "AnySource", "Current", "PlaneWave", "LumpedPort", "WavePort", "LumpedElement",
+    "AnySource", "Current", "UniformCurrent", "PlaneWave", "GaussianBeam",
+    "LumpedPort", "WavePort", "LumpedElement",
     "AnyWaveform", "Gaussian", "Modulated", "Ricker", "Continuous", "Tabulated",
     "CustomProblem", "CustomDomain", "CustomBoundary", "BoundaryPart",
     "AnyCondition", "Residual", "Dirichlet", "Neumann", "Robin",

@@ -68,9 +68,9 @@ class Assessment {
       return 0;
     }
     if (!error) return fits(step_up(now)) ? step_up(now) : 0;
-    // A coarse grid alone may make S look a little active.
+    // A coarse grid alone may make S look a little active. A grazing order spoils few frequencies.
     const auto fails = [](const Diagnostic& each) {
-      return each.fails() && each.code != "not_passive";
+      return each.fails() && each.code != "not_passive" && each.code != "order_grazes";
     };
     if (runs_.has_failed || std::ranges::any_of(result_.diagnostics, fails)) {
       obstacle = "another check has failed, so no finer grid was tried";
@@ -78,9 +78,10 @@ class Assessment {
     }
     const bool is_met = *error <= std::min(setup_.tolerance, solvers::max_trusted_error);
     const Options& options = *setup_.options;
-    const double spare = options.tolerance          ? 1
-                         : setup_.has_sparameters() ? spare_s_aim
-                                                    : spare_field_aim;
+    const double spare = options.tolerance ? 1
+                         : setup_.has_sparameters() || setup_.monitors.diffraction
+                             ? spare_s_aim
+                             : spare_field_aim;
     // The two coarsest grids seldom agree so well, unless by chance.
     const bool is_doubtful = next_.passes.size() == 2 && *error < 0.3 * setup_.tolerance;
     if (is_met && *error <= spare * setup_.tolerance && !is_doubtful) return 0;

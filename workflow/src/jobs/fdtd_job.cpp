@@ -56,6 +56,7 @@ class FdtdJob final : public Job {
     add_if(setup_.problem.has_wave_port(), {modes_picture, dispersion_picture});
     add_if(has_traces(setup_), {traces_picture});
     add_if(!setup_.monitors.flux.empty(), {flux_picture});
+    add_if(setup_.monitors.diffraction, {diffraction_picture});
     add_if(setup_.monitors.far_field.has_value(), {far_field_picture});
     for (std::size_t shot = 0; shot < setup_.shots.size(); ++shot) {
       names.push_back(final_state_file(shot));

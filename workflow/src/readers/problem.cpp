@@ -112,7 +112,7 @@ physics::Equation read_equation(const Setting& section) {
   if (!section.given()) section.fail("is missing");
   const std::vector<std::string_view> keys{
       "equation", "domain",   "frequency",  "materials", "sources",      "ports", "elements",
-      "initial",  "boundary", "parameters", "unknowns",  "observations", "board"};
+      "initial",  "boundary", "parameters", "unknowns",  "observations", "board", "wave_vector"};
   if (section["equation"].is("custom"))
     section["equation"].fail("is custom, which only maxwell_train solves");
   if (!section["equation"].given()) section.allow_keys(keys);
@@ -156,6 +156,8 @@ MaxwellSection read_problem(const Setting& section, physics::Duration duration) 
   }
   given.boundary = read_boundaries(section["boundary"], dimensions);
   if (section["board"].given()) read_board(section["board"], given);
+  if (const Setting k = section["wave_vector"]; k.given())
+    std::ranges::copy(k.numbers(dimensions, Dimension::none), given.wave_vector.begin());
   given.observations = read_observations(section["observations"], column_names(given));
   return section.locating([&] {
     physics::Problem problem = checked(given, duration);

@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "gradient/adjoint.h"
+#include "monitors/orders.h"
 #include "monitors/ports.h"
 
 namespace poynting::fdtd {
@@ -117,7 +118,7 @@ Simulator::Simulator(SimulationSetup given) : state_(std::make_shared<State>(std
     Key("problem.initial")
         .fail("must be left out for gradients; drive the problem with sources or ports");
   }
-  if (!has_traces(own))
+  if (!has_traces(own) && !own.monitors.diffraction)
     Key("monitors.probes").fail("must list a probe, as there is no port to observe");
   require_memory(own, 3 * estimated_bytes(own));
   require_memory(own, gradient_bytes());
@@ -149,6 +150,21 @@ Tensor Simulator::traces(const Inputs& inputs) const {
 Tensor Simulator::phasors(const Tensor& traces, const std::vector<double>& frequencies) const {
   require_traces(traces, setup(), state_->adjoint(), frequencies);
   Tensors shots;
+  if (setup().is_oblique()) {
+    for (const double frequency : frequencies) {
+      const auto is_at = [&](const Shot& shot) {
+        return std::abs(shot.frequency / frequency - 1) < 1e-9;
+      };
+      const auto shot = std::ranges::find_if(setup().shots, is_at);
+      if (shot == setup().shots.end())
+        refuse(fmt::format(
+            "an oblique wave has shots only at the options' frequencies, and none at {} Hz",
+            frequency));
+      shots.push_back(
+          phasors_of(traces[{Range{}, shot - setup().shots.begin()}], setup(), *shot, {frequency}));
+    }
+    return stack(shots, 0);
+  }
   for (const Shot& shot : setup().shots)
     shots.push_back(phasors_of(traces[{Range{}, std::ssize(shots)}], setup(), shot, frequencies));
   return stack(shots, 1);
@@ -160,6 +176,23 @@ Tensor Simulator::sparameters(const Tensor& traces, const std::vector<double>& f
   if (!setup().covers_with_modes(frequencies))
     refuse("with a wave port, the frequencies must lie within those of the options");
   return scattering_matrix(traces, setup(), state_->adjoint().grid(), frequencies);
+}
+
+Tensor Simulator::diffraction(const Tensor& traces, const std::vector<double>& frequencies) const {
+  if (!setup().monitors.diffraction) refuse("diffraction orders need monitors.diffraction");
+  const Orders orders(setup());
+  const Tensor parts =
+      phasors(traces, frequencies)[{Range{}, 0, Range{traces.size(2) - 2 * orders.size()}}];
+  const Tensor of_cosines = parts[{Range{}, Range{0, {}, 2}}],
+               of_sines = parts[{Range{}, Range{1, {}, 2}}];
+  return power_in(orders.amplitudes(
+      make_complex(real(of_cosines) - imag(of_sines), imag(of_cosines) + real(of_sines)),
+      frequencies));
+}
+
+std::vector<std::array<std::int64_t, 2>> Simulator::orders() const {
+  if (!setup().monitors.diffraction) refuse("diffraction orders need monitors.diffraction");
+  return Orders(setup()).numbers();
 }
 
 Result Simulator::solve(const Inputs& inputs, const SolverCallbacks& callbacks) const {

@@ -6,6 +6,7 @@
 #include <poynting/fdtd/internal/setup/symmetry.h>
 
 #include "modes/wave_ports.h"
+#include "monitors/orders.h"
 #include "monitors/ports.h"
 #include "monitors/ringing.h"
 
@@ -101,6 +102,7 @@ TraceMonitor::TraceMonitor(const SimulationSetup& setup) : Monitor(setup) {
     columns.push_back(std::move(voltages[i]));
     names.push_back(fmt::format("port {} V", i + 1));
   }
+  if (setup.region && setup.monitors.diffraction) Orders(setup).add_columns(columns, names);
   group_columns();
 }
 

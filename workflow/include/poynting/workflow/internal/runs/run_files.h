@@ -27,6 +27,7 @@ inline constexpr std::string_view sparameters_picture = "sparameters.png";
 inline constexpr std::string_view modes_picture = "modes.png";
 inline constexpr std::string_view dispersion_picture = "dispersion.png";
 inline constexpr std::string_view flux_picture = "flux.png";
+inline constexpr std::string_view diffraction_picture = "diffraction.png";
 inline constexpr std::string_view far_field_picture = "far_field.png";
 inline constexpr std::string_view design_file = "design.h5";
 inline constexpr std::string_view design_image = "design.vti";
