@@ -12,6 +12,7 @@ from typing import Any
 import h5py
 import numpy as np
 from numpy.typing import NDArray
+
 from runs import ROOT, print_heading, print_row, run_program
 
 C, Z0 = 299_792_458.0, 376.730313668
@@ -121,7 +122,7 @@ def modes() -> None:
     rod = "type: cylinder, center: [8 mm, 5 mm, 0], height: 40 mm"
     coaxial = [
         "problem.materials=["
-        "{shape: {type: box, min: [0, 0, -20 mm], max: [22.86 mm, 10.16 mm, 20 mm]}, conductor: pec},"
+        "{shape: {type: box, min: [0, 0, -1], max: [1, 1, 1]}, conductor: pec},"
         f"{{shape: {{{rod}, radius: 2.1 mm}}, permittivity: 2.1}},"
         f"{{shape: {{{rod}, radius: 0.635 mm}}, conductor: pec}}]",
         "problem.ports=[{type: wave, min: [5 mm, 2 mm, 0], max: [11 mm, 8 mm, 0], direction: z}]",

@@ -26,7 +26,7 @@ _ProblemOf: TypeAlias = Callable[[dict[str, float]], MaxwellProblem]
 class Goal:
     """A power to raise or to lower: a squared magnitude at some frequencies.
 
-    Give either `probe` or `s`. Probes, shots and ports count from 1, as in the names of the traces.
+    Give one of `probe`, `s`, `reflected` and `transmitted`. Probes, shots and ports count from 1.
     """
 
     aim: Literal["minimize", "maximize"] = "maximize"
@@ -42,6 +42,9 @@ class Goal:
     #: which take the mean. Either all goals have a limit, or none.
     below: float | None = None
     above: float | None = None
+    #: A diffraction order on either side, by its numbers along the surface; in 2D the second is 0.
+    reflected: tuple[int, int] | None = None
+    transmitted: tuple[int, int] | None = None
 
 
 @dataclass(slots=True)

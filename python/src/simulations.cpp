@@ -37,7 +37,7 @@ WRITE_DERIVED(fdtd::Result, SolverResult, from.grid, from.fields, from.shots, fr
 
 READ_ENUM(design::Goal::Aim, "minimize", "maximize")
 READ_STRUCT(design::Goal, to.aim, to.frequencies, to.probe, to.field, to.shot, to.s, to.weight,
-            to.below, to.above)
+            to.below, to.above, to.reflected, to.transmitted)
 READ_STRUCT(design::Projection, to.sharpness, to.threshold)
 READ_STRUCT(design::TopologyOptions, to.goals, to.traces, to.interval, to.start, to.filter_radius,
             to.projection, to.smoothing, to.iterations, to.max_seconds, to.callbacks)

@@ -26,8 +26,11 @@ class LargeBlocks {
     return blocks;
   }
 
-  std::shared_ptr<std::byte> allocate(std::int64_t bytes) {
-    return {take(bytes), [this, bytes](std::byte* first) { give_back(first, bytes); }};
+  /// Also says whether the pages are fresh. Those are zero, and take no memory until they are
+  /// written.
+  std::pair<std::shared_ptr<std::byte>, bool> allocate(std::int64_t bytes) {
+    const auto [pages, is_fresh] = take(bytes);
+    return {{pages, [this, bytes](std::byte* first) { give_back(first, bytes); }}, is_fresh};
   }
 
   void add_recyclers(int count) {
@@ -37,15 +40,15 @@ class LargeBlocks {
   }
 
  private:
-  std::byte* take(std::int64_t bytes) {
+  std::pair<std::byte*, bool> take(std::int64_t bytes) {
     const std::scoped_lock lock(mutex_);
-    if (const auto node = idle_.extract(bytes)) return node.mapped();
+    if (const auto node = idle_.extract(bytes)) return {node.mapped(), false};
     release_idle();  // So recycling never adds to the peak.
     void* const pages =
         mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) throw std::bad_alloc();
     madvise(pages, bytes, MADV_HUGEPAGE);
-    return static_cast<std::byte*>(pages);
+    return {static_cast<std::byte*>(pages), true};
   }
 
   void give_back(std::byte* first, std::int64_t bytes) {
@@ -68,10 +71,12 @@ bool is_large_on_cpu(const Type& type) {
   return !type.device.is_gpu() && element_count(type.shape) * size_of(type.dtype) >= large;
 }
 
-Array allocate(const Type& type) {
-  if (!is_large_on_cpu(type)) return Array::allocate(type);
-  return {type, row_major_strides(type.shape),
-          LargeBlocks::instance().allocate(element_count(type.shape) * size_of(type.dtype))};
+/// Also says whether the array is zero already.
+std::pair<Array, bool> allocate(const Type& type) {
+  if (!is_large_on_cpu(type)) return {Array::allocate(type), false};
+  const auto [memory, is_fresh] =
+      LargeBlocks::instance().allocate(element_count(type.shape) * size_of(type.dtype));
+  return {{type, row_major_strides(type.shape), memory}, is_fresh};
 }
 
 /// Copies the bytes, or writes zeros without any. All threads share a large array, and so its page
@@ -95,15 +100,15 @@ PageRecycling::PageRecycling() { LargeBlocks::instance().add_recyclers(1); }
 PageRecycling::~PageRecycling() { LargeBlocks::instance().add_recyclers(-1); }
 
 Tensor own_zeros(const TensorType& type) {
-  const Array array = allocate(type);
-  array.is_on_gpu() ? gpu::fill_with_zeros(array) : fill_bytes(array, nullptr);
+  const auto [array, is_zero] = allocate(type);
+  if (!is_zero) array.is_on_gpu() ? gpu::fill_with_zeros(array) : fill_bytes(array, nullptr);
   return constant(array);
 }
 
 Tensor own_copy(const Tensor& x, Device device) {
   const Array from = array_of(x).on(device);
   if (x.device() != device) return constant(from.contiguous());
-  const Array to = allocate(from.type);
+  const Array to = allocate(from.type).first;
   if (device.is_gpu()) {
     gpu::copy(from, to);
   } else {

@@ -62,8 +62,8 @@ std::shared_ptr<const FeatureSize> features_for(const design::TopologyOptions& o
                                        radius);
 }
 
-/// A symmetric design converts nothing between even and odd modes, and its gradient is symmetric
-/// too. So the start of such a search leans a little to one corner.
+/// A symmetric design converts nothing between even and odd modes, and favours no side's orders,
+/// and its gradient is symmetric too. So the start of such a search leans a little to one corner.
 Tensor tilt_of(const Shape& shape) {
   Tensor tilt = zeros({}, DType::float64);
   for (const Int count : shape)
@@ -103,7 +103,8 @@ Density::Density(const design::TopologyOptions& options, const SimulationSetup& 
     // A fit starts from nothing, and a shape from the middle.
     const bool is_shaped = region.upper && !options.goals.empty();
     start_ = full(cells_, is_shaped ? 0.5 : 0, DType::float64);
-    if (is_shaped && setup.problem.has_wave_port()) start_ = start_ + tilt_of(cells_);
+    if (is_shaped && (setup.problem.has_wave_port() || setup.monitors.diffraction))
+      start_ = start_ + tilt_of(cells_);
   }
   if (features_ && start_.rank() == 3) start_ = mean(start_, 2);
 }

@@ -120,6 +120,26 @@ Power probed_power(const design::Goal& goal, const Simulator& simulator, const K
   };
 }
 
+Power diffracted_power(const design::Goal& goal, const Simulator& simulator, const Key& key) {
+  const SimulationSetup& setup = simulator.setup();
+  const Key own = key[goal.reflected ? "reflected" : "transmitted"];
+  if (!setup.monitors.diffraction) own.fail("needs monitors.diffraction");
+  const std::vector<std::array<Int, 2>> orders = simulator.orders();
+  const auto order = std::ranges::find(orders, goal.reflected ? goal.reflected : goal.transmitted);
+  if (order == orders.end())
+    own.fail(fmt::format("cannot leave at solver.frequencies, where the orders are {}",
+                         fmt::join(orders, ", ")));
+  for (const double frequency : goal.frequencies) {
+    const auto is_same = [&](double given) { return std::abs(given / frequency - 1) < 1e-9; };
+    if (std::ranges::none_of(setup.frequencies, is_same))
+      key["frequencies"].fail("must be among solver.frequencies, those of the diffraction orders");
+  }
+  return [=, number = order - orders.begin()](const Tensor& traces) {
+    return simulator.diffraction(traces,
+                                 goal.frequencies)[{Range{}, goal.reflected ? 0 : 1, number}];
+  };
+}
+
 bool has_limit(const design::Goal& goal) { return goal.below || goal.above; }
 
 void check_limit(const design::Goal& goal, const design::Goal& first, const Key& key) {
@@ -182,13 +202,17 @@ DesignObjective goals_of(const std::vector<design::Goal>& goals, const Simulator
   std::vector<Power> powers;
   for (const design::Goal& goal : goals) {
     const Key key = list[powers.size()];
-    if (goal.probe.has_value() == goal.s.has_value())
-      key.fail("needs either probe or s, and not both");
+    const std::array are_given{goal.probe.has_value(), goal.s.has_value(),
+                               goal.reflected.has_value(), goal.transmitted.has_value()};
+    if (std::ranges::count(are_given, true) != 1)
+      key.fail("needs just one of probe, s, reflected and transmitted");
     if (goal.frequencies.empty()) key["frequencies"].fail("is missing");
     require_frequencies(goal.frequencies, key["frequencies"]);
     key["weight"].require(goal.weight, {0, 1e12, true});
     check_limit(goal, goals[0], key);
-    powers.push_back((goal.s ? scattered_power : probed_power)(goal, simulator, key));
+    powers.push_back((goal.s       ? scattered_power
+                      : goal.probe ? probed_power
+                                   : diffracted_power)(goal, simulator, key));
   }
   if (has_limit(goals[0])) return worst_case_of(goals, powers);
   const auto loss = [=](const Tensor& traces, const Tensor& first) {

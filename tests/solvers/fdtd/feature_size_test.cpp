@@ -52,8 +52,24 @@ int narrow_pixels(const Tensor& padded, std::int64_t margin, int width) {
   return count;
 }
 
-design::TopologyResult optimized(const Changes& changes) {
-  const data::Setting root = config_of(converter, changes);
+const std::string deflector = R"(
+problem:
+  equation: maxwell_tm
+  domain: {coord_min: [-0.7 um, 0], coord_max: [0.7 um, 1.5 um], duration: 200 fs}
+  boundary: {x_min: pml, x_max: pml, y_min: periodic, y_max: periodic}
+  sources: [{type: plane_wave, direction: x, waveform: {type: modulated, frequency: 300 THz, bandwidth: 60 THz}}]
+solver: {cell: 50 nm, frequencies: 300 THz}
+monitors: {diffraction: true}
+design:
+  region: {min: [-0.3 um, 0], max: [0.3 um, 1.5 um]}
+  bounds: {min: 1, max: 4}
+  min_feature: 150 nm
+  goals: [{transmitted: -1, above: -2 dB, frequencies: 300 THz}]
+  iterations: 28
+)";
+
+design::TopologyResult optimized(const Changes& changes, const std::string& text = converter) {
+  const data::Setting root = config_of(text, changes);
   return root.locating([&] {
     const fdtd::Simulator simulator(solvers::read_design(root, {}));
     return design::solve(simulator, solvers::read_topology(root, simulator));
@@ -94,6 +110,15 @@ TEST(FeatureSize, ASearchEndsWithABinaryDesignThatKeepsItsLimitsInAWholeSimulati
   EXPECT_NEAR(min(levels[{Range{}, 2, 0}]).item(), result.figures.at("goal_1_db"), 0.02);
   EXPECT_NEAR(max(levels[{Range{}, 0, 0}]).item(), result.figures.at("goal_2_db"), 0.3);
   EXPECT_GT(result.figures.at("goal_1_db"), -3);
+}
+
+TEST(FeatureSize, APeriodicDesignSendsItsPowerIntoTheOrderThatWasAskedFor) {
+  const design::TopologyResult result = optimized({}, deflector);
+  fdtd::SimulationSetup setup = solvers::read_design(config_of(deflector), {});
+  setup.region.value().values[fdtd::permittivity] = result.values;
+  const Tensor powers = fdtd::solve(setup)["diffraction/transmitted"][0];
+  EXPECT_GT(powers[0].item(), std::pow(10, -0.2));
+  EXPECT_NEAR(10 * std::log10(powers[0].item()), result.figures.at("goal_1_db"), 0.05);
 }
 
 TEST(FeatureSize, AMissedLimitFailsTheChecks) {

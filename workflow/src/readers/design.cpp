@@ -149,9 +149,18 @@ void read_traces(const Setting& root, const fdtd::Simulator& simulator,
   options.interval = simulator.setup().mesh.time_step;
 }
 
+/// One number in 2D, and two in 3D.
+std::optional<std::array<std::int64_t, 2>> read_order(const Setting& setting, int dimensions) {
+  if (!setting.given()) return std::nullopt;
+  if (dimensions == 2) return {{read_whole(setting), 0}};
+  if (!setting.is_list() || setting.items(2).size() != 2)
+    setting.fail("must be the order's numbers along the two periodic axes, as [1, 0]");
+  return {{read_whole(setting.items(2)[0]), read_whole(setting.items(2)[1])}};
+}
+
 design::Goal read_goal(const Setting& item, const Problem& problem) {
-  item.allow_keys(
-      {"probe", "field", "shot", "s", "frequencies", "aim", "weight", "below", "above"});
+  item.allow_keys({"probe", "field", "shot", "s", "frequencies", "aim", "weight", "below", "above",
+                   "reflected", "transmitted"});
   design::Goal goal{.frequencies = read_frequencies(item["frequencies"])};
   goal.below = read_if_given(item["below"], Dimension::level);
   goal.above = read_if_given(item["above"], Dimension::level);
@@ -164,6 +173,8 @@ design::Goal read_goal(const Setting& item, const Problem& problem) {
     goal.aim = static_cast<design::Goal::Aim>(item["aim"].choice({"minimize", "maximize"}));
   }
   overlay(item["probe"], goal.probe);
+  goal.reflected = read_order(item["reflected"], problem.dimensions());
+  goal.transmitted = read_order(item["transmitted"], problem.dimensions());
   if (item["s"].given()) {
     item.allow_keys({"probe", "s", "frequencies", "aim", "weight", "below", "above"});
     const std::vector<Setting> pair = item["s"].items(2);

@@ -6,8 +6,9 @@
 
 namespace poynting::design {
 
-/// A power to raise or to lower: a squared magnitude at some frequencies. Give either
-/// `probe` or `s`. Probes, shots and ports count from 1, as in the names of the traces.
+/// A power to raise or to lower: a squared magnitude at some frequencies. Give one of `probe`, `s`,
+/// `reflected` and `transmitted`. Probes, shots and ports count from 1, as in the names of the
+/// traces.
 struct Goal {
   enum class Aim : std::uint8_t { minimize, maximize };
 
@@ -24,6 +25,9 @@ struct Goal {
   /// A limit in dB that the power must keep at every frequency, in place of `aim` and `weight`,
   /// which take the mean. Either all goals have a limit, or none.
   std::optional<double> below{}, above{};
+  /// A diffraction order on either side, by its numbers along the surface; in 2D the second is 0.
+  /// The options need `monitors.diffraction`.
+  std::optional<std::array<std::int64_t, 2>> reflected{}, transmitted{};
 };
 
 /// Drives each cell to one of the bounds.
