@@ -116,7 +116,7 @@ TEST(FeatureSize, APeriodicDesignSendsItsPowerIntoTheOrderThatWasAskedFor) {
   const design::TopologyResult result = optimized({}, deflector);
   fdtd::SimulationSetup setup = solvers::read_design(config_of(deflector), {});
   setup.region.value().values[fdtd::permittivity] = result.values;
-  const Tensor powers = fdtd::solve(setup)["diffraction/transmitted"][0];
+  const Tensor powers = fdtd::solve(setup)["diffraction/power"][{0, 1}];
   EXPECT_GT(powers[0].item(), std::pow(10, -0.2));
   EXPECT_NEAR(10 * std::log10(powers[0].item()), result.figures.at("goal_1_db"), 0.05);
 }

@@ -9,7 +9,7 @@ namespace {
 
 /// The copies lie so many quarter periods of the top frequency before and after the waveform.
 constexpr Int max_lag = 2, lags = 2 * max_lag + 1;
-constexpr Int fitted_frequencies = 16;
+constexpr Int launch_frequencies = 16;
 /// It keeps the copies from cancelling each other, which would amplify what is outside the band.
 constexpr double ridge = 1e-5;
 /// Currents under this fraction of the largest are left out.
@@ -41,7 +41,7 @@ std::vector<CurrentSheet> launching_sheets(const ModeChannel& channel) {
   const Mesh& mesh = section.mesh;
   const int w = section.port.axis;
   const auto [low, high] = std::ranges::minmax(channel.mode.frequencies);
-  const std::vector<double> frequencies = evenly_spaced(low, high, fitted_frequencies);
+  const std::vector<double> frequencies = evenly_spaced(low, high, launch_frequencies);
   const double lag = 1 / (4 * high);
   std::vector<CurrentSheet> sheets;
   for (const bool magnetic : {false, true}) {
