@@ -62,8 +62,8 @@ struct SolidMaker {
     if (region.outlines.empty()) list.fail("must list at least one outline");
     std::size_t total = 0;
     for (std::size_t i = 0; i < region.outlines.size(); ++i) {
-      if ((total += region.outlines[i].size()) > max_facets)
-        list.fail(fmt::format("have over {} vertices", max_facets));
+      total += region.outlines[i].size();
+      if (total > max_facets) list.fail(fmt::format("have over {} vertices", max_facets));
       check_outline(region.outlines[i], list[i]);
     }
     return polygon_solid(region.outlines, static_cast<int>(region.axis), region.range);

@@ -71,7 +71,8 @@ struct DxfDrawing {
           is_wanted});
     } else if (inherits || is_wanted) {
       Outline curve = to_base(curve_of(entity));
-      if ((vertices += curve.size()) > max_drawing_vertices)
+      vertices += curve.size();
+      if (vertices > max_drawing_vertices)
         entity.refuse(fmt::format("the drawing has over {} vertices", max_drawing_vertices));
       if (!curve.empty())
         (inherits ? cell.inherited_curves : cell.curves).push_back(std::move(curve));

@@ -174,7 +174,8 @@ class GerberPlotter {
   void act(const Point& to, const Point& offset) {
     if (operation_ == 1) {
       const Outline path = path_to(to, offset);
-      if (!is_in_range(path) || (points_ += path.size()) > max_drawing_vertices)
+      points_ += path.size();
+      if (!is_in_range(path) || points_ > max_drawing_vertices)
         throw InputError(fmt::format("a coordinate is over {} m, or the image has over {} vertices",
                                      max_coordinate, max_drawing_vertices));
       if (is_in_region_) {
