@@ -1,4 +1,8 @@
-"""Wave ports and the mode solver against mode matching and formulas, on default grids."""
+"""Wave ports and the mode solver against mode matching and formulas, on default grids.
+
+python3 benchmarks/wave_ports.py irises modes optimizer
+python3 benchmarks/wave_ports.py --converter FILE.npy    # pixels of 0 and 1, 1.6 µm wide
+"""
 
 from __future__ import annotations
 
@@ -13,11 +17,12 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from runs import ROOT, print_heading, print_row, run_program
+from runs import ROOT, execute, print_heading, print_row, run_program
 
 C, Z0 = 299_792_458.0, 376.730313668
 WIDTH, HEIGHT = 22.86e-3, 10.16e-3
 IRIS = ROOT / "configs/waveguide_iris.yaml"
+CONVERTER = ROOT / "configs/mode_converter.yaml"
 Complex = NDArray[np.complex128]
 
 
@@ -134,18 +139,54 @@ def modes() -> None:
             f"slab, {field}, two modes",
             "effective_index",
             lambda f, hz=field == "Hz": np.vectorize(slab_index)(f, [0, 1], hz),
-            ROOT / "configs/mode_converter.yaml",
+            CONVERTER,
             f"problem.equation={equation}",
         )
 
 
+def converter(pixels: Path) -> None:
+    """Simulates a finished design afresh, in a wider domain and on grids that converge."""
+    box = "type: box, min: [{} um, -{} um], max: [{} um, {} um]".format
+    drawn = f"type: pixels, file: '{pixels}', min: [-0.8 um, -0.8 um], max: [0.8 um, 0.8 um]"
+    layers = [(box(-2, 2, 2, 2), 2.25), (box(-2, 0.2, -0.8, 0.2), 12.25)]
+    layers += [(box(0.8, 0.2, 2, 0.2), 12.25), (drawn, 12.25)]
+    materials = ", ".join(f"{{shape: {{{shape}}}, permittivity: {eps}}}" for shape, eps in layers)
+    run, seconds = simulate(
+        CONVERTER,
+        "design=null",
+        "problem.domain={coord_min: [-1.5 um, -1.5 um], coord_max: [1.5 um, 1.5 um]}",
+        "problem.domain.duration=null",
+        f"problem.materials=[{materials}]",
+    )
+    levels = 20 * np.log10(np.abs(complex_of(run["sparameters/values"])[:, :, 0]))
+    print_heading("worst transmission", "worst reflection", "estimated error of S", "seconds")
+    worst = f"{levels[:, 2].min():.3f} dB", f"{levels[:, 0].max():.1f} dB"
+    print_row(*worst, f"{run['estimated_error']:.4f}", f"{seconds:.1f}")
+
+
+def optimizer() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        run, pixels = Path(name) / "run", Path(name) / "pixels.npy"
+        summary = run_program("maxwell_optimize", CONVERTER, run)
+        print({key: summary[key] for key in ("seconds", "goal_1_db", "goal_2_db")})
+        execute(ROOT / "build/bin/maxwell_convert", f"--input={run}", f"--output={pixels}")
+        converter(pixels)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["irises", "modes"])
-    only = parser.parse_args().only
-    for part in (irises, modes):
-        if only in (None, part.__name__):
-            part()
+    parts = {part.__name__: part for part in (irises, modes, optimizer)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts))
+    parser.add_argument("--converter", type=Path)
+    args = parser.parse_args()
+    if set(args.parts) - set(parts) or not (args.parts or args.converter):
+        parser.error(f"give some of {', '.join(parts)}, or --converter")
+    for name in args.parts:
+        parts[name]()
+    if args.converter:
+        converter(args.converter.resolve())
 
 
 if __name__ == "__main__":
