@@ -150,7 +150,7 @@ TEST(Diffraction, OfHalfAPeriodBetweenMirrorsIsThatOfTheWhole) {
 
 TEST(Diffraction, HasTheGradientOfFiniteDifferences) {
   for (const double slope : {0.0, 0.15}) {
-    const Simulator simulator(solvers::read_design(config_of(
+    const fdtd::Simulator simulator(solvers::read_design(config_of(
         half_space,
         {"problem.domain={coord_min: [-12 mm, 0], coord_max: [20 mm, 40 mm], duration: 6 ns}",
          "problem.materials=[]", "monitors.diffraction=true", direction(1, slope),

@@ -49,13 +49,16 @@ void draw_network(const std::filesystem::path& file, const Result& results) {
   }
   // An open end's impedance would dwarf all the rest.
   const double most = 20 * results["sparameters/impedance"][0].item();
+  const bool is_normalized =
+      results.has("modes/port") && results["sparameters/impedance"][0].item() == 1;
   const Tensor input = impedances[{Range{}, 0}];
   plots.insert(plots.end(),
                {phases,
                 smith,
                 {"Input impedance of port 1",
                  frequency_axis,
-                 {"impedance", "Ω"},
+                 is_normalized ? data::Quantity{"normalised impedance", ""}
+                               : data::Quantity{"impedance", "Ω"},
                  {{"resistance", frequencies, clamp(real(input), -most, most).values()},
                   {"reactance", frequencies, clamp(imag(input), -most, most).values()}}}});
   data::write_plots(
