@@ -176,4 +176,19 @@ TEST(DesignExport, TheCellsAboveTheThresholdGoOut) {
   EXPECT_THAT(solid.bounds.max, Pointwise(DoubleNear(1e-15), {30e-9, 40e-9, 220e-9}));
 }
 
+TEST(DesignExport, HalfOfAnEtchedLayerGoesOutWhole) {
+  const ScratchFolder folder;
+  data::write_hdf5(
+      folder / "design.h5",
+      {design_format.stamped({{"mirror_y", 0.0}}),
+       {{"values", Tensor(std::vector{9.0, 9.0, 1.0, 1.0, 9.0, 9.0, 1.0, 1.0}, {2, 2, 2})},
+        {"x", Tensor(std::vector{5e-9, 15e-9}, {2})},
+        {"y", Tensor(std::vector{10e-9, 30e-9}, {2})},
+        {"z", Tensor(std::vector{5e-9, 15e-9}, {2})}}});
+  convert({folder.path(), folder / "a.gds"});
+  EXPECT_THAT(data::read_gdsii(folder / "a.gds").outlines.at(0),
+              ::testing::UnorderedElementsAreArray(
+                  physics::Outline{{0, -20e-9}, {20e-9, -20e-9}, {20e-9, 20e-9}, {0, 20e-9}}));
+}
+
 }  // namespace poynting::solvers::cad_shapes_test

@@ -92,6 +92,23 @@ TEST(Modes, ACopperCoaxialLineHasItsImpedanceAndBothLosses) {
   EXPECT_NEAR(figures["mode_1_loss_db_per_m"] / (db * resistance / (2 * impedance)), 1, 0.02);
 }
 
+TEST(Modes, APortThatEndsOnCopperWallsHasTheirLoss) {
+  const double a = 22.86e-3, b = 10.16e-3, frequency = 10e9, sigma = 58e6;
+  const Box inside{{-a / 2, -b / 2, -1}, {a / 2, b / 2, 1}};
+  MaxwellProblem problem =
+      guide(a + 2e-3, b + 2e-3,
+            {Dielectric{.shape = everything, .conductivity = sigma}, Dielectric{inside}});
+  problem.wave_ports = {{{-a / 2, -b / 2, 0}, {a / 2, b / 2, 0}, {0, 0, 1}}};
+  const fdtd::Result result =
+      fdtd::solve_modes(problem, {.frequencies = {frequency}, .refinement = 4});
+  const double ratio = std::pow(c / (2 * a * frequency), 2);
+  const double nepers = std::sqrt(pi * frequency * z0 / (c * sigma)) * (1 + 2 * b / a * ratio) /
+                        (b * z0 * std::sqrt(1 - ratio));
+  EXPECT_TRUE(result.passed());
+  EXPECT_NEAR(result.figures.at("mode_1_loss_db_per_m") / (20 / std::numbers::ln10 * nepers), 1,
+              0.01);
+}
+
 TEST(Modes, AStriplineAndItsHalfHaveCohnsImpedance) {
   // A strip as wide as the planes are apart: Z0 K(k) / 4 K(k'), with k = sech(π / 2).
   const double k = 1 / std::cosh(pi / 2);

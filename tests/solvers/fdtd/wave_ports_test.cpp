@@ -175,6 +175,55 @@ TEST(WavePorts, TheGradientOfAConvertedModeMatchesFiniteDifferences) {
   EXPECT_NEAR(sum(values.grad() * change).item() / slope, 1, 1e-5);
 }
 
+TEST(WavePorts, AnOpenMicrostripIsMatchedDownToItsLowestFrequency) {
+  const data::Network s = network(R"(
+problem:
+  equation: maxwell_3d
+  domain: {coord_min: [0, 0, 0], coord_max: [6 mm, 10 mm, 10 mm]}
+  boundary: {x_min: pml, x_max: pml, y_min: {symmetry: magnetic}, y_max: pml, z_min: pec, z_max: pml}
+  materials:
+    - {shape: {type: box, min: [0, 0, 0], max: [6 mm, 10 mm, 0.8 mm]}, permittivity: 4.4}
+    - {shape: {type: box, min: [0, -0.75 mm, 0.8 mm], max: [6 mm, 0.75 mm, 0.8 mm]}, conductor: pec}
+  ports:
+    - {type: wave, min: [0, 0, 0], max: [0, 10 mm, 10 mm], direction: x}
+    - {type: wave, min: [6 mm, 0, 0], max: [6 mm, 10 mm, 10 mm], direction: -x}
+solver: {frequencies: [0.1 GHz, 1 GHz, 12 GHz], refinement: 2}
+monitors: {snapshots: {count: 0}}
+)");
+  for (std::size_t f = 0; f < 3; ++f) {
+    EXPECT_LT(std::abs(s.at(f, 0, 0)), 0.01);
+    EXPECT_NEAR(std::abs(s.at(f, 1, 0)), 1, 0.01);
+  }
+}
+
+TEST(WavePorts, ALossyGuideHasItsComplexReferenceAndCountsAsPassive) {
+  const data::Network s = network(
+      guide, {"problem.materials=[{shape: {type: box, min: [0, 0], max: [20 mm, 22.86 mm]}, "
+              "permittivity: 2.2, conductivity: 0.3}]",
+              "problem.ports[0].reference_shift=20 mm", "problem.ports[1].reference_shift=20 mm"});
+  for (std::size_t f = 0; f < 5; ++f) {
+    const double frequency = s.frequencies[f];
+    const Complex empty = beta(frequency),
+                  filled = std::sqrt(std::pow(beta(frequency, 2.2), 2) -
+                                     j * 2.0 * pi * frequency * z0 / c * 0.3);
+    EXPECT_LT(std::abs(s.at(f, 1, 0) - 2.0 * std::sqrt(empty * filled) / (empty + filled)), 3e-3);
+  }
+}
+
+TEST(WavePorts, ThePortsOfTheLastGridAreJudged) {
+  const auto codes = [](const Changes& changes) {
+    Changes all{"solver.refinement=null",
+                "problem.boundary={x_min: pml, x_max: pml, y_min: pec, y_max: pec}"};
+    all.insert(all.end(), changes.begin(), changes.end());
+    std::vector<std::string> found;
+    for (const Diagnostic& each : simulated(guide, all).diagnostics) found.push_back(each.code);
+    return found;
+  };
+  EXPECT_THAT(codes({"problem.ports[0].max[1]=22 mm"}), ::testing::Contains("mode_not_confined"));
+  EXPECT_THAT(codes({"problem.domain.coord_max[0]=30 mm", "problem.ports[1].direction=x"}),
+              ::testing::Contains("port_faces_away"));
+}
+
 TEST(WavePorts, FaultsAreRefusedWithTheirCause) {
   const std::vector<std::pair<Changes, std::string>> cases{
       {{"solver.frequencies=[6 GHz, 9 GHz]"}, "mode 1 that is cut off below about 6.5"},

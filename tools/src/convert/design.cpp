@@ -1,5 +1,6 @@
 // A finished design as a layout, a mesh or an array of 0 and 1.
 #include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
 #include <poynting/data/cad.h>
 #include <poynting/data/internal/arrays.h>
 #include <poynting/data/internal/hdf5.h>
@@ -40,6 +41,34 @@ physics::Box design_box(const data::Hdf5Contents& contents, const Tensor& values
   return box;
 }
 
+/// Adds the design's image in each plane of symmetry. Any cells between the two are `background`.
+void add_mirror_images(Tensor& values, physics::Box& box, double background,
+                       const data::Hdf5Contents& contents, const fs::path& file) {
+  for (int axis = 0; axis < std::min<int>(values.rank(), 3); ++axis) {
+    const auto found =
+        contents.attributes.find(fmt::format("mirror_{}", physics::axis_names[axis]));
+    const double* const plane =
+        found == contents.attributes.end() ? nullptr : std::get_if<double>(&found->second);
+    if (plane == nullptr) continue;
+    const std::int64_t count = values.size(axis);
+    const bool is_below = *plane < box.centre(axis);
+    const double gap = 2 * std::abs(*plane - (is_below ? box.min : box.max)[axis]) *
+                       static_cast<double>(count) / box.extent(axis);
+    if (!(std::abs(gap - std::round(gap)) < 1e-3 && gap < 1e5))
+      throw InputError(fmt::format(
+          "{}: the design and its image across {} do not lie on one array of pixels; let "
+          "design.region reach the plane of symmetry",
+          file.string(), physics::axis_names[axis]));
+    Shape between = values.shape();
+    between[axis] = std::lround(gap);
+    const Tensor image = take(values, count - 1 - arange(count, DType::int64), axis);
+    values = concatenate({is_below ? image : values, full(between, background, values.dtype()),
+                          is_below ? values : image},
+                         axis);
+    (is_below ? box.min : box.max)[axis] = 2 * *plane - (is_below ? box.max : box.min)[axis];
+  }
+}
+
 }  // namespace
 
 ConvertSummary export_design(const fs::path& input, const ConvertOptions& options) {
@@ -49,14 +78,19 @@ ConvertSummary export_design(const fs::path& input, const ConvertOptions& option
   if (format == contents.attributes.end() ||
       format->second != data::Hdf5Attribute("poynting-design"))
     throw InputError(file.string() + ": is not the design.h5 of a topology optimisation");
-  const Tensor array = design_dataset(contents, "values", file);
+  Tensor array = design_dataset(contents, "values", file);
+  physics::Box box = design_box(contents, array, file);
+  add_mirror_images(array, box, min(array).item(), contents, file);
+  const std::string extension = extension_of(options.output);
+  // An etched layer is the same at every height.
+  if (extension == ".gds" && array.rank() == 3 && all(array == slice(array, 2, 0, 1)))
+    array = slice(array, 2, 0, 1);
   const std::vector<double> values = array.values();
   const auto [lowest, highest] = std::ranges::minmax(values);
   const double threshold = options.threshold.value_or((lowest + highest) / 2);
   if (!(highest > threshold))
     throw InputError(
         fmt::format("{}: no cell is above the threshold of {:.6g}", file.string(), threshold));
-  const physics::Box box = design_box(contents, array, file);
   physics::Pixels pixels{box.min, box.max, {array.shape().begin(), array.shape().end()}};
   double grey = 0;
   for (const double value : values) {
@@ -64,7 +98,6 @@ ConvertSummary export_design(const fs::path& input, const ConvertOptions& option
     grey += std::min(value - lowest, highest - value) > 0.1 * (highest - lowest) ? 1 : 0;
   }
   if (options.thickness) pixels.max[2] = pixels.min[2] + *options.thickness;
-  const std::string extension = extension_of(options.output);
   std::string remark;
   if (extension == ".stl") {
     if (!(pixels.max[2] > pixels.min[2]))

@@ -6,6 +6,7 @@
 #include <poynting/data/internal/pictures.h>
 #include <poynting/design/internal/topology_search.h>
 #include <poynting/fdtd/internal/setup/memory.h>
+#include <poynting/physics/internal/symmetry.h>
 #include <poynting/solvers/internal/stopwatch.h>
 #include <poynting/workflow/internal/jobs/kinds.h>
 #include <poynting/workflow/internal/output/simulation_files.h>
@@ -90,6 +91,8 @@ class TopologyJob final : public Job {
                                 {{"values", result_.values}, {"loss", row_of(losses)}}};
     for (const auto& axis : axes_of(lattice, setup_.mesh.dimensions(), ""))
       contents.datasets.insert(axis);
+    for (const physics::SymmetryPlane& plane : symmetry_planes(setup_.problem))
+      contents.attributes[fmt::format("mirror_{}", physics::axis_names[plane.axis])] = plane.place;
     data::write_hdf5(run.folder.staged(design_file), contents);
     const Tensor volume =
         reshape(result_.values, {lattice.counts[0], lattice.counts[1], lattice.counts[2], 1});

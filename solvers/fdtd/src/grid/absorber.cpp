@@ -1,5 +1,7 @@
 #include "grid/absorber.h"
 
+#include <numbers>
+
 namespace poynting::fdtd {
 namespace {
 
@@ -19,9 +21,10 @@ double stabilising_attenuation(double period, double thickness) {
 
 /// The shift of the CPML's pole lets near fields die away in the layer, and keeps it from giving
 /// power back. It weakens the layer for waves over 50 times `size` long, which only a guide
-/// carries.
-double greatest_shift(const Mesh& mesh, int axis, double size) {
-  return (mesh.is_guide_along(axis) ? 0.05 : 1.2) * mesh.stride() / size;
+/// carries. An open line carries them too, down to its port's lowest frequency.
+double greatest_shift(const Mesh& mesh, int axis, const Layer& layer, double size) {
+  return std::min((mesh.is_guide_along(axis) ? 0.05 : 1.2) * mesh.stride() / size,
+                  std::numbers::pi * layer.lowest_guided.value_or(INFINITY) * mesh.time_step);
 }
 
 void set_cpml(Absorption& absorption, double rate, double shift) {
@@ -46,12 +49,13 @@ std::vector<Absorption> profile_of(const Mesh& mesh, int axis, int side) {
     switch (layer.kind) {
       case Layer::Kind::plain:
         set_cpml(profile[i], 2 * std::pow(depth, 3) * mesh.stride() / cell,
-                 (1 - depth) * greatest_shift(mesh, axis, mesh.longest_side()));
+                 (1 - depth) * greatest_shift(mesh, axis, layer, mesh.longest_side()));
         break;
       case Layer::Kind::thick: {
         const double rate = 4 * std::pow(depth, 3) * mean_rate;
-        set_cpml(profile[i], rate,
-                 (1 - depth) * greatest_shift(mesh, axis, mesh.longest_side() + 2 * thickness));
+        set_cpml(
+            profile[i], rate,
+            (1 - depth) * greatest_shift(mesh, axis, layer, mesh.longest_side() + 2 * thickness));
         profile[i].pole_damping = pole_damping_per_rate * rate;
         profile[i].loss = 3 * depth * depth * mesh.stride() / thickness *
                           stabilising_attenuation(longest_period(mesh), thickness);

@@ -20,8 +20,8 @@ constexpr std::size_t max_overtaking = 6;
 /// A mode with a higher impedance, in Ω, has no current to speak of.
 constexpr double max_line_impedance = 1e4;
 /// The fractions of a mode's power in the fringe that cause a warning, and that fail the checks.
-/// The lowest mode between bare walls has 4%.
-constexpr double doubtful_fringe_power = 0.01, max_fringe_power = 0.03;
+/// The lowest mode between bare walls has 2% beside each.
+constexpr double doubtful_fringe_power = 0.0075, max_fringe_power = 0.015;
 
 /// Modes at the top of the band, with the degenerate ones together.
 using Clusters = std::vector<std::vector<Eigenmode>>;
@@ -256,11 +256,13 @@ Diagnostics diagnose_modes(const PortModes& found, const Band& band) {
     ++number;
   }
   if (found.next_cutoff && *found.next_cutoff < band.max) {
+    const bool starts_within = *found.next_cutoff > band.min;
     diagnostics.push_back(Diagnostic::warning(
         "mode_left_out", key["modes"].text(),
-        fmt::format("{} also carries a mode {}, from about {} on; raise modes to have it in the "
-                    "results",
-                    key.text(), found.modes.size() + 1, prefixed(*found.next_cutoff, "Hz"))));
+        fmt::format("{} also carries a mode {}{}, whose power is missing from S; raise modes{}",
+                    key.text(), found.modes.size() + 1,
+                    starts_within ? " from about " + prefixed(*found.next_cutoff, "Hz") : "",
+                    starts_within ? " in a run that starts above that" : "")));
   }
   return diagnostics;
 }

@@ -19,8 +19,9 @@ constexpr double default_mode_tolerance = 2e-3, spare_cells = 1.5e4;
 constexpr Int first_mode_refinement = 2;
 /// The factors of a larger cross-section take gigabytes.
 constexpr double max_section_cells = 2.5e5;
-/// The slice's thickness, over the port's longer side.
-constexpr double slice_thickness = 1e-3;
+/// The slice's thickness over the port's longer side, and its margin over the port's width. The
+/// margin has the walls of a guide whose port ends on them.
+constexpr double slice_thickness = 1e-3, slice_margin = 0.05;
 
 /// The part of the problem that lies just before a port.
 Problem slice_at(Problem problem, const physics::Port& port) {
@@ -29,6 +30,9 @@ Problem slice_at(Problem problem, const physics::Port& port) {
   (port.sign > 0 ? slice.max : slice.min)[port.axis] +=
       port.sign * slice_thickness * problem.longest_side();
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
+    const double margin = slice_margin * port.box.extent(axis);
+    slice.min[axis] = std::max(slice.min[axis] - margin, whole.min[axis]);
+    slice.max[axis] = std::min(slice.max[axis] + margin, whole.max[axis]);
     const double slack = 1e-6 * whole.extent(axis);
     const std::array is_on_face{
         slice.min[axis]<whole.min[axis] + slack, slice.max[axis]> whole.max[axis] - slack};

@@ -95,6 +95,25 @@ void require_measurable(const GuidedMode& mode, std::size_t number, const Band& 
   }
 }
 
+/// Of two ports that face the same way in one guide, the one in front is nearly always reversed.
+void diagnose_direction(const physics::Port& port, const SimulationSetup& setup,
+                        Diagnostics& diagnostics) {
+  const int w = port.axis;
+  for (const physics::Port& other : setup.problem.ports) {
+    Box beside = other.box;
+    beside.min[w] = beside.max[w] = port.box.min[w];
+    if (!other.wave || other.axis != w || other.sign != port.sign ||
+        port.sign * (port.box.min[w] - other.box.min[w]) <= 0 ||
+        setup.mesh.are_apart(beside, port.box))
+      continue;
+    const Key key = port.key()["direction"];
+    return diagnostics.push_back(Diagnostic::warning(
+        "port_faces_away", key.text(),
+        fmt::format("{} points away from {}, which lies behind it; it must point into the device",
+                    key.text(), other.key().text())));
+  }
+}
+
 }  // namespace
 
 std::vector<Complex> ProfileBasis::parts_at(const GuidedMode::State& state) const {
@@ -204,6 +223,7 @@ WavePorts::WavePorts(const SimulationSetup& setup)
     if (!port.wave || port.wave->mode > 0) continue;
     const auto section = std::make_shared<const CrossSection>(*setup.subcell, setup.mesh, port);
     require_uniform_guide(*section, media);
+    diagnose_direction(port, setup, diagnostics);
     PortModes found = modes_over(band, section);
     std::ranges::copy(diagnose_modes(found, band), std::back_inserter(diagnostics));
     if (found.next_cutoff > band.max)

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
+#include <poynting/autodiff/ops.h>
 #include <poynting/fdtd/internal/monitors/dft.h>
 #include <poynting/fdtd/internal/output/diagnostics.h>
 #include <poynting/fdtd/internal/output/results.h>
 #include <poynting/physics/internal/units.h>
 
+#include "modes/wave_ports.h"
 #include "monitors/orders.h"
 #include "sources/beam.h"
 
@@ -124,10 +126,19 @@ double power_gain_of(const data::Network& network) {
   return max_ratio;
 }
 
+/// The incident and the outgoing wave of a lossy guide do not carry their powers separately, so a
+/// passive device may seem to have this much more gain.
+double allowance_for_loss(const Result& results) {
+  if (!results.has("modes/effective_index")) return 1;
+  const Tensor indices = results.phasors("modes/effective_index");
+  return std::pow(1 + 2 * max(abs(imag(indices) / real(indices))).item(), 2);
+}
+
 /// The fault is empty if the ports give back and radiate no more than they take.
 std::string fault_of_passivity(const SimulationSetup& setup, const Result& results) {
   const std::optional<data::Network> network = network_of(results);
-  if (const double gain = network ? power_gain_of(*network) : 0; gain > max_power_gain) {
+  if (const double gain = network ? power_gain_of(*network) : 0;
+      gain > max_power_gain * allowance_for_loss(results)) {
     return fmt::format(
         "the ports give back up to {:.3g} times the power that goes in, so S is not passive", gain);
   }
@@ -176,6 +187,8 @@ Diagnostics diagnose_results(const Simulation& finished, const Result& result) {
   const SimulationSetup& setup = finished.setup();
   Diagnostics found = diagnose_energy(finished);
   if (const auto grazing = diagnose_orders(setup, result)) found.push_back(*grazing);
+  if (setup.wave_ports && setup.refines())
+    std::ranges::copy(setup.wave_ports->diagnostics, std::back_inserter(found));
   const std::string fault = fault_of_passivity(setup, result);
   if (fault.empty()) return found;
   const std::optional<Diagnostic> cause =

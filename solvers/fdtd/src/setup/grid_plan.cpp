@@ -27,7 +27,7 @@ class Planner {
                                      problem_.longest_side() / (dimensions_ == 2 ? 200 : 60));
     plan_for_shapes(problem_, needs_.frequency, widest_, plan_);
     for (const physics::Port& port : problem_.ports)
-      port.wave ? add_wave_port(port) : add_gap(port.box, port.axis, port.key());
+      port.wave ? add_lines(port.box, LineRank::fixed) : add_gap(port.box, port.axis, port.key());
     for (std::size_t i = 0; i < problem_.elements.size(); ++i)
       add_gap(problem_.elements[i].box, problem_.elements[i].axis, Key("problem.elements")[i]);
     for (std::size_t i = 0; i < problem_.sources.size(); ++i)
@@ -115,12 +115,6 @@ class Planner {
                                       axis == along ? 0 : cells_beside_wire * radius,
                                       axis != along && radius > 0});
     }
-  }
-
-  /// The port's edges are walls for its modes, but are not worth a shorter step.
-  void add_wave_port(const physics::Port& port) {
-    add_lines(port.box, LineRank::medium);
-    plan_.lines[port.axis].push_back({port.box.min[port.axis], LineRank::fixed});
   }
 
   void add_source(const physics::Source& source, const Key& key) {

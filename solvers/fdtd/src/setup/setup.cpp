@@ -177,6 +177,11 @@ void lay_out(SimulationSetup& setup, Mesh mesh, const Options& options, const Ba
   mesh.couples_normals = options.conformal && !setup.region;
   mesh.is_complex = has_phase_shift(setup.problem);
   fit_absorbers(setup.problem, frequency, setup.region.has_value(), layers_for_orders(setup), mesh);
+  for (const physics::Port& port : setup.problem.ports) {
+    if (port.wave)
+      mesh.layers[port.axis][port.sign > 0 ? 0 : 1].lowest_guided =
+          band_of_wave_ports(setup.frequencies, setup.monitors).min;
+  }
   setup.mesh = std::move(mesh);
   const bool is_modelled = setup.mesh.cell_count() <= max_modelled_cells;
   setup.subcell =
@@ -338,7 +343,8 @@ SimulationSetup set_up(Problem problem, const Options& options,
         pulse_for_modes(setup.wave_ports->band, setup.wave_ports->cutoff_distance);
 
   setup.diagnostics = diagnose_resolution(setup, shortest_wavelength(setup.problem, frequency));
-  if (setup.wave_ports)
+  // Of a run that refines, only the last grid's modes count; see diagnose_results.
+  if (setup.wave_ports && !setup.refines())
     std::ranges::copy(setup.wave_ports->diagnostics, std::back_inserter(setup.diagnostics));
   if (setup.is_oblique()) setup.diagnostics.push_back(note_on_oblique_shots(setup));
   if (options.tolerance && !setup.refines()) {

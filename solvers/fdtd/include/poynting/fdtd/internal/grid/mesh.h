@@ -91,6 +91,8 @@ struct Layer {
   Kind kind = Kind::plain;
   /// The width that its cells grow to, in cells of the domain.
   double stretch = 1;
+  /// The lowest frequency in Hz of a mode that runs into it, which it must still absorb.
+  std::optional<double> lowest_guided{};
 };
 
 /// A band of frequencies, in Hz.
