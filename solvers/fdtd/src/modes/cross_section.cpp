@@ -50,9 +50,12 @@ class CrossSection::Builder {
     for (const InterfaceNode& interface : model_.interface_nodes) add_interface(interface);
     if (mesh_.dimensions() == 3) find_conductors();
     find_fringe();
+    if (mesh_.dimensions() == 3) add_rim();
   }
 
  private:
+  using Numbers = std::unordered_map<Sample, Int, SampleHash>;
+
   /// Whether the window has all of a periodic axis.
   [[nodiscard]] bool wraps(int axis) const {
     return mesh_.is_periodic(axis) && window_.count(axis) > mesh_.cells[axis];
@@ -151,15 +154,38 @@ class CrossSection::Builder {
       section_.node_areas.push_back(area_of(node));
       section_.node_media_.push_back(filling_of(node, *medium));
     });
-    for_each_end([&](Int edge, const Sample& node, double slope) {
-      if (const auto found = node_numbers_.find(node); found != node_numbers_.end())
-        section_.gradient.push_back({edge, found->second, slope});
+    section_.gradient = gradient_of(node_numbers_, section_.edges);
+  }
+
+  [[nodiscard]] SparseEntries gradient_of(const Numbers& nodes,
+                                          const std::vector<Sample>& edges) const {
+    SparseEntries entries;
+    for_each_end(edges, [&](Int edge, const Sample& node, double slope) {
+      if (const auto found = nodes.find(node); found != nodes.end())
+        entries.push_back({edge, found->second, slope});
     });
+    return entries;
+  }
+
+  void add_rim() {
+    Rim& rim = section_.rim;
+    Numbers nodes;
+    for (const Sample& sample : open_walls_) {
+      if (axis_of(sample.field) == w_) {
+        nodes[sample] = rim.nodes++;
+      } else {
+        rim.edges.push_back(sample);
+        rim.areas.push_back(area_of(sample));
+      }
+    }
+    rim.gradient = gradient_of(nodes, rim.edges);
+    rim.inward_gradient = gradient_of(nodes, section_.edges);
   }
 
   /// Calls `visit(edge, node, slope)` with the weight of each end in each edge's difference.
-  void for_each_end(const std::function<void(Int, const Sample&, double)>& visit) const {
-    for (Int number = 0; const Sample& edge : section_.edges) {
+  void for_each_end(const std::vector<Sample>& edges,
+                    const std::function<void(Int, const Sample&, double)>& visit) const {
+    for (Int number = 0; const Sample& edge : edges) {
       const int axis = axis_of(edge.field);
       for (int end = 0; end < 2 && axis < mesh_.dimensions(); ++end)
         visit(number, end_of(edge, end), (2 * end - 1) / mesh_.length(edge, axis));
@@ -220,7 +246,7 @@ class CrossSection::Builder {
     for (const Sample& edge : dead_edges_)
       metal.join(number_of(end_of(edge, 0)), number_of(end_of(edge, 1)));
     std::map<Int, std::map<Int, double>> currents;
-    for_each_end([&](Int edge, const Sample& node, double slope) {
+    for_each_end(section_.edges, [&](Int edge, const Sample& node, double slope) {
       if (!node_numbers_.contains(node))
         currents[metal.root_of(number_of(node))][edge] -= slope * section_.edge_areas[edge];
     });
@@ -241,7 +267,7 @@ class CrossSection::Builder {
   }
 
   void find_fringe() {
-    for_each_end([&](Int edge, const Sample& node, double /*slope*/) {
+    for_each_end(section_.edges, [&](Int edge, const Sample& node, double /*slope*/) {
       if (open_walls_.contains(node)) exposed_.push_back(edge);
     });
     const Int outside = std::ssize(section_.edges);
@@ -271,7 +297,7 @@ class CrossSection::Builder {
   Media media_;
   int w_ = section_.port.axis;
   std::vector<int> across_;
-  std::unordered_map<Sample, Int, SampleHash> edge_numbers_, node_numbers_;
+  Numbers edge_numbers_, node_numbers_;
   std::vector<Sample> dead_edges_;
   /// The samples that only the port's walls hold at zero, the sides that have any, and some edges
   /// beside them.

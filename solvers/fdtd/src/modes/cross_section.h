@@ -70,6 +70,16 @@ class CrossSection {
   /// The edges near the port's own walls that no metal shields from them.
   std::vector<Int> fringe;
 
+  /// The part of the port's walls that is no metal.
+  struct Rim {
+    Int nodes = 0;
+    std::vector<Sample> edges;
+    std::vector<double> areas;
+    /// The differences of its nodes along its own edges, and along those of the cross-section.
+    SparseEntries gradient, inward_gradient;
+  };
+  Rim rim;
+
  private:
   /// A sample's ε or μ is `factor` times its medium's, plus `surface` times the skin depth.
   struct Filling {

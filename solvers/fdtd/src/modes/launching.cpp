@@ -13,7 +13,7 @@ constexpr Int launch_frequencies = 16;
 /// It keeps the copies from cancelling each other, which would amplify what is outside the band.
 constexpr double ridge = 1e-5;
 /// Currents under this fraction of the largest are left out.
-constexpr double least_current = 1e-5;
+constexpr double least_current = 1e-7;
 
 /// The real weights of the copies, as [lags, profiles], whose sum has these parts of the profiles
 /// at each frequency. As much as can be is left to the undelayed copy.
@@ -30,6 +30,36 @@ std::vector<double> fitted_copies(const std::vector<Complex>& parts,
       poynting::solve(matmul(copies, transpose(copies)) + ridge * eye(lags, DType::float64),
                       matmul(copies, concatenate({real(wanted) - plain, imag(wanted)}, 0)));
   return (rest + pad(unsqueeze(plain, 0), 0, max_lag, max_lag)).values();
+}
+
+/// A mode's current runs partly into the port's own walls. Where those are no metal it would pile
+/// up as a charge, whose field grows without bound at low frequencies. So it goes on along the rim
+/// to the nearest metal, as it would in a resistive wire.
+std::vector<Feed> currents_along_rim(const CrossSection& section, const std::vector<Feed>& sheet) {
+  const CrossSection::Rim& rim = section.rim;
+  if (rim.gradient.empty()) return {};
+  std::vector<double> inflows(rim.nodes), conductances(rim.nodes * rim.nodes);
+  for (const auto& [edge, node, slope] : rim.inward_gradient)
+    inflows[node] += slope * section.edge_areas[edge] * sheet[edge].weight;
+  for (const MatrixEntry& a : rim.gradient) {
+    for (const MatrixEntry& b : rim.gradient) {
+      // A rim that touches no metal would leave a constant open.
+      if (a.row == b.row)
+        conductances[a.column * rim.nodes + b.column] +=
+            a.value * b.value * rim.areas[a.row] * (a.column == b.column ? 1 + 1e-12 : 1);
+    }
+  }
+  const std::vector<double> potentials =
+      poynting::solve(Tensor(conductances, {rim.nodes, rim.nodes}), Tensor(inflows, {rim.nodes}))
+          .values();
+  std::vector<Feed> feeds;
+  for (Sample edge : rim.edges) {
+    edge.at[section.port.axis] = section.node_at(-1);
+    feeds.push_back({edge, 0, 0});
+  }
+  for (const auto& [edge, node, slope] : rim.gradient)
+    feeds[edge].weight -= slope * potentials[node];
+  return feeds;
 }
 
 }  // namespace
@@ -76,6 +106,9 @@ std::vector<CurrentSheet> launching_sheets(const ModeChannel& channel) {
         sheet.feeds.push_back(magnetic ? Feed{face, 0, sign * weight} : Feed{edge, 0, weight});
         largest = std::max(largest, std::abs(weight));
       }
+      if (!magnetic)
+        std::ranges::copy(currents_along_rim(section, sheet.feeds),
+                          std::back_inserter(sheet.feeds));
     }
     for (CurrentSheet& sheet : std::span(sheets).subspan(first))
       std::erase_if(sheet.feeds, [&](const Feed& feed) {
