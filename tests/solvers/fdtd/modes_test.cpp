@@ -98,6 +98,7 @@ TEST(Modes, APortThatEndsOnCopperWallsHasTheirLoss) {
   MaxwellProblem problem =
       guide(a + 2e-3, b + 2e-3,
             {Dielectric{.shape = everything, .conductivity = sigma}, Dielectric{inside}});
+  problem.boundary = {BoundaryCondition::pml};
   problem.wave_ports = {{{-a / 2, -b / 2, 0}, {a / 2, b / 2, 0}, {0, 0, 1}}};
   const fdtd::Result result =
       fdtd::solve_modes(problem, {.frequencies = {frequency}, .refinement = 4});
