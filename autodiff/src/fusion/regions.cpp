@@ -1,11 +1,12 @@
 #include "fusion/regions.h"
 
+#include <poynting/autodiff/internal/disjoint_sets.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <set>
 
-#include "graph/disjoint_sets.h"
 #include "graph/passes.h"
 #include "ops/elementwise.h"
 
@@ -100,7 +101,7 @@ std::vector<Placement> place_nodes(const Graph& graph, const std::vector<int>& b
   // A value that is the same at every point does not tie its users into one batch: each region
   // that needs it computes its own.
   std::vector<bool> ties(graph.size());
-  DisjointSets batches(graph.size());
+  DisjointSets<int> batches(graph.size());
   for (int n = graph.input_count; n < graph.size(); ++n) {
     const Node& node = graph.nodes[n];
     Placement& placement = placements[n] = choose_role(graph, node, placements, batch_sizes);

@@ -1,8 +1,9 @@
 #include "generation/fused_launches.h"
 
+#include <poynting/autodiff/internal/disjoint_sets.h>
+
 #include "generation/fused_task.h"
 #include "gpu/kernels/launch.h"
-#include "graph/disjoint_sets.h"
 
 namespace poynting::autodiff::gpu {
 namespace {
@@ -19,7 +20,7 @@ std::vector<Level> levels_of(const Schedule& schedule, const std::vector<int>& n
   const Graph& graph = schedule.graph;
   std::vector<int> level_of(graph.size(), -1);
   Mask is_generated(graph.size());
-  DisjointSets tasks(graph.size());
+  DisjointSets<int> tasks(graph.size());
   for (const int n : nodes) {
     is_generated[n] = sums.contains(n) || has_element_formula(graph, n);
     level_of[n] = 0;

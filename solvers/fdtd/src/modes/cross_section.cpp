@@ -1,9 +1,9 @@
 #include "modes/cross_section.h"
 
 #include <fmt/format.h>
+#include <poynting/autodiff/internal/disjoint_sets.h>
 
 #include <numbers>
-#include <numeric>
 
 #include "setup/materials.h"
 
@@ -12,21 +12,6 @@ namespace {
 
 /// The fringe is this fraction of the port's width beside each of its own walls.
 constexpr double fringe_fraction = 0.15;
-
-class DisjointSets {
- public:
-  explicit DisjointSets(Int count) : parents_(count) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-  Int root_of(Int item) {
-    while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
-    return item;
-  }
-  void join(Int a, Int b) { parents_[root_of(a)] = root_of(b); }
-
- private:
-  std::vector<Int> parents_;
-};
 
 }  // namespace
 
@@ -242,20 +227,20 @@ class CrossSection::Builder {
     const auto number_of = [&](const Sample& node) {
       return (node.at[u] - window_.first[u]) * window_.count(v) + node.at[v] - window_.first[v];
     };
-    DisjointSets metal(window_.count(u) * window_.count(v));
+    autodiff::DisjointSets<Int> metal(window_.count(u) * window_.count(v));
     for (const Sample& edge : dead_edges_)
       metal.join(number_of(end_of(edge, 0)), number_of(end_of(edge, 1)));
     std::map<Int, std::map<Int, double>> currents;
     for_each_end(section_.edges, [&](Int edge, const Sample& node, double slope) {
       if (!node_numbers_.contains(node))
-        currents[metal.root_of(number_of(node))][edge] -= slope * section_.edge_areas[edge];
+        currents[metal.find(number_of(node))][edge] -= slope * section_.edge_areas[edge];
     });
     // The ground is the conductor with the most of the port's rim.
     std::map<Int, double> rims;
     for (const Sample& edge : dead_edges_) {
       const int other = u + v - axis_of(edge.field);
       if (edge.at[other] == window_.first[other] || edge.at[other] == window_.last[other])
-        rims[metal.root_of(number_of(end_of(edge, 0)))] += mesh_.length(edge, axis_of(edge.field));
+        rims[metal.find(number_of(end_of(edge, 0)))] += mesh_.length(edge, axis_of(edge.field));
     }
     double longest = 0;
     for (auto& [root, weights] : currents) {
@@ -271,7 +256,7 @@ class CrossSection::Builder {
       if (open_walls_.contains(node)) exposed_.push_back(edge);
     });
     const Int outside = std::ssize(section_.edges);
-    DisjointSets regions(outside + 1);
+    autodiff::DisjointSets<Int> regions(outside + 1);
     for (const Int edge : exposed_) regions.join(edge, outside);
     std::map<Int, Int> of_face, of_node;
     for (const auto& [face, edge, value] : section_.curl)
@@ -285,7 +270,7 @@ class CrossSection::Builder {
                std::abs(place[axis]) > 1 - 2 * fringe_fraction;
       };
       if (std::ranges::any_of(across_, is_near_opening) &&
-          regions.root_of(edge) == regions.root_of(outside))
+          regions.find(edge) == regions.find(outside))
         section_.fringe.push_back(edge);
     }
   }
